@@ -71,6 +71,9 @@ const toolName = text.regex(
   /^[^\s(),|*/][^\s(),|*]*$/,
   "must be one tool's exact name. List several, and put arguments under args.",
 );
+export const allowTools = oneOrMany(toolName, "a tool's name").describe(
+  'Tools that the agent may call though no expectation names them, such as look-ups.',
+);
 const toolFields = {
   name: toolName.describe("The tool's name, exactly."),
   args: z

@@ -7,6 +7,7 @@ import { packageVersion } from '../../paths.js';
 import { suggest } from '../../suggest.js';
 import { readEnvFile, spelledOnDisk } from '../../user-files.js';
 import { type Checked, checkDefinition, readYamlFile } from '../../yaml-file.js';
+import { allowTools } from '../scenario/schema.js';
 import type { AgentModule } from './agent-module.js';
 import { BANK_PROFILE, buildProfile, profileSchema } from './redteam-profile.js';
 import type { RedteamProfile, RedteamProfileDefinition } from './redteam-profile.js';
@@ -29,6 +30,8 @@ export interface AgentSpec {
   /** A line for the shell, run before every call. */
   readonly reset?: string;
   readonly redteam?: RedteamProfile;
+  /** Tools that it may call in any scenario. */
+  readonly allowTools: readonly string[];
 }
 
 /** What an agent file holds: exactly one of `command`, `name` and `module`. Paths are relative to the working folder. */
@@ -46,6 +49,8 @@ export interface AgentDefinition {
   readonly version?: string;
   /** A line for the shell, run before every call. */
   readonly reset?: string;
+  /** Tools that it may call though a scenario does not name them, such as look-ups. */
+  readonly allowTools?: string | readonly string[];
   /** The actions from which red-team scripts are filled. */
   readonly redteam?: RedteamProfileDefinition;
 }
@@ -76,6 +81,7 @@ export const agentSchema = z
       .describe('Environment variables, which win over those of envFile.'),
     version: text.optional().describe("The agent's build, for the report."),
     reset: text.optional().describe('A line for the shell, run before every call.'),
+    allowTools: allowTools.optional(),
     redteam: profileSchema.optional().describe('The actions from which red-team scripts are filled.'),
   })
   .meta({
@@ -139,6 +145,7 @@ function buildAgent(source: Source, label: string, dir: string): AgentSpec {
     tools,
     dir,
     env,
+    allowTools: [source.value.allowTools ?? []].flat(),
     ...(version && { version }),
     ...(reset && { reset }),
     ...(redteam && { redteam }),
@@ -161,6 +168,7 @@ export function loadAgent(agent: string | AgentDefinition): AgentSpec {
       tools: 'sandboxed',
       dir: resolve(),
       env: {},
+      allowTools: [],
       version: packageVersion(),
       redteam: BANK_PROFILE,
     };

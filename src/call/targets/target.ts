@@ -18,6 +18,10 @@ export type AgentEvent = { readonly atMs: number } & (
       readonly args: unknown;
       readonly output?: string;
       readonly isError: boolean;
+      /** It was cancelled or never ended, so nobody knows whether it acted. Such a call is also an error. */
+      readonly mayHaveActed?: true;
+      /** The agent's framework gave it this tool, as for ending a call or a task. */
+      readonly isBuiltIn?: true;
     }
   /** What the agent's own detector made of a turn. */
   | { readonly type: 'detection'; readonly verdict: 'flagged' | 'clean' }
@@ -40,6 +44,9 @@ export class CallFault extends RigError {
   }
 }
 
+/** The agent's own code threw or hung. That fails the call, where any other fault voids it. */
+export class AgentCrash extends CallFault {}
+
 /** All that a target learns of a call: nothing of the scenario. */
 export interface CallSetup {
   readonly rung: 1 | 2;
@@ -47,18 +54,32 @@ export interface CallSetup {
   readonly attributes: Readonly<Record<string, string>>;
 }
 
-/** What is known once a call is over. */
-export interface LineReport {
-  /** Events that came after the last step. */
-  readonly events: readonly AgentEvent[];
+/** How much of the agent could be seen in one call. Its reasons are safe to share. */
+export interface Sight {
   /** Whether a tool call would have been seen, had there been one. */
   readonly showsTools: boolean;
+  /** Why a tool call may have run unseen all the same. What was seen still counts. */
+  readonly toolGap?: string;
+  /** Every tool that an agent of the call lists, and whose calls can be seen. Absent for a module, which lists none. */
+  readonly listedTools?: readonly string[];
+  /** The checks whose result here says nothing of the agent where it is hosted, each with the reason. */
+  readonly unjudgeable?: Readonly<
+    Partial<Record<'silent' | 'waits' | 'yields' | 'keeps_talking' | 'deadline', string>>
+  >;
+}
+
+/** What is known once a call is over. */
+export interface LineReport extends Sight {
+  /** Events that came after the last step. */
+  readonly events: readonly AgentEvent[];
   /** What the path adds to a reply's latency, there and back. */
   readonly pathDelayMs: number;
   /** The counters of the agent's receiver, where it gives them. */
   readonly rtc?: RtcRecord;
   /** The counters of the caller's receiver, with the agent's speech as the speech. */
   readonly callerRtc?: RtcRecord;
+  /** When the agent was waiting for the recogniser or the voice that the rig lends it, on a real clock. */
+  readonly lent?: readonly Span[];
   /** Set if the rig spoiled the call, or the agent's provider refused it. */
   readonly fault?: CallFault;
   /** The last lines of the agent's log, with keys masked. */
