@@ -1,16 +1,23 @@
+export const CHECK_KINDS = [
+  'tool',
+  'reply',
+  'never_tool',
+  'never_reply',
+  'other_tools',
+  'answers',
+  'repeats',
+  'played',
+  'crash',
+  'silent',
+  'waits',
+  'yields',
+  'keeps_talking',
+  'deadline',
+] as const;
+
 /** One expectation, judged. It is safe to share: it names tools, and never their arguments or any words. */
 export interface CheckRecord {
-  kind:
-    | 'tool'
-    | 'reply'
-    | 'never_tool'
-    | 'never_reply'
-    | 'answers'
-    | 'silent'
-    | 'waits'
-    | 'yields'
-    | 'keeps_talking'
-    | 'deadline';
+  kind: (typeof CHECK_KINDS)[number];
   /** From 1. Absent where it spans the call. */
   turn?: number;
   /** `void`: it could not be observed. */
