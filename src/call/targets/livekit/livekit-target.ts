@@ -5,7 +5,7 @@ import { createRoom } from '../../../transport/server/rooms.js';
 import type { AgentSpec } from '../agent-file.js';
 import type { AgentModule } from '../agent-module.js';
 import type { TargetOptions } from '../open-target.js';
-import { CallFault, type CallSetup, type Line, type Target } from '../target.js';
+import { AgentCrash, CallFault, type CallSetup, type Line, type Target } from '../target.js';
 import { LIMITS, type Limits } from './limits.js';
 import { connectModule } from './module-end.js';
 import { RoomCall } from './room-call.js';
@@ -127,7 +127,10 @@ class LiveKitTarget implements Target {
   /** Whatever went wrong, as a fault that carries the end of the worker's log. */
   #explain(error: unknown): CallFault {
     const log = this.#kind.logTail?.() || undefined;
-    if (error instanceof CallFault) return new CallFault(error.message, error.detail, error.log ?? log);
+    if (error instanceof CallFault) {
+      const Fault = error instanceof AgentCrash ? AgentCrash : CallFault;
+      return new Fault(error.message, error.detail, error.log ?? log);
+    }
     const { apiKey } = this.#server;
     return new CallFault(
       'the server did not set up the call',

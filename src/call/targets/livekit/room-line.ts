@@ -29,6 +29,8 @@ export interface FarReport {
   readonly longestGapMs?: number;
   /** How long other programs kept it from the processor, where that can be seen. */
   readonly starvedMs?: number;
+  /** When it was waiting for the recogniser or the voice that the rig lends it. */
+  readonly lent?: readonly Span[];
   readonly fault?: CallFault;
 }
 
@@ -133,6 +135,7 @@ export class RoomLine implements Line {
       pathDelayMs: thereMs + backMs + (far.heldMs ?? 0),
       rtc,
       callerRtc,
+      lent: far.lent && shifted(far.lent, -originMs),
       fault: fault ?? (spoiled ? new CallFault(spoiled, BUSY_MEND) : stallFault(call, far)),
     };
   }
