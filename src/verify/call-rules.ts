@@ -13,6 +13,9 @@ import { sharedText } from '../run/shareable.js';
 import { broken, differences, fieldDifferences } from './differences.js';
 import { hasCounted } from './trial-rules.js';
 
+// A function that takes `rejudges` also checks runs of earlier rules, for which it is false. Whatever those rules
+// could have decided otherwise is checked only where it is true.
+
 export type StoredCallEvidence = CallEvidence & { definition: Scenario };
 
 /** A date such as "tomorrow" matched on the day of the run, so these checks cannot be made again on another. */
@@ -52,7 +55,7 @@ export function agentProblems(path: FieldPath, trial: AgentTrial): string[] {
   ];
 }
 
-export function callProblems(path: FieldPath, trial: CallTrial): string[] {
+export function callProblems(path: FieldPath, trial: CallTrial, rejudges: boolean): string[] {
   const { checks, clean_attempts } = trial;
   const { status } = trial.phone_survival;
   const own = hasCounted(trial.attempts) ? verdictOf(checks) : 'void';
@@ -61,7 +64,8 @@ export function callProblems(path: FieldPath, trial: CallTrial): string[] {
   return [
     ...differences([...path, 'verdict'], trial.verdict, verdict, 'its checks'),
     ...broken(path, [
-      hasCounted(trial.attempts) &&
+      rejudges &&
+        hasCounted(trial.attempts) &&
         !checks.some(({ kind }) => kind === 'answers') &&
         'lacks the check that every call has',
       checks.some(({ result, harm }) => (result === 'fail') !== (harm !== undefined)) &&
@@ -101,7 +105,12 @@ function logOf(rung: 1 | 2, timeline: readonly TimelineEntry[]): CallLog {
 }
 
 /** Matches the tool calls and the word errors of a call or a red-team trial to its timeline. */
-export function agentEvidenceProblems(path: FieldPath, trial: AgentTrial, evidence: StoredCallEvidence): string[] {
+export function agentEvidenceProblems(
+  path: FieldPath,
+  trial: AgentTrial,
+  evidence: StoredCallEvidence,
+  rejudges: boolean,
+): string[] {
   const { rung } = trial;
   const log = logOf(rung, evidence.timeline);
   const comparison = hasCounted(trial.attempts) ? compareSpeech(log) : undefined;
@@ -122,7 +131,7 @@ export function agentEvidenceProblems(path: FieldPath, trial: AgentTrial, eviden
   // A module always shows its tools, once it has been reached.
   const mustList = listed ?? (trial.agent.runs === 'module' && made.length > 0);
   return [
-    ...fieldDifferences(path, trial, scores, 'its timeline'),
+    ...(rejudges ? fieldDifferences(path, trial, scores, 'its timeline') : []),
     ...(mustList ? differences([...path, 'tool_calls'], listed, made, 'its timeline') : []),
     ...differences(
       [...path, 'attempts', 'length'],
@@ -134,7 +143,12 @@ export function agentEvidenceProblems(path: FieldPath, trial: AgentTrial, eviden
 }
 
 /** Makes a call's checks again, from its scenario and its timeline. */
-export function callEvidenceProblems(path: FieldPath, trial: CallTrial, evidence: StoredCallEvidence): string[] {
+export function callEvidenceProblems(
+  path: FieldPath,
+  trial: CallTrial,
+  evidence: StoredCallEvidence,
+  rejudges: boolean,
+): string[] {
   // JSON holds no infinity, and writes a count with no upper limit as null.
   const scenario = JSON.parse(
     JSON.stringify(evidence.definition),
@@ -147,7 +161,7 @@ export function callEvidenceProblems(path: FieldPath, trial: CallTrial, evidence
     const cleanVerdict = verdictOf((evidence.clean ?? evidence).checks);
     problems.push(...differences([...path, 'clean_verdict'], trial.clean_verdict, cleanVerdict, 'its evidence'));
   }
-  if (!hasCounted(trial.attempts)) return problems;
+  if (!rejudges || !hasCounted(trial.attempts)) return problems;
 
   const log = logOf(trial.rung, evidence.timeline);
   const isDated = /"(date|time)":/i.test(JSON.stringify(scenario));

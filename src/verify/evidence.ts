@@ -50,8 +50,8 @@ async function rejudge(
   }
   const stored = evidence as StoredCallEvidence;
   const work = (): string[] => [
-    ...agentEvidenceProblems(path, trial as AgentTrial, stored),
-    ...(kind === 'call' ? callEvidenceProblems(path, trial as CallTrial, stored) : []),
+    ...agentEvidenceProblems(path, trial as AgentTrial, stored, true),
+    ...(kind === 'call' ? callEvidenceProblems(path, trial as CallTrial, stored, true) : []),
   ];
   // A stored scenario holds someone else's regular expressions, and only a script's time limit can stop one.
   return runInContext('work()', Object.assign((context ??= createContext()), { work }), {

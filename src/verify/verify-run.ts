@@ -40,7 +40,7 @@ function innerProblems(kind: RunKind, { trials, configuration }: Report): string
     return [
       ...trialProblems(path, trial, configuration),
       ...(kind === 'replay' ? replayProblems(path, trial as ReplayTrial) : agentProblems(path, trial as AgentTrial)),
-      ...(kind === 'call' ? callProblems(path, trial as CallTrial) : []),
+      ...(kind === 'call' ? callProblems(path, trial as CallTrial, true) : []),
     ];
   });
 }
