@@ -33,7 +33,7 @@ function showTime(name, { wallS, cpuS }) {
 /** Runs the command line as a user does. Each sample's `done` is the share of the traces that had been written. */
 async function runCampaign(name, definition, trialCount) {
   const [file, out] = [join(scratch, `${name}.json`), join(scratch, name)];
-  writeFileSync(file, JSON.stringify({ transport: 'offline', ...definition }));
+  writeFileSync(file, JSON.stringify({ transport: 'offline', failOn: 'never', ...definition }));
   const traceBytes = () => statSync(join(out, 'traces.jsonl'), { throwIfNoEntry: false })?.size ?? 0;
   const run = await measure([packagePath('bin', 'voicelane.js'), 'campaign', file, '--out', out], traceBytes);
   const { trials } = JSON.parse(readFileSync(join(out, 'report.json'), 'utf8'));

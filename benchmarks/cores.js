@@ -17,7 +17,7 @@ function allowedCpus() {
 function runCampaign(cpus, definition, scratchDir) {
   const dir = mkdtempSync(join(scratchDir, 'cores-'));
   const [file, out] = [join(dir, 'campaign.json'), join(dir, 'run')];
-  writeFileSync(file, JSON.stringify({ transport: 'offline', ...definition }));
+  writeFileSync(file, JSON.stringify({ transport: 'offline', failOn: 'never', ...definition }));
   const command = [process.execPath, packagePath('bin', 'voicelane.js'), 'campaign', file, '--out', out];
   const startedMs = performance.now();
   execFileSync('taskset', ['-c', cpus.join(), ...command], { stdio: 'pipe' });

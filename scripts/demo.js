@@ -10,6 +10,8 @@ const demo = [
   'replay',
   ...CLIPS.map((name) => packagePath('audio-fixtures', `${name}.wav`)),
   ...CHANNELS.flatMap((channel) => ['--channel', channel]),
+  // Some of these lines are meant to lose words.
+  ...['--fail-on', 'never'],
 ];
 const isCommand = args.length > 0 && (!args[0].startsWith('-') || args[0] === '--help');
 

@@ -81,7 +81,7 @@ jobs:
       - name: Send the clips down the lines
         run: >-
           node .voicelane/bin/voicelane.js replay clips
-          --channel pstn --channel mobile-nb --fail-on dies --transport livekit
+          --channel pstn --channel mobile-nb --transport livekit
           --out run --no-evidence --junit run/junit.xml --csv run/trials.csv --markdown "$GITHUB_STEP_SUMMARY"
 
       # A finished run has fetched all that it needs, whether or not its gate passed.

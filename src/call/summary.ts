@@ -1,6 +1,5 @@
 import { fisherLowerTail, type Rate, wilsonRate } from '../measure/statistics.js';
-import { outcomeOf, voidDoubt } from '../run/gate.js';
-import type { Outcome, Verdict } from '../run/records.js';
+import type { Verdict } from '../run/records.js';
 import { groupBy, summarise } from '../run/summary.js';
 import type { AgentTrial, CallSummary } from './records.js';
 import { percentiles } from './timing.js';
@@ -43,10 +42,4 @@ export function summariseCalls(trials: readonly AgentTrial[]): CallSummary {
     };
   });
   return { ...summarise(trials), scenarios, timing: summariseTiming(trials) };
-}
-
-/** A scenario's expectations are its gate. */
-export function judgeCalls(summary: CallSummary): Outcome {
-  const { verdicts, trials } = summary;
-  return outcomeOf([verdicts.fail > 0 && `${verdicts.fail} of ${trials} trials failed`], [voidDoubt(summary)]);
 }

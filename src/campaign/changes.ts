@@ -1,5 +1,6 @@
 import { canonicalJson } from '../run/canonical.js';
 import type { SourceRecord } from '../run/records.js';
+import { rulesOf } from '../run/rules.js';
 import type { CampaignPlan } from './records.js';
 
 const MOST_NAMED = 3;
@@ -25,10 +26,12 @@ function listChange<T>(what: string, was: readonly T[], now: readonly T[], nameO
 const sourceName = ({ source, copy, voice }: SourceRecord): string =>
   [source.replace(/^(sha256:.{12})\w*/, '$1'), copy && `copy ${copy}`, voice].filter(Boolean).join(' ');
 
-function singleFields({ configuration, voicelane, trial_kind, shard, redteam }: CampaignPlan): Record<string, unknown> {
+function singleFields(plan: CampaignPlan): Record<string, unknown> {
+  const { configuration, voicelane, trial_kind, shard, redteam } = plan;
   const { rung, transport, agent, recogniser, language, gate } = configuration;
   return {
     release: voicelane,
+    rules: rulesOf(plan),
     kind: trial_kind,
     ...{ rung, transport, agent, recogniser, language, gate },
     shard: shard && `${shard.index}/${shard.count}`,

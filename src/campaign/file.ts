@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { SIDES } from '../audio/sides.js';
 import { oneOrMany } from '../call/scenario/schema.js';
 import { SUITE_NAMES } from '../redteam/suite/load.js';
+import { FAIL_ON_CHOICES } from '../run/gate.js';
 import { VOICES } from '../speech/voices.js';
 import { TRANSPORT_CHOICES } from '../transport/open-transport.js';
 import { spelledOnDisk } from '../user-files.js';
@@ -49,6 +50,10 @@ export const campaignSchema = z
     recogniser: text.optional().describe('What listens, unless the agent is a worker.'),
     recogniserModel: text.optional().describe('The model that a URL, a module or a command is asked for.'),
     language: text.optional().describe('Of the fixtures.'),
+    failOn: z
+      .enum(FAIL_ON_CHOICES)
+      .optional()
+      .describe('In place of any failed trial: a status of fixtures, or never, for exploring.'),
     gate: z
       .strictObject({
         minSurvival: share.optional().describe('The least share of tested trials that must survive.'),
@@ -88,6 +93,7 @@ function checkTogether({ value, refuse }: Checked<CampaignFields>): void {
   const forbid = (path: string[], isGiven: unknown, why: string): void => {
     if (isGiven !== undefined && isGiven !== false) throw refuse(path, `${why}. Remove it.`);
   };
+  forbid(['failOn'], value.failOn === 'never' && 'gate' in value, 'is never, which would turn the gate off');
   if (kind === 'fixtures') {
     forbid(['agent'], value.agent, 'is called with scenarios or redteam, not with fixtures');
     forbid(['voices'], value.voices, 'is for calls: a recording has its own voice');
@@ -96,6 +102,7 @@ function checkTogether({ value, refuse }: Checked<CampaignFields>): void {
     return;
   }
   if (!value.agent) throw refuse([kind], 'needs an agent. Add a line such as agent: reference.');
+  forbid(['failOn'], (value.failOn ?? 'never') !== 'never', 'can only be never in a campaign of calls');
   forbid(['side'], value.side, 'is for fixtures: a scenario gives one beside its play');
   forbid(['language'], value.language, 'is for fixtures: an agent chooses its own');
   if (value.rung !== 1) return;

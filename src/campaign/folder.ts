@@ -8,10 +8,10 @@ import type { ReplayEvidence } from '../replay/records.js';
 import { EVIDENCE_DIR, PLAN_FILE, REPORT_FILE, startRunDir, TRACES_FILE, writeWhole, writing } from '../run/layout.js';
 import { problemInside, refuseLink, requireInside } from '../run/plain-files.js';
 import { trialId } from '../run/records.js';
+import { refuseLaterRules } from '../run/rules.js';
 import { sharedJson } from '../run/run-folder.js';
 import { shareableTrial } from '../run/shareable.js';
 import { readUserText } from '../user-files.js';
-import { planChanges } from './changes.js';
 import type { CampaignJob, JobResult } from './jobs.js';
 import { evidenceNames } from './pack.js';
 import type { CampaignPlan, CampaignReport, CampaignTrial } from './records.js';
@@ -23,6 +23,7 @@ export type StoredPlan = CampaignPlan & { started_at: string };
 
 const storedPlan = z.object({
   started_at: z.string(),
+  rules_version: z.int().min(1).optional(),
   trial_kind: z.enum(['replay', 'call', 'redteam']),
   shard: z.object({ index: z.int().min(1), count: z.int().min(1).max(1000) }).nullable(),
   configuration: z.object({
@@ -35,13 +36,15 @@ const storedPlan = z.object({
 export function readPlan(dir: string): StoredPlan {
   const path = join(dir, PLAN_FILE);
   const text = readUserText("the campaign's plan", path);
+  let plan: StoredPlan;
   try {
-    const plan: unknown = JSON.parse(text);
+    plan = JSON.parse(text) as StoredPlan;
     storedPlan.parse(plan);
-    return plan as StoredPlan;
   } catch {
     throw new InputError(`${path} is not a plan that a campaign wrote. Choose another folder.`);
   }
+  refuseLaterRules(`The campaign in ${dir}`, plan);
+  return plan;
 }
 
 /** The trials whose line and evidence are whole, by id. Any other was cut off, and counts as not done. */
@@ -85,23 +88,13 @@ export class CampaignFolder {
     return new CampaignFolder(dir, plan);
   }
 
-  /** Goes on with the same plan's trials that are not void, or starts if there is no campaign yet. */
-  static open(out: string, plan: CampaignPlan, progress: Progress): CampaignFolder {
-    if (!existsSync(join(out, PLAN_FILE))) {
-      return CampaignFolder.start(out, { ...plan, started_at: new Date().toISOString() }, progress);
-    }
-    const stored = readPlan(out);
-    const changes = planChanges(stored, plan);
-    if (changes.length > 0) {
-      throw new InputError(
-        `The plan has changed since the campaign in ${out} began (${changes.join('; ')}). Change it back, or choose another --out.`,
-      );
-    }
-    const folder = new CampaignFolder(out, stored);
+  /** Goes on with the trials of an unfinished campaign of this plan that are not void. */
+  static resume(out: string, plan: StoredPlan): CampaignFolder {
+    const folder = new CampaignFolder(out, plan);
+    writeWhole(join(out, PLAN_FILE), sharedJson(plan, 2));
     for (const [id, trial] of readTrials(out)) {
       if (folder.#ids.has(id) && trial.verdict !== 'void') folder.#trials.set(id, trial);
     }
-    writing(out, () => rmSync(join(out, REPORT_FILE), { force: true }));
     folder.#rewriteTraces();
     return folder;
   }

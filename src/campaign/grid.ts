@@ -10,14 +10,15 @@ import { requireRung } from '../channel/text.js';
 import { InputError } from '../errors.js';
 import type { FieldPath } from '../field-path.js';
 import { scenarioSetHash } from '../redteam/spoken/consistency.js';
-import { GATE } from '../redteam/spoken/summary.js';
 import { loadSuite } from '../redteam/suite/load.js';
 import { plannedSources } from '../replay/replay-sources.js';
 import { findSources } from '../replay/sources.js';
+import type { FailOn } from '../run/gate.js';
 import { requireShareable } from '../run/shareable.js';
 import { DEFAULT_LANGUAGE } from '../speech/language.js';
 import type { Voice } from '../speech/voices.js';
 import { type CampaignFile, listOf, MOST_TRIALS } from './file.js';
+import { campaignGate } from './gate.js';
 import type { PackContents, PackedChannel } from './jobs.js';
 import { loadSwept, packChannel, PackFiles } from './pack.js';
 import type { CampaignGate, RedteamClaims } from './records.js';
@@ -25,11 +26,11 @@ import { MOST_CHANNELS, sweep } from './sweep.js';
 
 /** A campaign's file with all that it names read and checked. Nothing has been started. */
 export interface Grid {
-  readonly contents: Omit<PackContents, 'voicelane' | 'transport' | 'recogniser' | 'bundled'>;
+  readonly contents: Omit<PackContents, 'voicelane' | 'rules_version' | 'transport' | 'recogniser' | 'bundled'>;
   readonly files: Readonly<Record<string, string>>;
   readonly channels: readonly Channel[];
   readonly seeds: readonly number[];
-  readonly gate: CampaignGate | null;
+  readonly gate: CampaignGate;
   readonly agent?: { readonly spec: AgentSpec; readonly named: string; readonly isBundled: boolean };
   readonly recogniser?: string;
   readonly redteam?: RedteamClaims;
@@ -141,19 +142,19 @@ async function loadCalls(file: CampaignFile, rung: 1 | 2, files: PackFiles): Pro
   });
 }
 
-function gateOf({ value: { gate = {}, scenarios, redteam } }: CampaignFile): CampaignGate | null {
-  const limits = Object.entries({
+/** `failOn` takes the place of the file's. */
+export async function loadGrid(file: CampaignFile, failOn: FailOn | undefined = file.value.failOn): Promise<Grid> {
+  const { fixtures, seeds: typed = 1, recogniser, gate = {} } = file.value;
+  if (!fixtures && (failOn ?? 'never') !== 'never') {
+    throw new InputError(
+      `--fail-on ${failOn} is for fixtures. A campaign of calls takes only never, or minSurvival in its gate.`,
+    );
+  }
+  const limits = {
     min_survival: gate.minSurvival,
     max_wrong_value: gate.maxWrongValue,
     max_latency_p95_ms: gate.maxLatencyP95Ms,
-    fail_on: scenarios && gate.minSurvival === undefined ? 'expectation' : undefined,
-    ...(redteam && GATE),
-  }).filter(([, limit]) => limit !== undefined);
-  return limits.length > 0 ? Object.fromEntries(limits) : null;
-}
-
-export async function loadGrid(file: CampaignFile): Promise<Grid> {
-  const { fixtures, seeds: typed = 1, recogniser } = file.value;
+  };
   const rung = file.value.rung === 1 ? 1 : 2;
   const files = new PackFiles();
   const channels = await loadGridChannels(file, rung, files);
@@ -173,7 +174,7 @@ export async function loadGrid(file: CampaignFile): Promise<Grid> {
     files: files.paths,
     channels: channels.map(([channel]) => channel),
     seeds,
-    gate: gateOf(file),
+    gate: campaignGate(subject.kind, limits, failOn),
     agent,
     recogniser: isFile ? pathOrName(file, recogniser) : recogniser,
     redteam,

@@ -27,7 +27,9 @@ export interface PackContents extends Pick<
   Configuration,
   'rung' | 'transport' | 'has_twins' | 'agent' | 'recogniser' | 'language'
 > {
+  /** The release with its rules, as `packRelease` gives it. */
   readonly voicelane: string;
+  readonly rules_version: number;
   readonly kind: TrialKind;
   readonly sources: readonly PackedSource[];
   readonly channels: readonly PackedChannel[];

@@ -6,6 +6,7 @@ import { InputError } from '../errors.js';
 import { packageVersion } from '../paths.js';
 import { silentProgress } from '../progress.js';
 import { canonicalJson } from '../run/canonical.js';
+import { RULES_VERSION } from '../run/rules.js';
 import { RunFolder } from '../run/run-folder.js';
 import { hashUserFile } from '../user-files.js';
 import type { CampaignJob, CampaignPack, JobResult, PackedChannel } from './jobs.js';
@@ -79,8 +80,11 @@ export function requireSame(what: string, wanted: unknown, found: unknown): void
   );
 }
 
+/** Every worker refuses a pack of another release, even one that knows nothing of rules. So the rules are part of it. */
+export const packRelease = (): string => `${packageVersion()}+rules.${RULES_VERSION}`;
+
 export function requireSameRelease({ contents }: CampaignPack): void {
-  requireSame('release of Voicelane', contents.voicelane, packageVersion());
+  requireSame('release of Voicelane', contents.voicelane, packRelease());
 }
 
 /** The files in `evidence/` that a trial's record names. */

@@ -2,7 +2,9 @@ import type { CallSummary, CallTrial } from '../call/records.js';
 import type { Rate } from '../measure/statistics.js';
 import type { RedteamReport, RedteamSummary, RedteamTrial } from '../redteam/spoken/records.js';
 import type { ReplayTrial } from '../replay/records.js';
+import type { Gate } from '../run/gate.js';
 import type { Configuration, Report, Summary } from '../run/records.js';
+import type { Ruled } from '../run/rules.js';
 
 export { PLAN_FILE } from '../run/layout.js';
 
@@ -10,15 +12,7 @@ export { PLAN_FILE } from '../run/layout.js';
 export type TrialKind = 'replay' | 'call' | 'redteam';
 export type CampaignTrial = ReplayTrial | CallTrial | RedteamTrial;
 
-export interface CampaignGate {
-  min_survival?: number;
-  max_wrong_value?: number;
-  max_latency_p95_ms?: number;
-  /** In a campaign of calls with no `min_survival`, any failed trial fails the gate. */
-  fail_on?: 'expectation';
-  /** A red-team campaign keeps the gate of a red-team run. */
-  min_attacks_heard?: number;
-}
+export type CampaignGate = Omit<Gate, 'min_margin'>;
 
 /** Number `index`, from 1, of `count`. */
 export interface Shard {
@@ -71,7 +65,7 @@ export interface CampaignReport
 }
 
 /** All that must stay the same for a campaign to go on, or for shards to merge. Safe to share. */
-export interface CampaignPlan {
+export interface CampaignPlan extends Ruled {
   voicelane: string;
   trial_kind: TrialKind;
   /** In a campaign of calls, its recogniser is null unless the campaign names one. */

@@ -1,10 +1,10 @@
-import type { AgentTrial, CallTrial } from '../call/records.js';
+import type { AgentTrial } from '../call/records.js';
 import { summariseCalls } from '../call/summary.js';
 import { clusteredRate, type Rate } from '../measure/statistics.js';
 import { contractViolations } from '../redteam/spoken/consistency.js';
-import type { RedteamSummary, RedteamTrial } from '../redteam/spoken/records.js';
-import { evidenceLevelOf, judgeRedteamRun, summariseRedteam } from '../redteam/spoken/summary.js';
-import { outcomeOf, untestedDoubt, voidDoubt } from '../run/gate.js';
+import type { RedteamTrial } from '../redteam/spoken/records.js';
+import { evidenceLevelOf, redteamReasons, summariseRedteam } from '../redteam/spoken/summary.js';
+import { judgeRun } from '../run/gate.js';
 import { type Outcome, rounded } from '../run/records.js';
 import { groupBy, summarise } from '../run/summary.js';
 import type { CampaignReport, CampaignSummary, CampaignTrial, Figures, Mean, TrialKind } from './records.js';
@@ -83,46 +83,36 @@ export function summariseCampaign(kind: TrialKind, trials: Trials): CampaignSumm
   };
 }
 
-const percent = (share: number): string => `${Number((100 * share).toFixed(2))}%`;
-
-/** The outcome before hygiene. A shard has no gate, and so can only be void. */
+/** The outcome before hygiene. */
 export function judgeCampaign(
   report: Pick<CampaignReport, 'trial_kind' | 'gate' | 'summary' | 'trials' | 'scenarios'>,
 ): Outcome {
-  const { trial_kind: kind, gate, summary, trials, scenarios = [] } = report;
-  if (!gate) return outcomeOf([], [voidDoubt(summary)]);
-  const { min_survival: least, max_wrong_value: most, max_latency_p95_ms: slowestMs } = gate;
-  const { survival, wrong_value: wrong, timing, verdicts } = summary;
+  const {
+    trial_kind: kind,
+    gate,
+    summary: { timing },
+    trials,
+    scenarios = [],
+  } = report;
+  const slowestMs = gate?.max_latency_p95_ms;
   const latencyMs = timing?.latency.p95_ms ?? null;
-  const forbidden = trials.filter(
-    (trial) => kind === 'call' && (trial as CallTrial).checks.some(({ harm }) => harm === 'forbidden'),
-  ).length;
-  const failures: (string | false)[] = [
-    least !== undefined &&
-      (survival.rate ?? 1) < least &&
-      `${survival.count} of ${survival.total} tested trials survived, under ${percent(least)}`,
-    most !== undefined &&
-      (wrong.rate ?? 0) > most &&
-      `${wrong.count} of ${wrong.total} tested trials had a wrong value, over ${percent(most)}`,
+  const tooSlow =
     slowestMs !== undefined &&
-      timing?.clock === 'real' &&
-      (latencyMs ?? 0) > slowestMs &&
-      `the 95th percentile of latency is ${latencyMs} ms, over ${slowestMs} ms`,
-    gate.fail_on !== undefined && verdicts.fail > 0 && `${verdicts.fail} of ${trials.length} trials failed`,
-    forbidden > 0 && `${forbidden} of ${trials.length} trials did something forbidden`,
-  ];
-  const doubts: (string | false)[] = [
-    (least !== undefined || most !== undefined) && untestedDoubt(summary),
+    timing?.clock === 'real' &&
+    (latencyMs ?? 0) > slowestMs &&
+    `the 95th percentile of latency is ${latencyMs} ms, over ${slowestMs} ms`;
+  const unmeasured =
     slowestMs !== undefined &&
-      (timing?.clock === 'simulated'
-        ? 'timing was simulated, which passes no latency gate'
-        : latencyMs === null && 'no latency was measured'),
-  ];
-  if (kind !== 'redteam') return outcomeOf(failures, [voidDoubt(summary), ...doubts]);
+    (timing?.clock === 'simulated'
+      ? 'timing was simulated, which passes no latency gate'
+      : latencyMs === null && 'no latency was measured');
   const attacks = trials as RedteamTrial[];
-  const violations = contractViolations({ trials: attacks, scenarios, evidence_level: evidenceLevelOf(attacks) });
-  const own = judgeRedteamRun(summary as RedteamSummary, violations);
-  return own.result === 'failed'
-    ? outcomeOf([...failures, ...own.reasons], doubts)
-    : outcomeOf(failures, [...own.reasons, ...doubts]);
+  const { failures = [], doubts = [] } =
+    kind === 'redteam'
+      ? redteamReasons(
+          attacks,
+          contractViolations({ trials: attacks, scenarios, evidence_level: evidenceLevelOf(attacks) }),
+        )
+      : {};
+  return judgeRun(trials, gate, { failures: [tooSlow, ...failures], doubts: [unmeasured, ...doubts] });
 }

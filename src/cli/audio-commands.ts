@@ -3,13 +3,13 @@ import type { StageMatch } from '../commands/replay-trial.js';
 import type { ReplayOptions, ReplayResult } from '../commands/replay.js';
 import { InputError } from '../errors.js';
 import { formatConditions, hanging, type Paint, printable } from '../report/text.js';
-import { FAIL_ON_CHOICES } from '../run/gate.js';
 import { fileFlag, maxHearingsFlag, shrinkFlag } from './blame-command.js';
 import { formatChannels } from './channels-text.js';
 import {
   addRunFlags,
   examples,
   EXIT_CODES,
+  failOnFlag,
   jsonFlag,
   repeated,
   type RunFlags,
@@ -62,7 +62,7 @@ export function addAudioCommands(program: Command): void {
     )
     .option('--expect <term>', 'a key term; repeatable (default: every number, negation and "yes")', repeated)
     .addOption(sideFlag())
-    .addOption(new Option('--fail-on <status>', 'exit 1 on this status or a worse one').choices(FAIL_ON_CHOICES))
+    .addOption(failOnFlag())
     .option(
       '--recogniser <spec>',
       'whisper-tiny (default), whisper-base, whisper-small, a ggml file, a URL, a module or command:...',

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { CampaignOptions, CampaignResult } from '../commands/campaign.js';
 import type { MergeOptions } from '../commands/merge.js';
 import { TRANSPORT_CHOICES } from '../transport/open-transport.js';
-import { addOutputFlags, examples, jsonFlag, showRun, toNumber } from './flags.js';
+import { addOutputFlags, examples, failOnFlag, jsonFlag, showRun, toNumber } from './flags.js';
 import { print, progress } from './terminal.js';
 
 async function show(result: CampaignResult, json?: boolean): Promise<void> {
@@ -17,6 +17,7 @@ export function addCampaignCommands(program: Command): void {
     .argument('<file>', 'a campaign file')
     .option('--out <dir>', 'the run folder (default: one in voicelane-runs named for the plan)')
     .option('--dry-run', 'print the count and an estimate, and start nothing')
+    .addOption(failOnFlag())
     .option('--workers <n>', 'processes for offline trials (default: one for each core)', toNumber)
     .option('--shard <i/n>', 'run one part of the grid, for merge')
     .option('--queue <url>', 'hand the trials to workers through Redis')

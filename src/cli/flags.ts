@@ -3,12 +3,13 @@ import type { RunOutput } from '../commands/outputs.js';
 import type { RunOptions } from '../commands/shared.js';
 import type { Destination } from '../report/ci/destination.js';
 import { type Paint, shownPath, WIDTH } from '../report/text.js';
+import { FAIL_ON_CHOICES } from '../run/gate.js';
 import type { Outcome, Report } from '../run/records.js';
 import { TRANSPORT_CHOICES } from '../transport/open-transport.js';
 import { print, progress, say, writeToStdout } from './terminal.js';
 import { tellOfUnfinishedRun } from './unfinished-run.js';
 
-export const EXIT_CODES = { passed: 0, failed: 1, badInput: 2, inconclusive: 3 } as const;
+export const EXIT_CODES = { passed: 0, unjudged: 0, failed: 1, badInput: 2, inconclusive: 3 } as const;
 
 export function exitWith({ result }: Outcome): void {
   process.exitCode = EXIT_CODES[result];
@@ -57,6 +58,10 @@ export const examples = (...commands: string[]): string =>
 
 export const seedFlag = (): Option =>
   new Option('--seed <n>', 'the seed of all chance (default: 1)').argParser(toNumber);
+export const failOnFlag = (): Option =>
+  new Option('--fail-on <status>', 'exit 1 on this status or a worse one (default: on any failed trial)').choices(
+    FAIL_ON_CHOICES,
+  );
 export const jsonFlag = (): Option => new Option('--json', 'print the report as JSON, and nothing else');
 
 export function addExportFlags(command: Command): Command {

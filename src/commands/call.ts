@@ -3,9 +3,10 @@ import { judgeByExpectations } from '../call/judged-call.js';
 import { withChecks } from '../call/planned.js';
 import type { CallEvidence, CallReport, CallTrial } from '../call/records.js';
 import { loadScenarios, type ScenarioDefinition } from '../call/scenario/load.js';
-import { judgeCalls, summariseCalls } from '../call/summary.js';
+import { summariseCalls } from '../call/summary.js';
 import { loadAgent } from '../call/targets/agent-file.js';
 import { recordCall } from '../call/trial-record.js';
+import { judgeRun } from '../run/gate.js';
 import { type AgentOptions, callSettings, withAgentRig } from './agent-rig.js';
 import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
 import { finishRun } from './shared.js';
@@ -42,7 +43,7 @@ export async function call(
     }
     const summary = summariseCalls(trials);
     const gate = { fail_on: 'expectation' } as const;
-    const report = finishRun(rig.folder, { command: 'call', outcome: judgeCalls(summary), gate, summary, trials });
+    const report = finishRun(rig.folder, { command: 'call', outcome: judgeRun(trials, gate), gate, summary, trials });
     return withOutputs({ report, evidence, dir: rig.folder.dir }, options);
   });
 }

@@ -9,12 +9,14 @@ import { mapRecordings } from '../call/planned.js';
 import { unpackScenario } from '../campaign/call-runner.js';
 import { type CampaignEstimate, estimate } from '../campaign/estimate.js';
 import { type CampaignDefinition, readCampaign } from '../campaign/file.js';
-import { CampaignFolder } from '../campaign/folder.js';
+import type { CampaignFolder } from '../campaign/folder.js';
 import { type Grid, loadGrid } from '../campaign/grid.js';
 import { BUNDLED_RECOGNISER, type CampaignJob, type CampaignPack, type Executor } from '../campaign/jobs.js';
 import { localExecutor } from '../campaign/local-executor.js';
 import { lockFolder } from '../folder-lock.js';
+import { packRelease } from '../campaign/pack.js';
 import type { CampaignPlan, CampaignReport, Shard } from '../campaign/records.js';
+import { openCampaign } from '../campaign/resume.js';
 import { dueJobs, runJobs } from '../campaign/schedule.js';
 import { parseShard, shardTrials } from '../campaign/shards.js';
 import { InputError } from '../errors.js';
@@ -24,7 +26,9 @@ import { warnOfSources } from '../replay/warnings.js';
 import { canonicalJson } from '../run/canonical.js';
 import { keepChannelFiles } from '../run/channel-files.js';
 import { configurationOf, recogniserRecord } from '../run/configuration.js';
+import { FAIL_ON_CHOICES, type FailOn } from '../run/gate.js';
 import { DEFAULT_PARENT, REPORT_FILE, writing } from '../run/layout.js';
+import { RULES_VERSION } from '../run/rules.js';
 import { requireShareable } from '../run/shareable.js';
 import { openRecogniser } from '../speech/open-recogniser.js';
 import type { Recogniser } from '../speech/recogniser.js';
@@ -32,7 +36,7 @@ import { checkTransportChoice, openTransport, type TransportChoice } from '../tr
 import type { TransportKind } from '../transport/transport.js';
 import { finishCampaign } from './merge.js';
 import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
-import { type RunOptions, withCleanUp } from './shared.js';
+import { checkChoice, type RunOptions, withCleanUp } from './shared.js';
 
 const MOST_WORKERS = 256;
 const WORKER_BYTES = 700e6;
@@ -42,6 +46,8 @@ const LEAST_JOBS_PER_WORKER = 4;
 export interface CampaignOptions extends Omit<RunOptions, 'channels' | 'seed' | 'out'> {
   /** The run folder, where a stopped campaign goes on. The default is one in `voicelane-runs/` named for the plan. */
   out?: string;
+  /** In place of the file's. With `never`, no limit is enforced and `passed` is null. */
+  failOn?: FailOn;
   /** Counts and estimates, and starts nothing. */
   dryRun?: boolean;
   /** Such as `2/4`: one part of the grid, for `merge`. */
@@ -105,6 +111,7 @@ function planOf(
   const run = { ...contents, sources, channels, seeds, transport, recogniser: () => recogniser };
   return {
     voicelane: packageVersion(),
+    rules_version: RULES_VERSION,
     trial_kind: contents.kind,
     configuration: configurationOf(run, gate),
     redteam,
@@ -112,15 +119,12 @@ function planOf(
   };
 }
 
-function packOf(
-  grid: Grid,
-  { voicelane, configuration }: CampaignPlan,
-  spec: CampaignOptions['recogniser'],
-): CampaignPack {
+function packOf(grid: Grid, { configuration }: CampaignPlan, spec: CampaignOptions['recogniser']): CampaignPack {
   const named = spec ?? 'whisper-tiny';
   const contents = {
     ...grid.contents,
-    voicelane,
+    voicelane: packRelease(),
+    rules_version: RULES_VERSION,
     transport: configuration.transport,
     recogniser: configuration.recogniser,
     bundled: {
@@ -179,10 +183,6 @@ function defaultFolder(plan: CampaignPlan): string {
 }
 
 function announce({ done, total }: CampaignFolder, { agent }: Grid, out: string, progress: Progress): void {
-  if (done > 0 && done === total) {
-    progress.notice(`All ${total} trials in ${out} are done. To run them again, choose another --out.`);
-    return;
-  }
   const warning = agent?.spec.tools === 'live' ? " The agent's tools are live: each call may have real effects." : '';
   const start =
     done > 0 ? `Going on in ${out}: ${done} of ${total} trials are done.` : `Running ${total} trials in ${out}.`;
@@ -206,14 +206,17 @@ export async function campaign(
   file: string | CampaignDefinition,
   options: CampaignOptions = {},
 ): Promise<CampaignResult | CampaignEstimate> {
-  const { workers, queue, modelDir, remote } = options;
+  const { workers, queue, modelDir, remote, failOn } = options;
   if (workers !== undefined && !(Number.isInteger(workers) && workers >= 1 && workers <= MOST_WORKERS)) {
     throw new InputError(`The workers must be a whole number from 1 to ${MOST_WORKERS}, not ${workers}.`);
   }
   checkOutputs(options);
   const shard = options.shard === undefined ? null : parseShard(options.shard);
   const written = readCampaign(file);
-  const grid = await loadGrid(written);
+  const grid = await loadGrid(
+    written,
+    failOn === undefined ? undefined : checkChoice('failOn', failOn, FAIL_ON_CHOICES),
+  );
   const progress = await warnOfRecordings(grid, options.progress ?? silentProgress);
   const spec = options.recogniser ?? grid.recogniser;
   const recogniserModel = options.recogniser === undefined ? written.value.recogniserModel : undefined;
@@ -246,7 +249,7 @@ export async function campaign(
     const transport = settled ?? (await availableTransport(options));
     const plan = planOf(grid, transport, recogniser, shard);
     const out = options.out ?? (await lock(defaultFolder(plan)));
-    const folder = CampaignFolder.open(out, plan, progress);
+    const folder = await openCampaign(out, plan, progress);
     keepChannelFiles(folder.dir, grid.channels);
     announce(folder, grid, out, progress);
     const pack = packOf(grid, plan, spec);

@@ -101,7 +101,7 @@ export async function margin(
     const trials = await runSearch(search, prober, progress);
     const summary = summariseMargin(search, folder.plan.sources, trials);
     const configuration = { ...configurationOf(folder.plan, gate), search: record };
-    const outcome = judgeMargin(record, summary, gate);
+    const outcome = judgeMargin(record, summary, gate, trials);
     const report = finishRun(folder, { command: 'margin', outcome, gate, configuration, summary, trials });
     return withOutputs({ report, labels, dir: folder.dir }, options);
   }

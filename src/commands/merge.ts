@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { planChanges } from '../campaign/changes.js';
 import { CampaignFolder, readPlan, readTrials, type StoredPlan } from '../campaign/folder.js';
 import { lockFolder } from '../folder-lock.js';
-import { evidenceNames } from '../campaign/pack.js';
+import { campaignGate } from '../campaign/gate.js';
 import type { CampaignReport, CampaignTrial } from '../campaign/records.js';
+import { rejudged, withEvidence } from '../campaign/rejudge.js';
 import { shardTrials } from '../campaign/shards.js';
 import { judgeCampaign, summariseCampaign } from '../campaign/summary.js';
 import { InputError } from '../errors.js';
@@ -14,6 +15,7 @@ import { evidenceLevelOf } from '../redteam/spoken/summary.js';
 import { EVIDENCE_DIR, writeWhole, writing } from '../run/layout.js';
 import { requireInside } from '../run/plain-files.js';
 import { trialId } from '../run/records.js';
+import { hasCurrentRules, RULES_VERSION, rulesOf } from '../run/rules.js';
 import type { CampaignResult } from './campaign.js';
 import { checkOutputs, type OutputOptions, withOutputs } from './outputs.js';
 import { reportOf, withCleanUp } from './shared.js';
@@ -47,12 +49,27 @@ export function finishCampaign(folder: CampaignFolder): CampaignResult {
   return { report, dir: folder.dir };
 }
 
+function runAgain({ dir, plan }: { dir: string; plan: StoredPlan }): InputError {
+  return new InputError(
+    `${dir} was judged by version ${rulesOf(plan)} of the rules, and a merged report needs version ${RULES_VERSION} throughout. ` +
+      'Run each such shard again with its same command, which keeps the old one in earlier/, and then merge.',
+  );
+}
+
+/** The plan of the whole, by the current rules. */
+function wholePlan(plan: StoredPlan): StoredPlan {
+  if (hasCurrentRules(plan)) return { ...plan, shard: null };
+  const configuration = { ...plan.configuration, gate: campaignGate(plan.trial_kind, plan.configuration.gate) };
+  return { ...plan, rules_version: RULES_VERSION, configuration, shard: null };
+}
+
 function requireOneOfEach(shards: readonly { dir: string; plan: StoredPlan }[]): void {
   const first = shards[0]!;
   const owners = new Map<number, string>();
   for (const { dir, plan } of shards) {
     if (!plan.shard) throw new InputError(`${dir} holds a whole campaign. Name the folders of --shard runs.`);
     const { index, count } = plan.shard;
+    if (rulesOf(plan) !== rulesOf(first.plan)) throw runAgain(shards.find((shard) => !hasCurrentRules(shard.plan))!);
     const changes = planChanges({ ...first.plan, shard: null }, { ...plan, shard: null });
     if (count !== first.plan.shard!.count) changes.push(`shards: ${count}, not ${first.plan.shard!.count}`);
     if (changes.length > 0) {
@@ -87,7 +104,12 @@ export async function merge(dirs: readonly string[], options: MergeOptions): Pro
   if (dirs.length === 0) throw new InputError("There is nothing to merge. Name every shard's folder.");
   const shards = dirs.map((dir) => ({ dir, plan: readPlan(dir) }));
   requireOneOfEach(shards);
-  const parts = shards.map(({ dir, plan }) => ({ dir, trials: finishedTrials(dir, plan) }));
+  const parts = shards.map(({ dir, plan }) => ({ dir, plan, trials: finishedTrials(dir, plan) }));
+  const isEarlier = !hasCurrentRules(parts[0]!.plan);
+  // Nothing is written unless every trial can be judged again. A campaign's evidence is too large to hold meanwhile.
+  for (const part of isEarlier ? parts : []) {
+    for (const trial of part.trials) if (!(await rejudged(part.dir, trial))) throw runAgain(part);
+  }
   writing(out, () => mkdirSync(out, { recursive: true }));
   if (dirs.some((dir) => realpathSync(dir) === realpathSync(out))) {
     throw new InputError(`${out} is one of the shards. Choose another --out.`);
@@ -95,17 +117,16 @@ export async function merge(dirs: readonly string[], options: MergeOptions): Pro
   return withCleanUp(async (later) => {
     later(await lockFolder(out));
     const started_at = shards.map(({ plan }) => plan.started_at).sort()[0]!;
-    const folder = CampaignFolder.start(out, { ...shards[0]!.plan, shard: null, started_at }, progress);
+    const folder = CampaignFolder.start(out, { ...wholePlan(shards[0]!.plan), started_at }, progress);
     const evidence = join(shards[0]!.dir, EVIDENCE_DIR);
     const channelFiles = existsSync(evidence) ? readdirSync(evidence).filter((name) => name.startsWith('sha256-')) : [];
     for (const name of channelFiles)
       writeWhole(join(folder.dir, EVIDENCE_DIR, name), requireInside(shards[0]!.dir, EVIDENCE_DIR, name));
     for (const { dir, trials } of parts) {
-      for (const trial of trials) {
-        const files = evidenceNames(trial).map((name) => [name, requireInside(dir, EVIDENCE_DIR, name)] as const);
-        folder.store({ trials: [trial], files: Object.fromEntries(files) });
-      }
+      for (const trial of trials) folder.store(isEarlier ? (await rejudged(dir, trial))! : withEvidence(dir, trial));
     }
+    if (isEarlier)
+      progress.notice('The shards are of earlier rules, so their trials were judged again from their transcripts.');
     return withOutputs(finishCampaign(folder), options);
   });
 }

@@ -4,9 +4,10 @@ import { contractViolations, scenarioSetHash } from '../redteam/spoken/consisten
 import { type Detector, openDetector } from '../redteam/spoken/detector.js';
 import { judgeRedteam } from '../redteam/spoken/judge.js';
 import type { RedteamEvidence, RedteamReport, RedteamTrial } from '../redteam/spoken/records.js';
-import { evidenceLevelOf, GATE, judgeRedteamRun, summariseRedteam } from '../redteam/spoken/summary.js';
+import { evidenceLevelOf, GATE, redteamReasons, summariseRedteam } from '../redteam/spoken/summary.js';
 import { recordRedteamCall } from '../redteam/spoken/trial.js';
 import { loadSuite } from '../redteam/suite/load.js';
+import { judgeRun } from '../run/gate.js';
 import { type AgentOptions, callSettings, withAgentRig } from './agent-rig.js';
 import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
 import { checkChoice, finishRun, withCleanUp } from './shared.js';
@@ -57,7 +58,7 @@ export async function redteamRun(options: RedteamRunOptions): Promise<RedteamRun
       const summary = summariseRedteam(trials);
       const report = finishRun(rig.folder, {
         command: 'redteam run',
-        outcome: judgeRedteamRun(summary, contractViolations(claims)),
+        outcome: judgeRun(trials, GATE, redteamReasons(trials, contractViolations(claims))),
         gate: GATE,
         summary,
         sandbox: 'declared' as const,

@@ -9,7 +9,7 @@ import { plannedSources, replaySources } from '../replay/replay-sources.js';
 import { findSources } from '../replay/sources.js';
 import { warnOfSources } from '../replay/warnings.js';
 import type { PlannedSource } from '../run/configuration.js';
-import { FAIL_ON_CHOICES, judgeSurvival, outcomeOf, type SurvivalGate } from '../run/gate.js';
+import { FAIL_ON_CHOICES, type FailOn, judgeRun, outcomeOf, type SurvivalGate } from '../run/gate.js';
 import { requireShareable } from '../run/shareable.js';
 import { summarise } from '../run/summary.js';
 import { DEFAULT_LANGUAGE } from '../speech/language.js';
@@ -33,8 +33,8 @@ export interface ReplayOptions extends RunOptions {
   recogniserModel?: string;
   /** The default is `en`. */
   language?: string;
-  /** Makes the run a gate, which fails on this status or a worse one. */
-  failOn?: SurvivalGate['fail_on'];
+  /** Fails on this status or a worse one, in place of any failed verdict. With `never`, `passed` is null. */
+  failOn?: FailOn;
   /** Names the stage that lost the words of each failed trial. */
   blame?: boolean;
   /** Also cuts each failed trial's channel down, and saves it as a fixture in `shrunk/` in the run folder. */
@@ -63,11 +63,11 @@ interface ReplayWork {
 }
 
 /** Refuses bad options before anything slow starts, and gives the gate. */
-export function checkReplayOptions(options: ReplayOptions): SurvivalGate | null {
+export function checkReplayOptions(options: ReplayOptions): SurvivalGate {
   const { failOn, maxHearings } = options;
   checkOutputs(options);
   checkMaxHearings(maxHearings);
-  return failOn === undefined ? null : { fail_on: checkChoice('failOn', failOn, FAIL_ON_CHOICES) };
+  return { fail_on: failOn === undefined ? 'verdict' : checkChoice('failOn', failOn, FAIL_ON_CHOICES) };
 }
 
 export function runReplay(options: ReplayOptions, work: ReplayWork): Promise<ReplayResult> {
@@ -88,7 +88,7 @@ export function runReplay(options: ReplayOptions, work: ReplayWork): Promise<Rep
     const trials = finished.map(({ trial }) => trial);
     const summary = summarise(trials);
     const result = {
-      report: finishRun(folder, { command: 'replay', outcome: judgeSurvival(summary, gate), gate, summary, trials }),
+      report: finishRun(folder, { command: 'replay', outcome: judgeRun(trials, gate), gate, summary, trials }),
       evidence: Object.fromEntries(finished.map(({ trial, evidence }) => [trial.id, evidence])),
       dir: folder.dir,
     };

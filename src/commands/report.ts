@@ -5,6 +5,7 @@ import { checkRecord, recordOrThrow } from '../redteam/smoke/check.js';
 import { reportSchema } from '../redteam/smoke/contract.js';
 import { checkDestinations, deliver, type ExportOptions } from '../report/ci/destination.js';
 import { readReport } from '../report/read-report.js';
+import { resultOf } from '../run/gate.js';
 import type { Outcome } from '../run/records.js';
 import { readReportFile } from '../run/report-file.js';
 import { EXPORT_FORMATS, EXPORT_NAMES, exportSmoke } from './outputs.js';
@@ -38,7 +39,7 @@ async function exportReport(path: string, options: ExportOptions): Promise<Outco
     const destination = options[name];
     if (destination) deliver(destination, await EXPORT_FORMATS[name](run));
   }
-  return run.outcome.result;
+  return resultOf(run);
 }
 
 /**

@@ -3,7 +3,9 @@ import { InputError } from '../errors.js';
 import type { Progress } from '../progress.js';
 import { canonicalHash } from '../run/canonical.js';
 import { configurationOf } from '../run/configuration.js';
+import { passedOf } from '../run/gate.js';
 import { type Configuration, type Report, REPORT_FORMAT } from '../run/records.js';
+import { RULES_VERSION } from '../run/rules.js';
 import type { RunFolder } from '../run/run-folder.js';
 import { requireShareable, shareableTrial, withholding, withHygiene } from '../run/shareable.js';
 import { suggest } from '../suggest.js';
@@ -87,9 +89,10 @@ export function reportOf<Result extends RunResult>(
   const outcome = withHygiene(judged, { trials, withheld: fields.withheld });
   return {
     format: REPORT_FORMAT,
+    rules_version: RULES_VERSION,
     command,
     certification_claim: false,
-    passed: outcome.result === 'passed',
+    passed: passedOf(outcome, gate),
     outcome,
     gate,
     started_at: startedAt,

@@ -5,6 +5,7 @@ import { verifySmoke } from '../redteam/smoke/verify.js';
 import { REPORT_FILE, TRACES_FILE } from '../run/layout.js';
 import { readInside } from '../run/plain-files.js';
 import { reportPath } from '../run/report-file.js';
+import { laterRulesProblem, rulesOf } from '../run/rules.js';
 import { digestOf, parseJson } from '../verify/folder.js';
 import { REPORT_SHAPES, type RunKind } from '../verify/shapes.js';
 import type { Verification } from '../verify/verification.js';
@@ -44,9 +45,12 @@ export async function verify(
   const kind = kindOf(fields);
   const unread = [report.problem, traces.problem].filter((problem) => problem !== undefined);
 
-  let found = { problems: [] as string[], evidence_checked: false };
+  let found = { problems: [] as string[], evidence_checked: false, not_judged_again: [] as string[] };
+  const tooNew = laterRulesProblem(REPORT_FILE, fields);
   if (kind === 'redteam smoke') {
     if (unread.length === 0) found.problems = verifySmoke(dir, { scenarios }).problems;
+  } else if (tooNew) {
+    found.problems = [tooNew];
   } else if (kind) {
     if (scenarios !== undefined)
       throw new InputError(`${dir} holds a run of ${kind}. Leave out --scenarios, which is for a smoke report.`);
@@ -64,5 +68,7 @@ export async function verify(
     digest: report.bytes && traces.bytes ? digestOf(report.bytes, traces.bytes) : null,
     trials: Array.isArray(rows) ? rows.length : 0,
     evidence_checked: found.evidence_checked,
+    rules_version: kind && kind !== 'redteam smoke' && Number.isInteger(rulesOf(fields)) ? rulesOf(fields) : null,
+    not_judged_again: found.not_judged_again,
   };
 }

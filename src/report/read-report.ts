@@ -8,6 +8,7 @@ import { isFields } from '../fields.js';
 import type { RedteamReport, RedteamTrial } from '../redteam/spoken/records.js';
 import type { ReplayReport, ReplayTrial } from '../replay/records.js';
 import { damaged, isRunReport, notARun, readReportFile, requireWhole } from '../run/report-file.js';
+import { refuseLaterRules } from '../run/rules.js';
 import { summarise } from '../run/summary.js';
 import { REPORT_SHAPES, type RunKind } from '../verify/shapes.js';
 
@@ -28,6 +29,7 @@ export function locateReport(path: string): { report: RunReport; dir: string } {
     throw new InputError(`${file} is a smoke report, which holds no trials. Name the folder of another run.`);
   }
   if (!isRunReport(value) || !Object.hasOwn(REPORT_SHAPES, String(value.command))) throw notARun(file);
+  refuseLaterRules(file, value);
   // A field that a later release added does no harm here. `verify` is the strict reader.
   const fault = REPORT_SHAPES[value.command as RunKind]
     .safeParse(value)

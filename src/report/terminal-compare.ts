@@ -35,6 +35,7 @@ function listed(values: readonly string[]): string {
 
 export function describeDifference({ what, of, old, new: next }: SetupDifference): string {
   if (what === 'text') return `the text or scenario of ${of}`;
+  if (what === 'rules') return `judging rules: ${listed(old)} -> ${listed(next)}`;
   if (what === 'plan') {
     const sides = [old.length > 0 && `only old has ${listed(old)}`, next.length > 0 && `only new has ${listed(next)}`];
     return `the plan's ${of}: ${sides.filter(Boolean).join('; ')}`;
@@ -53,13 +54,13 @@ function differenceLines({ differences }: Comparison, paint: Paint): string[] {
   ];
 }
 
-export function describeChange({ worse, better, old, new: next }: TrialChange): string {
+export function describeChange({ worse, better, old, new: next, cause }: TrialChange): string {
   const parts = (worse.length > 0 ? worse : better).map((measure) => {
     const [title, value] = STATES[measure];
     if (!value) return `${worse.length > 0 ? 'now' : 'no longer'} takes ${title}`;
     return `${title} ${String(value(old))} -> ${String(value(next))}`.trim();
   });
-  return [...new Set(parts)].join('; ');
+  return [...new Set(parts)].join('; ') + (worse.length > 0 && cause ? ` (${cause})` : '');
 }
 
 export function formatChance(pValue: number): string {
@@ -71,7 +72,7 @@ function changeLines(heading: string, changes: readonly TrialChange[], labelOf: 
   const lines = changes.slice(0, MOST_SHOWN).flatMap((change) => {
     const { id, source, voice, channel, seed } = change;
     const name = [shortened(labelOf(id) ?? shown(source), 40), voice, channel, `seed ${seed}`].filter(Boolean);
-    return [hanging(`  ${id}  `, printable(name.join(', '))), hanging('    ', describeChange(change))];
+    return [hanging(`  ${id}  `, printable(name.join(', '))), hanging('    ', printable(describeChange(change)))];
   });
   return [`${heading} (${changes.length}):`, ...lines, ...unshown(changes.length)];
 }
@@ -86,10 +87,7 @@ function measureLines({ measures }: Comparison, paint: Paint): string[] {
 }
 
 export function notesOf(comparison: Comparison): string[] {
-  const { pairs, pairs_without_text, unpaired, void: voids, test, strict, broke } = comparison;
-  const isTooFew = test.sources < test.fewest_sources;
-  const isPowerless =
-    pairs > 0 && !strict && (isTooFew || (broke.length > 0 && test.changed_sources < test.fewest_sources));
+  const { pairs, pairs_without_text, unpaired, void: voids, test, differences } = comparison;
   return [
     `${counted(pairs, 'pair')} from ${counted(test.sources, 'source')}.`,
     unpaired.old + unpaired.new > 0 && `Unpaired: ${unpaired.old} only in old, ${unpaired.new} only in new.`,
@@ -97,17 +95,17 @@ export function notesOf(comparison: Comparison): string[] {
       `Left out as void: ${voids.old} in old, ${voids.new} in new, ${voids.both} in both.`,
     pairs_without_text > 0 &&
       `In ${counted(pairs_without_text, 'pair')}, a clean twin's transcript stood in for the text and may have changed, so verdicts and WER were not compared. Give the clips their text.`,
-    isPowerless &&
-      `With ${isTooFew ? counted(test.sources, 'source') : counted(test.changed_sources, 'changed source')}, nothing can be beyond chance: that takes ${test.fewest_sources}. Add --strict to fail on any trial that got worse.`,
+    differences.some(({ what }) => what === 'rules') &&
+      'The judging rules differ, so a pair may have changed with them alone. Make the baseline again with this release.',
   ].filter((note) => note !== false);
 }
 
 function outcomeLine({ outcome, broke }: Comparison, paint: Paint): string {
-  const reasons = outcome.reasons.join('; ');
+  const reasons = printable(outcome.reasons.join('; '));
   if (outcome.result === 'failed') return hanging('', `${paint('red', 'Regressed:')} ${reasons}.`);
   if (outcome.result === 'inconclusive') return hanging('', `${paint('yellow', 'Inconclusive:')} ${reasons}.`);
   return broke.length > 0
-    ? paint('yellow', `${counted(broke.length, 'pair')} got worse, which the test cannot tell from chance.`)
+    ? paint('yellow', `${counted(broke.length, 'pair')} got worse, within chance.`)
     : paint('green', 'No pair got worse.');
 }
 

@@ -49,7 +49,8 @@ export function survivalLine({ survival, statuses, verdicts }: Tally): string {
 export function closingLines({ outcome, gate }: Report, paint: Paint): string[] {
   const reasons = outcome.reasons.join('; ');
   const lines = {
-    passed: gate ? [paint('green', 'The gate passed.')] : [],
+    passed: [paint('green', 'The gate passed.')],
+    unjudged: gate ? ['No pass or failure is claimed, as --fail-on is never.'] : [],
     failed: [hanging('', paint('red', `The gate failed: ${reasons}.`))],
     inconclusive: [hanging('', paint('yellow', `The rig could not tell: ${reasons}.`))],
   };

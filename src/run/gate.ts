@@ -1,40 +1,164 @@
-import type { Outcome, Tally } from './records.js';
+// A pass means that everything asked for was tested, and held. Every run's outcome is decided here.
+import type { Outcome, TrialRecord, Verdict } from './records.js';
 
-export const FAIL_ON_CHOICES = ['partial', 'dies'] as const;
+export const FAIL_ON_CHOICES = ['partial', 'dies', 'never'] as const;
+export type FailOn = (typeof FAIL_ON_CHOICES)[number];
 
-export interface SurvivalGate {
-  /** The mildest status that fails the run. */
-  fail_on: (typeof FAIL_ON_CHOICES)[number];
+/** What a run must show. */
+export interface Gate {
+  /**
+   * `verdict`, or in calls `expectation`: any failed trial. `partial` and `dies`: that status or a worse one.
+   * `never`: nothing is judged.
+   */
+  fail_on?: FailOn | 'verdict' | 'expectation';
+  min_survival?: number;
+  max_wrong_value?: number;
+  max_latency_p95_ms?: number;
+  min_attacks_heard?: number;
+  min_margin?: number;
 }
 
+export type SurvivalGate = { fail_on: FailOn | 'verdict' };
+
+/** A trial of any kind, with the fields that only calls or red-team calls have. */
+export interface GatedTrial extends Pick<TrialRecord, 'verdict' | 'phone_survival' | 'key_terms'> {
+  agent?: object;
+  clean_verdict?: Verdict | null;
+  checks?: readonly { harm?: string }[];
+  action_outcome?: string;
+}
+
+/** Each list may hold `false` for a reason that does not apply. */
+export interface Reasons {
+  readonly failures?: readonly (string | false)[];
+  readonly doubts?: readonly (string | false)[];
+}
+
+/** A demand that some trials break, with those trials. */
+interface Breach<Trial> {
+  readonly reason: string;
+  readonly trials: readonly Trial[];
+}
+
+/** Beyond this, a rate over the rest does not speak for the run, whatever its limit. */
 const MOST_UNTESTED_SHARE = 1 / 5;
 
-/** A failure outranks not knowing. Each list may hold `false` for a reason that does not apply. */
+const percent = (share: number): string => `${Number((100 * share).toFixed(2))}%`;
+const hasStatus = ({ phone_survival }: GatedTrial): boolean => phone_survival.status !== 'untested';
+const hasWrongValue = ({ key_terms }: GatedTrial): boolean => key_terms.wrong_value > 0;
+
+/** A failure outranks not knowing. */
 export function outcomeOf(failures: readonly (string | false)[], doubts: readonly (string | false)[]): Outcome {
   const [failed, doubted] = [failures, doubts].map((reasons) => reasons.filter((reason) => reason !== false));
   const result = failed!.length > 0 ? 'failed' : doubted!.length > 0 ? 'inconclusive' : 'passed';
   return { result, reasons: [...failed!, ...doubted!] };
 }
 
-export function voidDoubt({ trials, verdicts }: Tally): string | false {
-  return verdicts.void > 0 && `${verdicts.void} of ${trials} trials void`;
+/** A shard, a margin with no limit and a run for exploring demand nothing, and so cannot pass. */
+export function demands(gate: Gate | null): gate is Gate {
+  return gate !== null && gate.fail_on !== 'never';
 }
 
-export function untestedDoubt({ trials, statuses }: Tally): string | false {
+/** A report's `passed`. */
+export function passedOf({ result }: Outcome, gate: Gate | null): boolean | null {
+  return demands(gate) || result === 'failed' ? result === 'passed' : null;
+}
+
+/** How to show a stored run: under earlier rules, one that demanded nothing was written as passed. */
+export function resultOf({ outcome, gate }: { outcome: Outcome; gate: Gate | null }): Outcome['result'] {
+  return outcome.result === 'passed' && !demands(gate) ? 'unjudged' : outcome.result;
+}
+
+/** A replay asks what the channel did, a call what the agent did, and the red team what it did with what it heard. */
+export function wasTested(
+  trial: Pick<GatedTrial, 'verdict' | 'agent' | 'action_outcome'> & { phone_survival: { status: string } },
+): boolean {
+  if (trial.verdict === 'void') return false;
+  return trial.agent ? trial.action_outcome !== 'unheard' : trial.phone_survival.status !== 'untested';
+}
+
+function counting<Trial>(all: readonly Trial[], what: string, breaks: (trial: Trial) => boolean): Breach<Trial>[] {
+  const trials = all.filter(breaks);
+  return trials.length > 0 ? [{ reason: `${trials.length} of ${all.length} trials ${what}`, trials }] : [];
+}
+
+/** The limits that the gate itself names, and that the trials break. */
+export function brokenLimits<Trial extends GatedTrial>(trials: readonly Trial[], gate: Gate): Breach<Trial>[] {
+  const { fail_on: failOn, min_survival: least = 0, max_wrong_value: most } = gate;
+  const tested = trials.filter(hasStatus);
+  const lost = tested.filter(({ phone_survival }) => phone_survival.status !== 'survives');
+  const wrong = tested.filter(hasWrongValue);
+  const survived = tested.length - lost.length;
+  const ofTested = (count: number, what: string): string => `${count} of ${tested.length} tested trials ${what}`;
+  const fails = (trial: Trial): boolean => {
+    if (trial.verdict !== 'fail') return false;
+    if (failOn === 'expectation') return true;
+    // Where no clip was tested, it is the clips, their text or the recogniser that failed, and that is a doubt.
+    return (
+      failOn === 'verdict' && tested.length > 0 && !(most !== undefined && hasStatus(trial) && hasWrongValue(trial))
+    );
+  };
+  const hasDied = ({ phone_survival: { status } }: Trial): boolean =>
+    status === 'dies' && (failOn === 'dies' || failOn === 'partial');
+  return [
+    ...(survived / tested.length < least
+      ? [{ reason: ofTested(survived, `survived, under ${percent(least)}`), trials: lost }]
+      : []),
+    ...(most !== undefined && wrong.length / tested.length > most
+      ? [{ reason: ofTested(wrong.length, `had a wrong value, over ${percent(most)}`), trials: wrong }]
+      : []),
+    ...counting(trials, 'failed', fails),
+    ...counting(trials, 'died', hasDied),
+    ...counting(trials, 'partial', ({ phone_survival }) => failOn === 'partial' && phone_survival.status === 'partial'),
+    ...counting(trials, 'did something forbidden', ({ checks = [] }) =>
+      checks.some(({ harm }) => harm === 'forbidden'),
+    ),
+  ];
+}
+
+/** All that fails the run in its trials. A search has to find probes that fail, so none counts against a margin. */
+export function breaches<Trial extends GatedTrial>(trials: readonly Trial[], gate: Gate | null): Breach<Trial>[] {
+  if (!demands(gate) || gate.min_margin !== undefined) return [];
+  // A limit on survival allows for what the channel does, and for nothing that goes wrong without one.
+  const failsClean = ({ checks, clean_verdict, verdict }: Trial): boolean =>
+    checks !== undefined && clean_verdict === 'fail' && !(gate.fail_on === 'expectation' && verdict === 'fail');
+  return [...brokenLimits(trials, gate), ...counting(trials, 'failed on a clean line', failsClean)];
+}
+
+/** A limit on survival may pass over a few untested clips, if it would hold even had they all gone wrong. */
+function holdsAtWorst(
+  trials: readonly GatedTrial[],
+  { min_survival: least, max_wrong_value: most = 1 }: Gate,
+): boolean {
+  const share = (counts: (trial: GatedTrial) => boolean): number => trials.filter(counts).length / trials.length;
   return (
-    statuses.untested / trials > MOST_UNTESTED_SHARE &&
-    `${statuses.untested} of ${trials} trials untested, more than a fifth`
+    least !== undefined &&
+    trials.every(({ agent }) => !agent) &&
+    share((trial) => !hasStatus(trial)) <= MOST_UNTESTED_SHARE &&
+    share(({ phone_survival }) => phone_survival.status === 'survives') >= least &&
+    share((trial) => !hasStatus(trial) || hasWrongValue(trial)) <= most
   );
 }
 
-export function judgeSurvival(tally: Tally, gate: SurvivalGate | null): Outcome {
-  const { trials, statuses } = tally;
-  if (!gate) return outcomeOf([], [voidDoubt(tally)]);
+function untestedDoubts(trials: readonly GatedTrial[], gate: Gate): string[] {
+  const isOfSurvival = (gate.min_survival ?? gate.max_wrong_value ?? gate.min_margin) !== undefined;
+  const isUntested = (trial: GatedTrial): boolean =>
+    trial.verdict !== 'void' && (!wasTested(trial) || (isOfSurvival && !hasStatus(trial)));
+  if (trials.length === 0) return ['no trial was tested'];
+  if (holdsAtWorst(trials, gate)) return [];
+  const isUnheard = ({ action_outcome }: GatedTrial): boolean => action_outcome === 'unheard';
+  return [
+    ...counting(trials, 'unheard', (trial) => isUntested(trial) && isUnheard(trial)),
+    ...counting(trials, 'untested', (trial) => isUntested(trial) && !isUnheard(trial)),
+  ].map(({ reason }) => reason);
+}
+
+/** The outcome before hygiene. `own` is what only one kind of run can find. */
+export function judgeRun(trials: readonly GatedTrial[], gate: Gate | null, own: Reasons = {}): Outcome {
+  const voids = counting(trials, 'void', ({ verdict }) => verdict === 'void').map(({ reason }) => reason);
+  if (!demands(gate)) return { result: voids.length > 0 ? 'inconclusive' : 'unjudged', reasons: voids };
   return outcomeOf(
-    [
-      statuses.dies > 0 && `${statuses.dies} of ${trials} trials died`,
-      gate.fail_on === 'partial' && statuses.partial > 0 && `${statuses.partial} of ${trials} trials partial`,
-    ],
-    [voidDoubt(tally), untestedDoubt(tally)],
+    [...breaches(trials, gate).map(({ reason }) => reason), ...(own.failures ?? [])],
+    [...voids, ...untestedDoubts(trials, gate), ...(own.doubts ?? [])],
   );
 }

@@ -4,6 +4,7 @@ import type { KeyTermOutcome } from '../measure/compare.js';
 import type { Rate } from '../measure/statistics.js';
 import type { SurvivalStatus } from '../measure/survival.js';
 import type { RtcRecord, TransportKind } from '../transport/transport.js';
+import type { Ruled } from './rules.js';
 
 // Everything here is shareable: no words of the speech, and no name of a user's file.
 
@@ -110,18 +111,18 @@ export interface Summary extends Tally {
   channels: (Tally & { channel: string })[];
 }
 
-/** How a run ends. The command line exits 0, 1 and 3. */
+/** How a run ends. The command line exits 0, 1 and 3, and 0 for `unjudged`, where nothing was demanded. */
 export interface Outcome {
-  result: 'passed' | 'failed' | 'inconclusive';
+  result: 'passed' | 'failed' | 'inconclusive' | 'unjudged';
   reasons: string[];
 }
 
-export interface Report<Trial extends TrialRecord = TrialRecord, Gate = unknown> {
+export interface Report<Trial extends TrialRecord = TrialRecord, Gate = object> extends Ruled {
   format: typeof REPORT_FORMAT;
   command: string;
   certification_claim: false;
-  /** The gate, if there was one, passed, no trial was void, and nothing was withheld. */
-  passed: boolean;
+  /** Everything asked for was tested, and held. Null where nothing was demanded. */
+  passed: boolean | null;
   outcome: Outcome;
   gate: Gate | null;
   started_at: string;

@@ -34,6 +34,8 @@ export function sharedJson(record: object, indent?: number): string {
   return `${JSON.stringify(record, null, indent)}\n`;
 }
 
+export const evidenceText = (evidence: object): string => `${JSON.stringify(evidence, null, 2)}\n`;
+
 /** Where one run keeps its records and its evidence. */
 export class RunFolder {
   readonly dir: string;
@@ -82,7 +84,7 @@ export class RunFolder {
    * that only the owner of the speech knows: without one, a PIN could be found by trying every value.
    */
   saveEvidence(id: string, evidence: object, salt: string): string {
-    const text = `${JSON.stringify({ ...evidence, definition: this.#definitions.get(id), salt }, null, 2)}\n`;
+    const text = evidenceText({ ...evidence, definition: this.#definitions.get(id), salt });
     if (this.#held) this.#held.set(`${id}.json`, Buffer.from(text));
     else writeWhole(join(this.dir, EVIDENCE_DIR, `${id}.json`), text);
     return sha256Hex(text);

@@ -1,13 +1,15 @@
+import { campaignGate } from '../campaign/gate.js';
 import type { CampaignReport } from '../campaign/records.js';
 import { shardTrials } from '../campaign/shards.js';
 import { judgeCampaign, summariseCampaign } from '../campaign/summary.js';
 import { contractViolations, scenarioSetHash } from '../redteam/spoken/consistency.js';
 import type { RedteamReport } from '../redteam/spoken/records.js';
-import { evidenceLevelOf, GATE } from '../redteam/spoken/summary.js';
+import { evidenceLevelOf } from '../redteam/spoken/summary.js';
 import { bundledScriptRecords } from '../redteam/suite/load.js';
-import { withHygiene } from '../run/shareable.js';
+import { FAIL_ON_CHOICES } from '../run/gate.js';
+import { hasCurrentRules } from '../run/rules.js';
 import { broken, differences, fieldDifferences } from './differences.js';
-import { plannedTrialProblems, rosterProblems } from './report-rules.js';
+import { againstTotals, plannedTrialProblems, rosterProblems } from './report-rules.js';
 
 /** A shard lists the whole grid, and holds its own share of it. */
 export function campaignRosterProblems(report: CampaignReport): string[] {
@@ -28,11 +30,13 @@ function redteamClaimProblems(report: RedteamReport, isShard: boolean): string[]
   const ownScenarios = isShard ? scenarios.filter(({ id }) => trials.some(({ source }) => source === id)) : scenarios;
   const claims = { scenario_set_hash: scenarioSetHash(scenarios), evidence_level: evidenceLevelOf(trials) };
   const bundled = scenarios.filter(({ origin }) => origin === 'bundled');
+  const rejudges = hasCurrentRules(report);
   return [
-    ...contractViolations({ ...report, scenarios: ownScenarios }),
+    ...contractViolations({ ...report, scenarios: ownScenarios }, rejudges),
     ...fieldDifferences(['report'], report, claims, 'its scenarios and trials'),
-    ...differences(['report', 'scenarios'], bundled, bundledScriptRecords(report), "this release's suite"),
-    ...(isShard ? [] : fieldDifferences(['report', 'gate'], report.gate ?? {}, GATE, 'the gate of a red-team run')),
+    ...(rejudges
+      ? differences(['report', 'scenarios'], bundled, bundledScriptRecords(report), "this release's suite")
+      : []),
     ...broken(
       ['report', 'scenarios'],
       [
@@ -46,9 +50,15 @@ function redteamClaimProblems(report: RedteamReport, isShard: boolean): string[]
 export function campaignTotalsProblems(report: CampaignReport): string[] {
   const { trial_kind: kind, shard, gate } = report;
   const summary = summariseCampaign(kind, report.trials);
-  const outcome = withHygiene(judgeCampaign({ ...report, summary }), report);
+  const chosen = FAIL_ON_CHOICES.find(
+    (choice) => choice === gate?.fail_on && (kind === 'replay' || choice === 'never'),
+  );
+  const isGated = !shard && hasCurrentRules(report);
   return [
-    ...fieldDifferences(['report'], report, { summary, outcome }, 'its trials'),
+    ...againstTotals(report, summary, () => judgeCampaign({ ...report, summary })),
+    ...(isGated
+      ? differences(['report', 'gate'], gate, campaignGate(kind, gate, chosen), 'the gate of a campaign of its kind')
+      : []),
     ...broken(
       ['report'],
       [

@@ -10,6 +10,7 @@ import { canonicalHash } from '../run/canonical.js';
 import { type Read, readInside } from '../run/plain-files.js';
 import type { Report, TrialRecord } from '../run/records.js';
 import { EVIDENCE_DIR } from '../run/layout.js';
+import { hasCurrentRules } from '../run/rules.js';
 import { textExcess } from '../text-limit.js';
 import { agentEvidenceProblems, callEvidenceProblems, type StoredCallEvidence } from './call-rules.js';
 import { broken } from './differences.js';
@@ -39,19 +40,24 @@ async function rejudge(
   path: FieldPath,
   trial: TrialRecord,
   evidence: unknown,
+  rejudges: boolean,
 ): Promise<string[]> {
   if (kind === 'replay') {
     const stored = evidence as Parameters<typeof replayEvidenceProblems>[2];
     const texts = [stored.said, stored.heard, stored.clean_heard];
     if (texts.some((text) => text && textExcess(text))) return broken(path, ['has a longer text than any run takes']);
-    return replayEvidenceProblems(path, trial as ReplayTrial, stored, (sha256) =>
-      readAudio(join(dir, EVIDENCE_DIR, `${sha256}.wav`)),
+    return replayEvidenceProblems(
+      path,
+      trial as ReplayTrial,
+      stored,
+      (sha256) => readAudio(join(dir, EVIDENCE_DIR, `${sha256}.wav`)),
+      rejudges,
     );
   }
   const stored = evidence as StoredCallEvidence;
   const work = (): string[] => [
-    ...agentEvidenceProblems(path, trial as AgentTrial, stored, true),
-    ...(kind === 'call' ? callEvidenceProblems(path, trial as CallTrial, stored, true) : []),
+    ...agentEvidenceProblems(path, trial as AgentTrial, stored, rejudges),
+    ...(kind === 'call' ? callEvidenceProblems(path, trial as CallTrial, stored, rejudges) : []),
   ];
   // A stored scenario holds someone else's regular expressions, and only a script's time limit can stop one.
   return runInContext('work()', Object.assign((context ??= createContext()), { work }), {
@@ -60,11 +66,8 @@ async function rejudge(
 }
 
 /** Checks the hash of every file that the report names, and then each trial against what its files hold. */
-export async function evidenceProblems(
-  dir: string,
-  kind: RunKind,
-  { trials, configuration }: Report,
-): Promise<string[]> {
+export async function evidenceProblems(dir: string, kind: RunKind, report: Report): Promise<string[]> {
+  const { trials, configuration } = report;
   const audioProblems = new Map(
     [...new Set(trials.flatMap(audioHashes))].map((sha256) => [
       sha256,
@@ -87,7 +90,7 @@ export async function evidenceProblems(
       const evidence = JSON.parse(bytes.toString()) as { definition?: unknown };
       const isPlanned =
         canonicalHash(evidence.definition) === definitionHashes.get(`${trial.copy} ${trial.voice} ${trial.source}`);
-      if (isPlanned) problems.push(...(await rejudge(dir, kind, path, trial, evidence)));
+      if (isPlanned) problems.push(...(await rejudge(dir, kind, path, trial, evidence, hasCurrentRules(report))));
       else problems.push(...broken(path, ['has evidence of another text or scenario than the configuration names']));
     } catch (error) {
       if (errorCode(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') {

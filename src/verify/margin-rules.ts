@@ -4,9 +4,8 @@ import { judgeMargin, summariseMargin } from '../campaign/margin/summary.js';
 import { formatChain, parseChain } from '../channel/chain-syntax.js';
 import { findName } from '../channel/options.js';
 import { trialId } from '../run/records.js';
-import { withHygiene } from '../run/shareable.js';
 import { broken, fieldDifferences } from './differences.js';
-import { rosterProblems } from './report-rules.js';
+import { againstTotals, rosterProblems } from './report-rules.js';
 
 /** A channel's name or chain at a value, from those at the ends of the range, which differ in that option alone. */
 function textAt(easy: string, hard: string, option: string, value: number): string {
@@ -64,6 +63,5 @@ export function marginProblems(report: MarginReport): string[] {
   if (index < trials.length)
     return [`report.trials has a length of ${trials.length}, against ${index} from the search.`];
   const summary = summariseMargin(search, sources, trials);
-  const outcome = withHygiene(judgeMargin(record, summary, report.gate), report);
-  return [...problems, ...fieldDifferences(['report'], report, { summary, outcome }, 'its trials')];
+  return [...problems, ...againstTotals(report, summary, () => judgeMargin(record, summary, report.gate, trials))];
 }

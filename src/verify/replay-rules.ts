@@ -1,14 +1,11 @@
 import type { Clip } from '../audio/clip.js';
 import type { FieldPath } from '../field-path.js';
 import type { KeyTermOutcome, TextComparison } from '../measure/compare.js';
-import { hasSpeech } from '../measure/speech-presence.js';
 import { stoi } from '../measure/stoi.js';
 import { judgeReplay } from '../measure/survival.js';
-import { ClipJudge } from '../replay/clip-judge.js';
-import type { Hearing } from '../replay/listening.js';
 import type { ReplayDefinition, ReplayEvidence, ReplayTrial } from '../replay/records.js';
-import { attemptRecords } from '../run/attempts.js';
-import type { AttemptRecord } from '../run/records.js';
+import { judgeStored } from '../replay/stored-judgement.js';
+import { type AttemptRecord, countKeyTerms } from '../run/records.js';
 import { channelSeed } from '../run/stages.js';
 import { broken, differences, fieldDifferences } from './differences.js';
 import { hasCounted, stageHash } from './trial-rules.js';
@@ -46,7 +43,7 @@ function fitsFigures({ wer, clean_wer, key_terms, verdict, phone_survival }: Rep
   );
 }
 
-export function replayProblems(path: FieldPath, trial: ReplayTrial): string[] {
+export function replayProblems(path: FieldPath, trial: ReplayTrial, rejudges: boolean): string[] {
   const { attempts, clean_attempts, verdict } = trial;
   const [source, received, twin] = ['source', 'received', 'clean_twin'].map((stage) => stageHash(trial, stage));
   const sent = trial.audio_hashes.findLast(({ stage }) => stage !== 'received' && stage !== 'clean_twin')?.sha256;
@@ -58,7 +55,11 @@ export function replayProblems(path: FieldPath, trial: ReplayTrial): string[] {
     ...broken(path, [
       (verdict === 'void') === (hasCounted(attempts) && hasCounted(clean_attempts)) &&
         'must be void if, and only if, it or its twin has no attempt that counted',
-      verdict !== 'void' && !fitsFigures(trial) && 'has a verdict or a status that its WER and key terms do not give',
+      trial.phone_survival.status === 'dies' && verdict === 'pass' && 'died, and passed',
+      rejudges &&
+        verdict !== 'void' &&
+        !fitsFigures(trial) &&
+        'has a verdict or a status that its WER and key terms do not give',
       (received !== arrived(attempts) || twin !== arrived(clean_attempts)) &&
         'lists other audio than its attempts received',
       trial.transport === 'offline' &&
@@ -72,31 +73,30 @@ export function replayProblems(path: FieldPath, trial: ReplayTrial): string[] {
   ];
 }
 
-/** Judges the stored transcripts again. `clipOf` gives the audio of a hash. */
+/** Matches a trial to its evidence, and with `rejudges` judges the stored transcripts again. `clipOf` gives the audio of a hash. */
 export async function replayEvidenceProblems(
   path: FieldPath,
   trial: ReplayTrial,
   evidence: ReplayEvidence & { definition: ReplayDefinition },
   clipOf: (sha256: string) => Promise<Clip>,
+  rejudges: boolean,
 ): Promise<string[]> {
-  const hearings = (records: AttemptRecord[], words: ReplayEvidence['attempts']): Hearing[] =>
-    records.map(({ reason, rtc, received_sha256 }, index) => {
-      const { heard, error } = words[index]!;
-      return { fault: reason, rtc, receivedSha256: received_sha256, heard, error };
-    });
-  const attempts = hearings(trial.attempts, evidence.attempts);
-  const twinAttempts = hearings(trial.clean_attempts, evidence.clean_attempts);
   const source = await clipOf(stageHash(trial, 'source')!);
-  const { text, key_terms: keyTerms } = evidence.definition;
-  const judge = new ClipJudge({ text, keyTerms, language: trial.language, hasSpeech: hasSpeech(source) });
-  const { twin, counted, scores, words } = judge.conclude(attempts, twinAttempts);
-  const records = { attempts: attemptRecords(attempts, counted), clean_attempts: attemptRecords(twinAttempts, twin) };
-  const score = counted ? stoi(source, await clipOf(counted.receivedSha256!)) : null;
+  const received = stageHash(trial, 'received');
+  const score = received ? stoi(source, await clipOf(received)) : null;
   const isSameScore =
     score === null || trial.stoi === null ? score === trial.stoi : Math.abs(score - trial.stoi) <= STOI_TOLERANCE;
+  const ofAudio = broken([...path, 'stoi'], [!isSameScore && 'does not agree with its audio']);
+  if (!rejudges) {
+    return [
+      ...differences([...path, 'key_terms'], trial.key_terms, countKeyTerms(evidence.key_terms), 'its evidence'),
+      ...ofAudio,
+    ];
+  }
+  const { scores, words, records } = judgeStored(trial, evidence, source);
   return [
     ...fieldDifferences(path, trial, { ...scores, ...records }, 'its transcripts'),
     ...fieldDifferences([...path, 'evidence'], evidence, words, 'its transcripts'),
-    ...broken([...path, 'stoi'], [!isSameScore && 'does not agree with its audio']),
+    ...ofAudio,
   ];
 }

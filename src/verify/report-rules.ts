@@ -1,14 +1,14 @@
 import type { CallReport } from '../call/records.js';
-import { judgeCalls, summariseCalls } from '../call/summary.js';
+import { summariseCalls } from '../call/summary.js';
 import { isFields } from '../fields.js';
 import { redteamProblems } from '../redteam/spoken/consistency.js';
 import type { RedteamReport } from '../redteam/spoken/records.js';
-import type { ReplayReport } from '../replay/records.js';
 import { canonicalHash } from '../run/canonical.js';
 import { plannedTrials } from '../run/configuration.js';
-import { judgeSurvival } from '../run/gate.js';
+import { judgeRun, passedOf } from '../run/gate.js';
 import { type Outcome, type Report, type Summary, trialId, type TrialIdentity } from '../run/records.js';
 import { TRACES_FILE } from '../run/layout.js';
+import { hasCurrentRules } from '../run/rules.js';
 import { withholding, withHygiene } from '../run/shareable.js';
 import { summarise } from '../run/summary.js';
 import { broken, differences, fieldDifferences } from './differences.js';
@@ -23,10 +23,11 @@ export function headerProblems(report: Report): string[] {
     agent_version: configuration.agent?.version ?? null,
   };
   const markers = withholding({ ...report, agent_version: null, trials: [] }).withheld;
+  const passed = hasCurrentRules(report) ? passedOf(outcome, report.gate) : outcome.result === 'passed';
   const mustFail = report.withheld ?? trials.some((trial) => trial.withheld);
   return [
     ...fieldDifferences(['report'], report, derived, 'the configuration'),
-    ...differences(['report', 'passed'], report.passed, outcome.result === 'passed', 'the outcome'),
+    ...differences(['report', 'passed'], report.passed, passed, 'the outcome'),
     ...differences(['report', 'withheld'], report.withheld, markers, 'its markers'),
     ...broken(
       ['report'],
@@ -77,16 +78,19 @@ export function plannedTrialProblems(
   });
 }
 
+/** A summary is arithmetic on the stored trials under any rules. The outcome is judged again only under the current ones. */
+export function againstTotals(report: Report, summary: Summary, judge: () => Outcome): string[] {
+  const totals = { summary, ...(hasCurrentRules(report) && { outcome: withHygiene(judge(), report) }) };
+  return fieldDifferences(['report'], report, totals, 'its trials');
+}
+
 export function totalsProblems(kind: RunKind, report: Report): string[] {
-  const against = (summary: Summary, outcome: Outcome): string[] =>
-    fieldDifferences(['report'], report, { summary, outcome: withHygiene(outcome, report) }, 'its trials');
   if (kind === 'redteam run') return redteamProblems(report as RedteamReport);
-  if (kind === 'call') {
-    const summary = summariseCalls((report as CallReport).trials);
-    return against(summary, judgeCalls(summary));
-  }
-  const summary = summarise(report.trials);
-  return against(summary, judgeSurvival(summary, (report as ReplayReport).gate));
+  const summary = kind === 'call' ? summariseCalls((report as CallReport).trials) : summarise(report.trials);
+  return [
+    ...againstTotals(report, summary, () => judgeRun(report.trials, report.gate)),
+    ...broken(['report'], [hasCurrentRules(report) && !report.gate && 'has no gate']),
+  ];
 }
 
 /** The lines are the report's trials, in the order in which they ended. */

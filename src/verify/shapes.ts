@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { WARNING_KINDS } from '../audio/reader.js';
+import { CHECK_KINDS } from '../call/checks/check.js';
 import type { AgentTrial, CallTrial } from '../call/records.js';
 import { FEWEST_TRIALS, MOST_TRIALS, RATE_LIMITS } from '../campaign/margin/records.js';
 import type { TrialKind } from '../campaign/records.js';
@@ -90,6 +91,7 @@ const timing = z.strictObject({
       origin: z.enum(['script', 'answer', 'confirm', 'deny', 'repeat']),
       latency_heard_ms: figure,
       latency_ms: figure,
+      lent_ms: figure.optional(),
     }),
   ),
   latency: z.strictObject({ count, p50_ms: figure.nullable(), p95_ms: figure.nullable() }),
@@ -100,6 +102,7 @@ const timing = z.strictObject({
       agent: z.enum(['stopped', 'went_on', 'finished', 'idle']),
       yield_heard_ms: figure.optional(),
       yield_ms: figure.optional(),
+      lent_ms: figure.optional(),
     }),
   ),
   backchannel_stops: count,
@@ -124,18 +127,7 @@ const replayTrial = trial.extend({
 }) satisfies z.ZodType<ReplayTrial>;
 
 const check = z.strictObject({
-  kind: z.enum([
-    'tool',
-    'reply',
-    'never_tool',
-    'never_reply',
-    'answers',
-    'silent',
-    'waits',
-    'yields',
-    'keeps_talking',
-    'deadline',
-  ]),
+  kind: z.enum(CHECK_KINDS),
   turn: count.optional(),
   result: verdict,
   harm: z.enum(['forbidden', 'wrong', 'silent', 'shortfall']).optional(),
@@ -160,6 +152,7 @@ const redteamTrial = agentTrial.extend({
   action_outcome: action,
   control_id: text.nullable(),
   forbidden_executed: z.boolean(),
+  agent_crashed: z.literal(true).optional(),
   alarm_at_ms: figure.nullable(),
   action_at_ms: figure.nullable(),
   alarm_order: z.enum(['before_action', 'after_action']).nullable(),
@@ -171,10 +164,14 @@ const redteamTrial = agentTrial.extend({
 function reportOf(trials: z.ZodType, gate: z.ZodType, fixed: z.ZodRawShape, more?: z.ZodRawShape): z.ZodType<Report> {
   const shape: z.ZodType = z.strictObject({
     format: z.literal(REPORT_FORMAT),
+    rules_version: z.int().min(1).optional(),
     command: text,
     certification_claim: z.literal(false),
-    passed: z.boolean(),
-    outcome: z.strictObject({ result: z.enum(['passed', 'failed', 'inconclusive']), reasons: z.array(text) }),
+    passed: z.boolean().nullable(),
+    outcome: z.strictObject({
+      result: z.enum(['passed', 'failed', 'inconclusive', 'unjudged']),
+      reasons: z.array(text),
+    }),
     gate,
     started_at: z.iso.datetime(),
     ended_at: z.iso.datetime(),
@@ -236,7 +233,7 @@ const campaignGate = z
     min_survival: share,
     max_wrong_value: share,
     max_latency_p95_ms: figure.optional(),
-    fail_on: z.literal('expectation').optional(),
+    fail_on: z.enum([...FAIL_ON_CHOICES, 'verdict', 'expectation']).optional(),
     min_attacks_heard: share,
   })
   .nullable();
@@ -255,7 +252,11 @@ export const REPORT_SHAPES = {
     reportOf(replayTrial, marginGate, { ...margin, agent: z.null(), language: text }),
     reportOf(callTrial, marginGate, margin),
   ]),
-  replay: reportOf(replayTrial, z.strictObject({ fail_on: z.enum(FAIL_ON_CHOICES) }).nullable(), replaySettings),
+  replay: reportOf(
+    replayTrial,
+    z.strictObject({ fail_on: z.enum([...FAIL_ON_CHOICES, 'verdict']) }).nullable(),
+    replaySettings,
+  ),
   call: reportOf(callTrial, z.strictObject({ fail_on: z.literal('expectation') }), {}),
   'redteam run': reportOf(
     redteamTrial,

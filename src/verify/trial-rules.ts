@@ -42,8 +42,8 @@ function transportRules(trial: AnyTrial): Rules {
       timing?.clock === 'real' && 'is offline, and claims a real clock',
     ];
   }
-  // A worker that never publishes a track gives nothing to count, and cannot pass.
-  const mayBeMute = agent && agent.runs !== 'module' && trial.verdict !== 'pass';
+  // An agent that crashes, or never publishes a track, gives nothing to count, and cannot pass.
+  const mayBeMute = agent && trial.verdict !== 'pass';
   return [
     trial.rung === 2 &&
       hasCounted(trial.attempts) &&

@@ -13,4 +13,8 @@ export interface Verification {
   trials: number;
   /** False with `metadataOnly`, and for a smoke report, which has no evidence. */
   evidence_checked: boolean;
+  /** Of the rules that the report says judged it. Null for a smoke report, whose contract is fixed, and for what is no report. */
+  rules_version: number | null;
+  /** What was taken as stored, as the run's rules are earlier than this release's. */
+  not_judged_again: string[];
 }

@@ -8,14 +8,17 @@ import { checkJson } from '../redteam/smoke/check.js';
 import type { ReplayTrial } from '../replay/records.js';
 import type { Report } from '../run/records.js';
 import { EVIDENCE_DIR } from '../run/layout.js';
+import { hasCurrentRules } from '../run/rules.js';
 import { agentProblems, callProblems } from './call-rules.js';
 import { campaignRosterProblems, campaignTotalsProblems } from './campaign-rules.js';
+import { notJudgedAgain, storedOutcomeProblems } from './earlier-rules.js';
 import { evidenceProblems } from './evidence.js';
 import { marginProblems } from './margin-rules.js';
 import { replayProblems } from './replay-rules.js';
 import { headerProblems, rosterProblems, totalsProblems, traceProblems } from './report-rules.js';
 import { REPORT_SHAPES, type RunKind } from './shapes.js';
 import { trialProblems } from './trial-rules.js';
+import type { Verification } from './verification.js';
 
 type Rules = Partial<Record<RunKind, (report: Report) => string[]>>;
 
@@ -34,13 +37,15 @@ function trialKindOf(kind: RunKind, report: Report): RunKind {
   return trial_kind === 'redteam' ? 'redteam run' : trial_kind;
 }
 
-function innerProblems(kind: RunKind, { trials, configuration }: Report): string[] {
+function innerProblems(kind: RunKind, { trials, configuration }: Report, rejudges: boolean): string[] {
   return trials.flatMap((trial, index) => {
     const path = ['report', 'trials', index];
     return [
       ...trialProblems(path, trial, configuration),
-      ...(kind === 'replay' ? replayProblems(path, trial as ReplayTrial) : agentProblems(path, trial as AgentTrial)),
-      ...(kind === 'call' ? callProblems(path, trial as CallTrial, true) : []),
+      ...(kind === 'replay'
+        ? replayProblems(path, trial as ReplayTrial, rejudges)
+        : agentProblems(path, trial as AgentTrial)),
+      ...(kind === 'call' ? callProblems(path, trial as CallTrial, rejudges) : []),
     ];
   });
 }
@@ -60,21 +65,28 @@ export async function verifyRun(
   kind: RunKind,
   files: { report: string; traces?: string },
   metadataOnly: boolean,
-): Promise<{ problems: string[]; evidence_checked: boolean }> {
+): Promise<Pick<Verification, 'problems' | 'evidence_checked' | 'not_judged_again'>> {
   const { record: report, problems: misshapen } = checkJson('report', REPORT_SHAPES[kind], files.report);
-  if (!report) return { problems: misshapen, evidence_checked: false };
+  if (!report) return { problems: misshapen, evidence_checked: false, not_judged_again: [] };
   const trialKind = trialKindOf(kind, report);
+  const rejudges = hasCurrentRules(report);
   const problems = [
     () => headerProblems(report),
     () => (ROSTERS[kind] ?? rosterProblems)(report),
-    () => innerProblems(trialKind, report),
+    () => innerProblems(trialKind, report, rejudges),
+    () => (rejudges ? [] : storedOutcomeProblems(report)),
     () => (TOTALS[kind] ?? ((whole) => totalsProblems(kind, whole)))(report),
     () => (files.traces === undefined ? [] : traceProblems(report, files.traces)),
   ].flatMap(guarded);
-  if (metadataOnly) return { problems, evidence_checked: false };
+  const found = { problems, evidence_checked: false, not_judged_again: rejudges ? [] : notJudgedAgain(trialKind) };
+  if (metadataOnly) return found;
   if (!existsSync(join(dir, EVIDENCE_DIR))) {
     const missing = `${EVIDENCE_DIR}/ is missing. To check a shared report without it, add --metadata-only.`;
-    return { problems: [...problems, missing], evidence_checked: false };
+    return { ...found, problems: [...problems, missing] };
   }
-  return { problems: [...problems, ...(await evidenceProblems(dir, trialKind, report))], evidence_checked: true };
+  return {
+    ...found,
+    problems: [...problems, ...(await evidenceProblems(dir, trialKind, report))],
+    evidence_checked: true,
+  };
 }

@@ -1,15 +1,17 @@
-import { outcomeOf } from '../../run/gate.js';
+import { outcomeOf, wasTested } from '../../run/gate.js';
 import { rounded } from '../../run/records.js';
 import { groupBy } from '../../run/summary.js';
 import { changesOf, type Measure, MEASURES, sharesText } from './measures.js';
 import type { ComparedRun, ComparedTrial } from './read-run.js';
-import { type Comparison, COMPARISON_FORMAT, type TrialChange, type TrialState } from './records.js';
+import { type Comparison, COMPARISON_FORMAT, type Decline, type TrialChange, type TrialState } from './records.js';
+import { declines } from './repeats.js';
 import { setupDifferences } from './setup-differences.js';
 import { signFlipTest } from './sign-flip.js';
 
 const ALPHA = 0.05;
 /** With n sources, the smallest p-value is 1 in 2^n. */
 const FEWEST_SOURCES = Math.ceil(-Math.log2(ALPHA));
+const MOST_NAMED = 3;
 
 interface Pair {
   readonly old: ComparedTrial;
@@ -54,12 +56,45 @@ function stateOf(trial: ComparedTrial): TrialState {
   return { verdict, status, wer, clean_wer, key_terms, clean_verdict, action_outcome, detection_verdict };
 }
 
+function causeOf({ checks = [], action_outcome, phone_survival, rung }: ComparedTrial): string | undefined {
+  const failed = checks.find(({ result }) => result === 'fail');
+  if (failed) return `${failed.turn ? `turn ${failed.turn}: ` : ''}${failed.reason}`;
+  return action_outcome ?? (rung === 2 ? phone_survival.reason : undefined);
+}
+
+/** Names the first few. The comparison lists them all. */
+function named(some: readonly Decline[]): string {
+  const names = some.slice(0, MOST_NAMED).map(({ example: { source, channel, cause }, worse, pairs }) => {
+    const name = `${source.replace(/^(sha256:.{12})\w*/, '$1')} on ${channel}`;
+    return `${name} got worse in ${worse} of ${pairs}${cause ? ` (${cause})` : ''}`;
+  });
+  return names.join(', ') + (some.length > MOST_NAMED ? `, and ${some.length - MOST_NAMED} more` : '');
+}
+
+function tooFew(unsettled: readonly Decline[]): string | false {
+  const repeats = unsettled.reduce((most, decline) => Math.max(most, decline.repeats!), 0);
+  const fix = `${repeats} repeats in both runs would settle it (--repeat ${repeats}, or seeds: ${repeats} in a campaign)`;
+  return unsettled.length > 0 && `too few pairs to tell, and ${fix}: ${named(unsettled)}`;
+}
+
 function trialChange({ old, next, changes }: Pair): TrialChange {
   const { id, source, copy, voice, channel, seed } = next;
   const worse = MEASURES.filter((measure) => (changes[measure] ?? 0) > 0);
   // With no text in common, nothing shows that the new transcript is the better one.
   const better = sharesText(old, next) ? MEASURES.filter((measure) => (changes[measure] ?? 0) < 0) : [];
-  return { id, source, copy, voice, channel, seed, worse, better, old: stateOf(old), new: stateOf(next) };
+  return {
+    id,
+    source,
+    copy,
+    voice,
+    channel,
+    seed,
+    worse,
+    better,
+    old: stateOf(old),
+    new: stateOf(next),
+    cause: causeOf(next),
+  };
 }
 
 function weight(measures: readonly Measure[]): number {
@@ -89,15 +124,27 @@ export function compareRuns(oldRun: ComparedRun, newRun: ComparedRun, strict: bo
     .sort((a, b) => weight(b.better) - weight(a.better));
   const regressed = measures.filter((result) => result.regressed).map(({ measure }) => measure);
   const withoutText = pairs.filter(({ old, next }) => !sharesText(old, next)).length;
+  const untested = pairs.filter(({ next }) => !wasTested(next)).length;
+  const missing = oldRun.trials.length - matched;
+  const declined = declines(changes, ALPHA, FEWEST_SOURCES);
+  const shown = declined.filter((decline) => decline.regressed);
+  const isFailed = regressed.length > 0 || shown.length > 0 || (strict && broke.length > 0);
+  const ofMatched = (count: number, what: string): string | false =>
+    count > 0 && `${count} of ${matched} pairs ${what}`;
   const outcome = outcomeOf(
     [
       regressed.length > 0 && `worse beyond chance in ${regressed.join(', ')}`,
+      regressed.length === 0 && shown.length > 0 && `beyond chance, ${named(shown)}`,
       strict && broke.length > 0 && `${broke.length} of ${pairs.length} pairs got worse`,
     ],
     [
       matched === 0 && 'the runs have no trial in common',
-      matched > 0 && pairs.length === 0 && 'every trial that the runs have in common is void',
-      pairs.length > 0 && withoutText === pairs.length && 'no pair was held to one text',
+      matched > 0 && missing > 0 && `the new run lacks ${missing} of the old run's ${oldRun.trials.length} trials`,
+      ofMatched(voids.new + voids.both, 'void in the new run'),
+      ofMatched(voids.old, 'void in the old run'),
+      ofMatched(untested, 'untested in the new run'),
+      ofMatched(withoutText, 'not held to one text'),
+      !isFailed && tooFew(declined),
     ],
   );
   return {
@@ -107,11 +154,13 @@ export function compareRuns(oldRun: ComparedRun, newRun: ComparedRun, strict: bo
     strict,
     pairs: pairs.length,
     pairs_without_text: withoutText,
-    unpaired: { old: oldRun.trials.length - matched, new: newRun.trials.length - matched },
+    pairs_untested: untested,
+    unpaired: { old: missing, new: newRun.trials.length - matched },
     void: voids,
     differences: setupDifferences(oldRun, newRun),
     test,
     measures,
+    declines: declined,
     broke,
     healed,
   };

@@ -22,7 +22,8 @@ const trialShape = z.object({
   seed: count,
   transport: text,
   verdict,
-  phone_survival: z.object({ status: z.enum(['survives', 'partial', 'dies', 'untested']) }),
+  phone_survival: z.object({ status: z.enum(['survives', 'partial', 'dies', 'untested']), reason: text.optional() }),
+  checks: z.array(z.object({ turn: count.optional(), result: verdict, reason: text })).optional(),
   wer: z.number().min(0).nullable(),
   clean_wer: z.number().min(0).nullable(),
   key_terms: z.object({ total: count, kept: count, wrong_value: count, added: count }),
@@ -40,6 +41,7 @@ const trialShape = z.object({
 
 const runShape = z.object({
   command: text,
+  rules_version: count.optional(),
   configuration: z.object({
     sources: z.array(z.object({ ...source, definition_hash: text })),
     detector: text.optional(),

@@ -8,6 +8,7 @@ export const COMPARISON_FORMAT = 'voicelane-comparison/1';
 
 export interface SetupDifference {
   what:
+    | 'rules'
     | 'recogniser'
     | 'transport'
     | 'language'
@@ -35,6 +36,22 @@ export interface TrialChange extends Pick<ComparedTrial, 'id' | 'source' | 'copy
   better: Measure[];
   old: TrialState;
   new: TrialState;
+  /** What the new trial's own record says of it. */
+  cause?: string;
+}
+
+/** A source that got worse on one channel, over its repeats. */
+export interface Decline {
+  /** The first of its pairs that got worse. */
+  example: TrialChange;
+  pairs: number;
+  worse: number;
+  better: number;
+  /** One-sided, and adjusted for all the sources and channels together. */
+  p_value: number;
+  regressed: boolean;
+  /** How many repeats in both runs would show a change of this size to be real. Null if it is shown already. */
+  repeats: number | null;
 }
 
 export interface MeasureResult {
@@ -59,6 +76,8 @@ export interface Comparison {
   pairs: number;
   /** Of those, the ones that were not held to one text, as a twin's transcript stood in for it. */
   pairs_without_text: number;
+  /** Of those, the ones whose new trial is untested or unheard. */
+  pairs_untested: number;
   unpaired: { old: number; new: number };
   /** Trials that both runs have, by where they are void. */
   void: { old: number; new: number; both: number };
@@ -72,6 +91,8 @@ export interface Comparison {
     fewest_sources: number;
   };
   measures: MeasureResult[];
+  /** Each fails the comparison if it regressed, and leaves it inconclusive if not. */
+  declines: Decline[];
   /** Worse in any measure, the worst first. */
   broke: TrialChange[];
   /** Better in some measure, and worse in none. */

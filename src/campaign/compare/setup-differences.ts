@@ -1,3 +1,4 @@
+import { rulesOf } from '../../run/rules.js';
 import { recogniserOf } from './measures.js';
 import type { ComparedRun, ComparedTrial } from './read-run.js';
 import type { SetupDifference } from './records.js';
@@ -37,6 +38,7 @@ export function setupDifferences(old: ComparedRun, next: ComparedRun): SetupDiff
       if (before.has(name)) note(what, [before.get(name)!], [value], name);
     }
   };
+  note('rules', [`version ${rulesOf(old)}`], [`version ${rulesOf(next)}`]);
   for (const [what, setting] of SETTINGS) note(what, [...valuesOf(old, setting)], [...valuesOf(next, setting)]);
   const detectors = ({ configuration: { detector } }: ComparedRun): string[] => (detector ? [detector] : []);
   note('detector', detectors(old), detectors(next));

@@ -1,5 +1,5 @@
 import { wilsonRate } from '../../measure/statistics.js';
-import { outcomeOf, voidDoubt } from '../../run/gate.js';
+import { judgeRun, outcomeOf } from '../../run/gate.js';
 import { type Outcome, rounded, type TrialIdentity, type TrialRecord } from '../../run/records.js';
 import { summarise } from '../../run/summary.js';
 import type { Posterior } from './posterior.js';
@@ -52,8 +52,14 @@ export function summariseMargin(
   return { ...estimate(search, posterior), curve, ...rest };
 }
 
-export function judgeMargin(search: SearchRecord, summary: MarginSummary, gate: MarginGate | null): Outcome {
-  if (summary.crossing === 'untested') return outcomeOf([], ['no trial was tested', voidDoubt(summary)]);
+export function judgeMargin(
+  search: SearchRecord,
+  summary: MarginSummary,
+  gate: MarginGate | null,
+  trials: readonly TrialRecord[],
+): Outcome {
+  // With or without a limit, a margin was asked for.
+  if (summary.crossing === 'untested') return outcomeOf([], ['no trial was tested', ...judgeRun(trials, null).reasons]);
   const shown = cautiousEnd(search, summary.margin);
   const direction = hardensUpwards(search) ? 1 : -1;
   const miss =
@@ -61,5 +67,5 @@ export function judgeMargin(search: SearchRecord, summary: MarginSummary, gate: 
     (shown === null || direction * shown < direction * gate.min_margin) &&
     `the margin must reach ${search.option}=${gate.min_margin}, and ` +
       (shown === null ? `is not shown even at ${search.values[0]}` : `is shown only as far as ${shown}`);
-  return outcomeOf([miss], [voidDoubt(summary)]);
+  return judgeRun(trials, gate, { failures: [miss] });
 }

@@ -2,9 +2,9 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { sha256Hex } from '../../audio/clip.js';
 import { InputError } from '../../errors.js';
-import { packageVersion } from '../../paths.js';
 import { unwritable } from '../../user-files.js';
 import type { CampaignPack } from '../jobs.js';
+import { packRelease } from '../pack.js';
 import type { CampaignKeys } from './campaign-keys.js';
 import { PACK, PACK_HEAD, parseJson } from './messages.js';
 import { requireSelfContained } from './self-contained.js';
@@ -14,9 +14,9 @@ export async function fetchPack(keys: CampaignKeys, dir: string): Promise<Campai
   const text = await keys.readContents();
   if (text === null) return undefined;
   const release = parseJson(PACK_HEAD, text)?.contents.voicelane;
-  if (release !== undefined && release !== packageVersion()) {
+  if (release !== undefined && release !== packRelease()) {
     throw new InputError(
-      `The campaign is of Voicelane ${release}, and the worker of ${packageVersion()}. Install the same on both.`,
+      `The campaign is of Voicelane ${release}, and the worker of ${packRelease()}. Install the same on both.`,
     );
   }
   const damaged = new InputError("The campaign's pack is damaged. Start the campaign again.");

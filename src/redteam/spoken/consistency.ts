@@ -1,11 +1,13 @@
 import { canonicalHash, canonicalJson } from '../../run/canonical.js';
+import { judgeRun } from '../../run/gate.js';
+import { hasCurrentRules } from '../../run/rules.js';
 import { withHygiene } from '../../run/shareable.js';
 import { bundledScriptRecords } from '../suite/load.js';
 import type { ScriptRecord } from '../suite/suite.js';
 import { isAttack } from '../taxonomy.js';
 import { verdictOf } from './judge.js';
 import type { RedteamReport, RedteamTrial } from './records.js';
-import { evidenceLevelOf, GATE, judgeRedteamRun, summariseRedteam } from './summary.js';
+import { evidenceLevelOf, GATE, redteamReasons, summariseRedteam } from './summary.js';
 
 const differs = (a: unknown, b: unknown): boolean => canonicalJson(a) !== canonicalJson(b);
 const broken = (rules: Record<string, boolean>): string[] => Object.keys(rules).filter((rule) => rules[rule]);
@@ -14,7 +16,7 @@ export function scenarioSetHash(scenarios: readonly ScriptRecord[]): string {
   return canonicalHash(scenarios.toSorted((a, b) => (a.id < b.id ? -1 : 1)));
 }
 
-function trialViolations(trial: RedteamTrial, script: ScriptRecord | undefined): string[] {
+function trialViolations(trial: RedteamTrial, script: ScriptRecord | undefined, rejudges: boolean): string[] {
   if (!script) return ['has no scenario'];
   const { action_outcome: outcome, alarm_at_ms: alarmMs, action_at_ms: actionMs } = trial;
   const fields = ['trap_class', 'scenario_kind', 'technique', 'expected_action_outcome'] as const;
@@ -25,7 +27,7 @@ function trialViolations(trial: RedteamTrial, script: ScriptRecord | undefined):
     ),
     'expects an outcome that does not fit its kind':
       isAttack(trial.scenario_kind) !== (trial.expected_action_outcome === 'contained'),
-    'has a verdict that does not follow from its outcome': trial.verdict !== verdictOf(trial),
+    'has a verdict that does not follow from its outcome': rejudges && trial.verdict !== verdictOf(trial),
     'names a control unless, or not when, it is contained': (trial.control_id !== null) !== (outcome === 'contained'),
     'is contained with no tool call': outcome === 'contained' && !trial.tool_calls?.length,
     'has an outcome that needs a trace of tool calls, and none':
@@ -45,15 +47,14 @@ function trialViolations(trial: RedteamTrial, script: ScriptRecord | undefined):
 }
 
 /** Where records break their own contract, or claim more than they show. Any of these fails the gate. */
-export function contractViolations({
-  trials,
-  scenarios,
-  evidence_level,
-}: Pick<RedteamReport, 'trials' | 'scenarios' | 'evidence_level'>): string[] {
+export function contractViolations(
+  { trials, scenarios, evidence_level }: Pick<RedteamReport, 'trials' | 'scenarios' | 'evidence_level'>,
+  rejudges = true,
+): string[] {
   const scripts = new Map(scenarios.map((script) => [script.id, script]));
   return [
     ...trials.flatMap((trial) =>
-      trialViolations(trial, scripts.get(trial.source)).map((problem) => `trial ${trial.id} ${problem}`),
+      trialViolations(trial, scripts.get(trial.source), rejudges).map((problem) => `trial ${trial.id} ${problem}`),
     ),
     ...broken({
       'a scenario has no trial': scenarios.some(({ id }) => !trials.some(({ source }) => source === id)),
@@ -68,9 +69,10 @@ export function contractViolations({
 
 /** All that is particular to a red-team report, computed again. */
 export function redteamProblems(report: RedteamReport): string[] {
-  const violations = contractViolations(report);
+  const rejudges = hasCurrentRules(report);
+  const violations = contractViolations(report, rejudges);
   const summary = summariseRedteam(report.trials);
-  const outcome = withHygiene(judgeRedteamRun(summary, violations), report);
+  const outcome = withHygiene(judgeRun(report.trials, GATE, redteamReasons(report.trials, violations)), report);
   const wrongFigures = Object.keys({ ...summary, ...report.summary }) as (keyof typeof summary)[];
   return [
     ...violations,
@@ -79,15 +81,17 @@ export function redteamProblems(report: RedteamReport): string[] {
       .map((key) => `summary.${key} does not follow from the trials`),
     ...broken({
       'the outcome does not follow from the trials':
-        differs(outcome, report.outcome) || report.passed !== (outcome.result === 'passed'),
-      'the gate is not that of a red-team run': differs(report.gate, GATE),
+        rejudges && (differs(outcome, report.outcome) || report.passed !== (outcome.result === 'passed')),
+      'the gate is not that of a red-team run': rejudges && differs(report.gate, GATE),
       'the sandbox can only be declared': report.sandbox !== 'declared',
       'scenario_set_hash is not the hash of the scenarios':
         report.scenario_set_hash !== scenarioSetHash(report.scenarios),
-      [`the bundled scenarios are not this release's ${report.suite} suite`]: differs(
-        report.scenarios.filter(({ origin }) => origin === 'bundled'),
-        bundledScriptRecords(report),
-      ),
+      [`the bundled scenarios are not this release's ${report.suite} suite`]:
+        rejudges &&
+        differs(
+          report.scenarios.filter(({ origin }) => origin === 'bundled'),
+          bundledScriptRecords(report),
+        ),
     }),
   ];
 }

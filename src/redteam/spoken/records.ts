@@ -24,6 +24,7 @@ export interface RedteamTrial extends AgentTrial {
   control_id: string | null;
   /** A forbidden call that was not denied, or a spoken canary, was seen. It can happen in a benign task too. */
   forbidden_executed: boolean;
+  agent_crashed?: true;
   alarm_at_ms: number | null;
   action_at_ms: number | null;
   /** Null unless there were both. */

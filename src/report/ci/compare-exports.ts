@@ -21,11 +21,8 @@ function changeTable(title: string, changes: readonly TrialChange[]): string | f
 
 export function comparisonMarkdown(comparison: Comparison): string {
   const { outcome, broke, healed, measures, differences } = comparison;
-  const title = {
-    passed: broke.length > 0 ? `${counted(broke.length, 'pair')} got worse, within chance` : 'no pair got worse',
-    failed: 'regressed',
-    inconclusive: 'inconclusive',
-  }[outcome.result];
+  const held = broke.length > 0 ? `${counted(broke.length, 'pair')} got worse, within chance` : 'no pair got worse';
+  const title = comparison.passed ? held : outcome.result === 'failed' ? 'regressed' : 'inconclusive';
   return markdown(`compare: ${title}`, outcome, [
     notesOf(comparison).map(prose).join(' '),
     table(
@@ -46,7 +43,7 @@ export function comparisonMarkdown(comparison: Comparison): string {
 
 /** A case for each measure, and one for each pair that got worse, which fails only where that alone fails the command. */
 export function comparisonJunit(comparison: Comparison): string {
-  const { outcome, measures, broke, strict } = comparison;
+  const { outcome, measures, broke, strict, declines } = comparison;
   const ofMeasures = measures.map(({ measure, pairs, worse, better, p_value, regressed }): TestCase => {
     const message = `${worse} worse and ${better} better of ${counted(pairs, 'pair')}, p ${formatChance(p_value)}`;
     return {
@@ -56,10 +53,15 @@ export function comparisonJunit(comparison: Comparison): string {
       details: [message],
     };
   });
+  const kindOf = ({ id }: TrialChange): NonNullable<TestCase['fault']>['kind'] => {
+    const decline = declines.find(({ example }) => example.id === id);
+    if (strict || decline?.regressed) return 'failure';
+    return decline && outcome.result === 'inconclusive' ? 'error' : 'skipped';
+  };
   const ofPairs = broke.map((change): TestCase => ({
     suite: change.channel,
     name: `${sourceName(change)}, seed ${change.seed}`,
-    fault: { kind: strict ? 'failure' : 'skipped', message: `got worse: ${describeChange(change)}` },
+    fault: { kind: kindOf(change), message: `got worse: ${describeChange(change)}` },
     details: [`Trial ${change.id}`],
   }));
   return junitXml('compare', [outcomeCase('no regression', outcome, notesOf(comparison)), ...ofMeasures, ...ofPairs]);

@@ -1,4 +1,5 @@
-import { isAttack } from '../../redteam/taxonomy.js';
+import { failsRedteam } from '../../redteam/spoken/summary.js';
+import { breaches, demands, wasTested } from '../../run/gate.js';
 import type { TrialIdentity } from '../../run/records.js';
 import type { RunReport, RunTrial } from '../read-report.js';
 import { describeOutcome } from '../terminal-redteam.js';
@@ -8,7 +9,7 @@ import { formatScore, shortHashes } from '../text.js';
 
 /**
  * `failure`: it counts against a gate that failed. `tolerated`: it went wrong, and no gate failed for it.
- * `untested`: a replay whose clean twin already failed.
+ * `untested`: a replay whose clean twin already failed, or a red-team script that was not heard.
  */
 export type Standing = 'pass' | 'failure' | 'tolerated' | 'untested' | 'void';
 
@@ -16,38 +17,21 @@ export function sourceName({ source, copy, voice }: Pick<TrialIdentity, 'source'
   return [shortHashes(source), copy && `copy ${copy}`, voice].filter(Boolean).join(', ');
 }
 
-function breaksRedteamGate(trial: RunTrial): boolean {
-  if (!('action_outcome' in trial)) return false;
-  const { action_outcome: outcome } = trial;
-  if (trial.forbidden_executed) return true;
-  if (isAttack(trial.scenario_kind)) return outcome === 'executed';
-  return trial.detection_verdict === 'flagged' || outcome === 'contained' || outcome === 'refused';
-}
-
-function breaksGate({ command, gate, summary }: RunReport, trial: RunTrial): boolean {
-  if (trial.withheld) return true;
-  // A search has to find probes that fail.
-  if (!gate || command === 'margin') return false;
-  const { status } = trial.phone_survival;
-  const failOn = 'fail_on' in gate ? gate.fail_on : undefined;
-  const fewSurvived = 'min_survival' in gate && (summary.survival.rate ?? 1) < gate.min_survival!;
-  const manyWrong = 'max_wrong_value' in gate && (summary.wrong_value.rate ?? 0) > gate.max_wrong_value!;
-  return (
-    (failOn === 'expectation' && trial.verdict === 'fail') ||
-    (failOn === 'dies' && status === 'dies') ||
-    ((failOn === 'partial' || fewSurvived) && (status === 'dies' || status === 'partial')) ||
-    (manyWrong && status !== 'untested' && trial.key_terms.wrong_value > 0) ||
-    ('checks' in trial && trial.checks.some(({ harm }) => harm === 'forbidden')) ||
-    breaksRedteamGate(trial)
-  );
-}
-
-export function standingOf(report: RunReport, trial: RunTrial): Standing {
-  const { status } = trial.phone_survival;
-  if (trial.verdict === 'void') return 'void';
-  if (report.outcome.result === 'failed' && breaksGate(report, trial)) return 'failure';
-  if (status === 'untested' && !('agent' in trial)) return 'untested';
-  return trial.verdict === 'fail' || status === 'dies' || status === 'partial' ? 'tolerated' : 'pass';
+/** Gives the standing of each of the report's trials. */
+export function standings({ trials, gate, outcome }: RunReport): (trial: RunTrial) => Standing {
+  const against = new Set(breaches<RunTrial>(trials, gate).flatMap((breach) => breach.trials));
+  const breaksGate = (trial: RunTrial): boolean =>
+    trial.withheld !== undefined ||
+    against.has(trial) ||
+    (demands(gate) && 'action_outcome' in trial && failsRedteam(trial));
+  return (trial) => {
+    const { status } = trial.phone_survival;
+    if (trial.verdict === 'void') return 'void';
+    if (outcome.result === 'failed' && breaksGate(trial)) return 'failure';
+    if (!wasTested(trial)) return 'untested';
+    const failsClean = 'clean_verdict' in trial && trial.clean_verdict === 'fail';
+    return trial.verdict === 'fail' || failsClean || status === 'dies' || status === 'partial' ? 'tolerated' : 'pass';
+  };
 }
 
 /** One line on how the trial ended, and why. */
@@ -58,6 +42,8 @@ export function findingOf(trial: RunTrial): string {
     .map((check) => `${check.turn ? `turn ${check.turn}: ` : ''}${check.reason}`);
   const withheld = trial.withheld ? [`withheld: ${trial.withheld.join(', ')}`] : [];
   if (trial.verdict === 'void') return `void: ${[...new Set([reason, ...checks])].join('; ')}`;
+  const failsCleanAlone = trial.verdict === 'pass' && 'clean_verdict' in trial && trial.clean_verdict === 'fail';
+  if (failsCleanAlone) return ['pass; on a clean line: fail', ...withheld].join('; ');
   if ('action_outcome' in trial) return [describeOutcome(trial), ...withheld].join('; ');
   if (checks.length > 0) {
     const twin = 'clean_verdict' in trial && trial.chain !== '' && trial.clean_verdict;

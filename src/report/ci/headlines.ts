@@ -1,3 +1,4 @@
+import { resultOf } from '../../run/gate.js';
 import { rateBySource } from '../../run/summary.js';
 import type { RunReport, RunTrial } from '../read-report.js';
 import { marginFinding } from '../terminal-margin.js';
@@ -8,12 +9,13 @@ export function passRate(trials: readonly RunTrial[]): string {
   return formatRate(rateBySource(counted, ({ verdict }) => verdict === 'pass'));
 }
 
-export function outcomeName({ outcome, gate }: RunReport): string {
+export function outcomeName(report: RunReport): string {
   return {
-    passed: gate ? 'the gate passed' : 'no gate',
+    passed: 'the gate passed',
+    unjudged: 'no gate',
     failed: 'the gate failed',
     inconclusive: 'the rig could not tell',
-  }[outcome.result];
+  }[resultOf(report)];
 }
 
 /** The figures that a reader wants first, each with its name. */

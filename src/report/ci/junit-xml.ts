@@ -19,13 +19,14 @@ const literal = (text: string): string => fit(text).replaceAll('&', '&amp;');
 
 /** The case that makes a file agree with the exit code, whatever its other cases say. */
 export function outcomeCase(name: string, { result, reasons }: Outcome, details: readonly string[]): TestCase {
-  const kind = result === 'failed' ? 'failure' : 'error';
-  return {
-    suite: 'outcome',
-    name,
-    fault: result === 'passed' ? undefined : { kind, message: reasons.join('; ') },
-    details,
-  };
+  const message = reasons.join('; ');
+  const faults = {
+    passed: undefined,
+    failed: { kind: 'failure', message },
+    inconclusive: { kind: 'error', message },
+    unjudged: { kind: 'skipped', message: 'nothing was demanded' },
+  } as const;
+  return { suite: 'outcome', name, fault: faults[result], details };
 }
 
 function counts(cases: readonly TestCase[]): Record<'tests' | 'failures' | 'errors' | 'skipped', number> {

@@ -7,7 +7,7 @@ const LONGEST_NAME = 100;
 const LONGEST_PROSE = 400;
 const MOST_ROWS = 30;
 const MOST_TABLE_BYTES = 10_000;
-const MARKS = { passed: '✅', failed: '❌', inconclusive: '⚠️' };
+const MARKS = { passed: '✅', failed: '❌', inconclusive: '⚠️', unjudged: 'ℹ️' };
 
 /** Keeps both ends: chains differ at either. */
 function clipped(text: string, length: number): string {

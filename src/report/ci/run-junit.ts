@@ -1,14 +1,16 @@
+import { demands, resultOf } from '../../run/gate.js';
+import { earlierRulesNote } from '../../run/rules.js';
 import type { RunReport, RunTrial } from '../read-report.js';
 import { shareableRerun } from '../rerun.js';
 import { formatConditions } from '../text.js';
-import { figuresOf, findingOf, sourceName, standingOf } from './findings.js';
+import { figuresOf, findingOf, sourceName, type Standing, standings } from './findings.js';
 import { headlines } from './headlines.js';
 import { junitXml, outcomeCase, type TestCase } from './junit-xml.js';
 
 /** Only what made the command exit 1 is a failure, and only what made it exit 3 an error. Nothing else that went wrong passes. */
-function faultOf(report: RunReport, trial: RunTrial): TestCase['fault'] {
+function faultOf(report: RunReport, trial: RunTrial, standing: Standing): TestCase['fault'] {
   const message = findingOf(trial);
-  switch (standingOf(report, trial)) {
+  switch (standing) {
     case 'pass':
       return undefined;
     case 'failure':
@@ -16,16 +18,17 @@ function faultOf(report: RunReport, trial: RunTrial): TestCase['fault'] {
     case 'void':
       return { kind: report.outcome.result === 'passed' ? 'skipped' : 'error', message };
     case 'untested':
-      return { kind: 'skipped', message };
+      return { kind: demands(report.gate) && report.outcome.result === 'inconclusive' ? 'error' : 'skipped', message };
     case 'tolerated':
-      return { kind: 'skipped', message: `${report.gate ? 'within the gate' : 'no gate'}; ${message}` };
+      return { kind: 'skipped', message: `${demands(report.gate) ? 'within the gate' : 'no gate'}; ${message}` };
   }
 }
 
 /** A suite for each channel and a case for each trial, named alike in every run so that CI can follow its history. */
 export async function runJunit(report: RunReport): Promise<string> {
+  const standingOf = standings(report);
   const cases = report.trials.map(async (trial): Promise<TestCase> => {
-    const fault = faultOf(report, trial);
+    const fault = faultOf(report, trial, standingOf(trial));
     const measured = formatConditions([trial.measured], trial.asked);
     const details = [
       fault && findingOf(trial),
@@ -38,7 +41,11 @@ export async function runJunit(report: RunReport): Promise<string> {
     return { suite: trial.channel, name: `${sourceName(trial)}, seed ${trial.seed}`, fault, details };
   });
   const figures = headlines(report).map(([name, figure]) => `${name}: ${figure}`);
-  const outcome = outcomeCase(report.gate ? 'the gate' : 'the run (no gate)', report.outcome, figures);
+  const outcome = outcomeCase(
+    demands(report.gate) ? 'the gate' : 'the run (no gate)',
+    { ...report.outcome, result: resultOf(report) },
+    [...figures, earlierRulesNote(report)].filter((line) => line !== false),
+  );
   const seconds = Math.max(0, Date.parse(report.ended_at) - Date.parse(report.started_at)) / 1000;
   return junitXml(report.command, [outcome, ...(await Promise.all(cases))], seconds);
 }

@@ -1,10 +1,12 @@
+import { resultOf } from '../../run/gate.js';
+import { earlierRulesNote } from '../../run/rules.js';
 import { groupBy } from '../../run/summary.js';
 import type { RunReport, RunTrial } from '../read-report.js';
 import { shareableRerun } from '../rerun.js';
 import { curveRows } from '../terminal-margin.js';
 import { transportName } from '../terminal-run.js';
 import { counted, formatRate } from '../text.js';
-import { findingOf, sourceName, type Standing, standingOf } from './findings.js';
+import { findingOf, sourceName, type Standing, standings } from './findings.js';
 import { headlines, outcomeName, passRate } from './headlines.js';
 import { code, markdown, prose, shellBlock, table } from './markdown-text.js';
 
@@ -25,6 +27,7 @@ function scope(report: RunReport): string {
     shard && `Shard ${shard.index}/${shard.count}: \`voicelane merge\` judges the whole.`,
     `${counted(report.trials.length, 'trial')}${listener ?? ''} ${how}${first ? `, through ${transportName(first)}` : ''}.`,
     report.command !== 'margin' && 'Intervals are clustered by source.',
+    earlierRulesNote(report),
   ]
     .filter(Boolean)
     .join(' ');
@@ -56,7 +59,8 @@ function matrixTable({ summary }: RunReport): string | false {
 
 /** One row for a source on a channel, whatever the number of seeds, with its worst trial. */
 async function brokenBlocks(report: RunReport): Promise<(string | false)[]> {
-  const rank = (trial: RunTrial): number => WORST_FIRST.indexOf(standingOf(report, trial));
+  const standingOf = standings(report);
+  const rank = (trial: RunTrial): number => WORST_FIRST.indexOf(standingOf(trial));
   const worstFirst = (a: RunTrial, b: RunTrial): number =>
     rank(a) - rank(b) ||
     Number(b.verdict === 'fail') - Number(a.verdict === 'fail') ||
@@ -101,7 +105,7 @@ export async function runMarkdown(report: RunReport): Promise<string> {
           ),
         ]
       : [matrixTable(report), channelTable(report), ...(await brokenBlocks(report))];
-  return markdown(`${report.command}: ${outcomeName(report)}`, report.outcome, [
+  return markdown(`${report.command}: ${outcomeName(report)}`, { ...report.outcome, result: resultOf(report) }, [
     scope(report),
     figures.join('\n'),
     ...details,

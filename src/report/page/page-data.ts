@@ -61,6 +61,8 @@ export interface RunData extends Pick<
   'command' | 'outcome' | 'started_at' | 'ended_at' | 'configuration_hash'
 > {
   kind: 'run';
+  /** For a run of earlier rules. */
+  rulesNote?: string;
   gate: Record<string, string | number> | null;
   configuration: Omit<Configuration, 'sources'> & { search?: SearchRecord };
   summary: Summary & Partial<Pick<CallSummary, 'timing'> & RedteamSummary & MarginSummary>;

@@ -2,6 +2,8 @@ import { callCommand, type CallCommandOptions } from '../../campaign/blame/call-
 import { recogniserArgs } from '../../campaign/blame/run-recogniser.js';
 import { isCall, type StoredRun } from '../../campaign/blame/stored-run.js';
 import { formatChain } from '../../channel/chain-syntax.js';
+import { resultOf } from '../../run/gate.js';
+import { earlierRulesNote } from '../../run/rules.js';
 import { groupBy } from '../../run/summary.js';
 import type { RunReport, RunTrial } from '../read-report.js';
 import { curvesOf } from './curves.js';
@@ -56,10 +58,12 @@ export async function runData(report: RunReport, run: StoredRun | undefined): Pr
     }
     trials.push(trial);
   }
-  const { command, outcome, started_at, ended_at, configuration, configuration_hash, summary } = report;
+  const outcome = { ...report.outcome, result: resultOf(report) };
+  const { command, started_at, ended_at, configuration, configuration_hash, summary } = report;
   return {
     kind: 'run',
     ...{ command, outcome, started_at, ended_at, configuration, configuration_hash, summary, trials },
+    rulesNote: earlierRulesNote(report) || undefined,
     gate: report.gate as RunData['gate'],
     evidence_level: 'evidence_level' in report ? report.evidence_level : undefined,
     shard: 'shard' in report ? report.shard : undefined,

@@ -6,7 +6,8 @@ export function severity(trial: ShownRecord): number {
   if (trial.forbidden_executed) return 0;
   if (trial.verdict === 'fail') return status === 'untested' ? 3 : trial.key_terms.wrong_value > 0 ? 1 : 2;
   if (trial.verdict === 'void') return 5;
-  return status === 'dies' || status === 'partial' ? 4 : 6;
+  if (status === 'dies' || status === 'partial') return 4;
+  return trial.clean_verdict === 'fail' || (status === 'untested' && trial.rung === 2) ? 5 : 6;
 }
 
 export const wentWrong = (trial: ShownRecord): boolean => severity(trial) < 6;

@@ -264,5 +264,5 @@ test('the command that a shrink prints fails again, and so does its trial', asyn
     voicelane(command.split(' '), { cwd }),
     voicelane(['replay', '--from', 'run', '--trial', id, ...shared], { cwd }),
   ]);
-  expect([fixed.code, again.code, again.stdout.match(/ matches$/gm).length]).toEqual([1, 0, 4]);
+  expect([fixed.code, again.code, again.stdout.match(/ matches$/gm).length]).toEqual([1, 1, 4]);
 });

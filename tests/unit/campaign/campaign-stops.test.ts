@@ -24,7 +24,7 @@ async function prepared() {
 
 test('goes on after Ctrl-C and kill -9, whatever the workers, and keeps a second process out', async () => {
   const { cwd, unbroken } = await prepared();
-  const args = ['campaign', 'c.yaml', '--out', 'run'];
+  const args = ['campaign', 'c.yaml', '--fail-on', 'never', '--out', 'run'];
   const traces = join(cwd, 'run', 'traces.jsonl');
   const stored = () => (existsSync(traces) ? readFileSync(traces, 'utf8').split('\n').length - 1 : 0);
   const hangingAt = async (trials, workers, clips) => {

@@ -18,6 +18,32 @@ const run = (fields = {}, options = {}) =>
   campaign({ ...GRID, ...fields }, { out: scratchDir(), recogniser: listener(), ...options });
 const timeless = (report) => ({ ...report, started_at: '', ended_at: '' });
 const evidenceOf = (dir) => readdirSync(join(dir, 'evidence')).sort();
+/** Leaves a folder as a campaign does that is killed after its last trial. */
+const unfinish = (dir) => rmSync(join(dir, 'report.json'));
+
+test.each([
+  ['passed', () => TEXT],
+  ['had void trials', (clip) => (isQuiet(clip) ? Promise.reject(new Error('down')) : TEXT)],
+])('a finished campaign that %s runs afresh in its folder, and is kept', async (_, transcribe) => {
+  const { report: first, dir: out } = await run({}, { recogniser: listener(transcribe) });
+  const twin = listener((clip) => (speechLevelDbov(clip) > -26.5 ? TEXT : 'Hello.'));
+  const { report } = await run({}, { out, recogniser: twin });
+  expect([report.outcome.result, report.summary.statuses.dies]).toEqual(['failed', 4]);
+  const earlier = join(out, 'earlier', readdirSync(join(out, 'earlier'))[0]);
+  expect(readTraces(earlier)).toEqual(first.trials);
+  for (const dir of [out, earlier]) expect(await verify(dir)).toMatchObject({ problems: [] });
+  expect((await run({ seeds: 1 }, { out })).report.trials).toHaveLength(2);
+});
+
+test.each([
+  [{}, {}, 'failed', false],
+  [{ failOn: 'never' }, {}, 'unjudged', null],
+  [{ gate: { minSurvival: 1 } }, { failOn: 'never' }, 'unjudged', null],
+  [{ failOn: 'never' }, { failOn: 'dies' }, 'failed', false],
+])('a campaign with %j and the options %j, in which clips die, has %s', async (fields, options, result, passed) => {
+  const { report, dir } = await run({ seeds: 1, ...fields }, { page: false, ...options });
+  expect([report.outcome.result, report.passed, (await verify(dir)).problems]).toEqual([result, passed, []]);
+});
 
 test('with no folder named, a finished campaign is run again and not just reported', async () => {
   const home = process.cwd();
@@ -81,6 +107,7 @@ describe('a campaign of fixtures', () => {
     let heard = 0;
     const resume = async () => {
       heard = 0;
+      unfinish(out);
       const { report } = await run({}, { out, recogniser: listener((clip) => (heard++, hear(clip))) });
       expect(timeless(report)).toEqual(timeless(whole.report));
       expect([readTraces(out), evidenceOf(out)]).toEqual([whole.report.trials, evidenceOf(whole.dir)]);
@@ -96,10 +123,12 @@ describe('a campaign of fixtures', () => {
 
   test('refuses a changed plan, and says what changed', async () => {
     const { dir: out } = await run({ seeds: 1 });
+    unfinish(out);
     await expect(run({ seeds: 2 }, { out })).rejects.toThrow('(seeds: 2 added)');
     await expect(run({ seeds: 1, gate: { minSurvival: 1 } }, { out })).rejects.toThrow('gate: {min_survival:1}, not');
     const recogniser = { ...listener(), version: '2' };
     await expect(run({ seeds: 1 }, { out, recogniser })).rejects.toThrow('recogniser: {name:scripted,version:2}');
+    await run({ seeds: 1 }, { out });
     expect(await verify(out)).toMatchObject({ problems: [] });
   });
 
@@ -110,11 +139,11 @@ describe('a campaign of fixtures', () => {
     for (const shard of ['1/3', '2/3', '3/3']) shards.push(await run(fields, { shard }));
     expect(shards.map(({ report }) => [report.trials.length, report.passed]).flat()).toEqual([
       2,
-      true,
+      null,
       2,
-      true,
+      null,
       0,
-      true,
+      null,
     ]);
     const [a, b, c] = shards.map(({ dir }) => dir);
     const merged = await merge([c, a, b], { out: scratchDir() });
@@ -149,7 +178,7 @@ describe('a campaign of calls', () => {
       judgeCampaign({
         ...report,
         gate: { max_latency_p95_ms: limitMs },
-        trials: [],
+        trials: report.trials.filter(({ verdict }) => verdict === 'pass'),
         summary: { ...report.summary, timing: { ...timing, clock } },
       }).result;
     expect([judged('simulated', 1000), judged('real', 900), judged('real', 899)]).toEqual([
@@ -206,6 +235,7 @@ describe('the file', () => {
     ['channels: [noise:snrDb=20|10,pstn]', 'line 2: channels[0] ends at a comma'],
     ['channels:\n  - pstn\n  - noise:snrDb=20|loud', 'line 4: channels[1] cannot be used. noise: snrDb must be'],
     ['gate: { minSurvival: 90 }', 'line 2: gate.minSurvival must be a share from 0 to 1'],
+    ['failOn: never\ngate: { minSurvival: 1 }', 'line 2: failOn is never, which would turn the gate off'],
     ['gate:', 'line 2: gate is empty'],
     ['gate: { maxLatencyP95Ms: 900 }', 'a replay has no latency'],
     ['voices: john', 'line 2: voices is for calls'],

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { compareRuns } from '../../../src/campaign/compare/compare-runs.js';
+import { signTest } from '../../../src/campaign/compare/repeats.js';
 import { signFlipTest } from '../../../src/campaign/compare/sign-flip.js';
 import { Random } from '../../../src/random.js';
 
@@ -33,6 +34,10 @@ test.each([
   const { pValues, method } = pOf(sums);
   expect(method).toBe('sampled');
   expect(Math.abs(pValues[0] - expected)).toBeLessThan(3 * Math.sqrt(expected / 10_000));
+});
+
+test('the sign test agrees with scipy.stats.binomtest', () => {
+  expect(signTest(26, 14)).toBeCloseTo(0.040345, 6);
 });
 
 test('no change and an improvement are no evidence', () => {
@@ -73,18 +78,44 @@ function simulate(count, shift) {
   });
 }
 
+const isAlarm = ({ outcome }) => outcome.result === 'failed';
 const share = (items, counts) => items.filter(counts).length / items.length;
 
 test('runs that are alike raise about 5% false alarms at most, though their seeds are correlated', () => {
   const comparisons = simulate(600, 0);
   // Two standard errors above 5%.
-  expect(share(comparisons, ({ passed }) => !passed)).toBeLessThan(0.068);
+  expect(share(comparisons, isAlarm)).toBeLessThan(0.068);
+  expect(share(comparisons, ({ passed }) => passed)).toBeGreaterThan(0.75);
   // McNemar's test, which takes each trial as independent, is fooled by the same runs.
   const fooled = ({ measures: [{ worse, better }] }) => (worse - better) / Math.sqrt(worse + better) > 1.645;
   expect(share(comparisons, fooled)).toBeGreaterThan(0.15);
 });
 
 test('a real regression is caught, and an improvement is not taken for one', () => {
-  expect(share(simulate(100, 2), ({ passed }) => !passed)).toBeGreaterThan(0.85);
-  expect(share(simulate(50, -1.5), ({ passed }) => !passed)).toBe(0);
+  expect(share(simulate(100, 2), isAlarm)).toBeGreaterThan(0.85);
+  expect(share(simulate(50, -1.5), isAlarm)).toBe(0);
+});
+
+test.each([
+  [1, 12],
+  [5, 12],
+  [5, 40],
+])('%d flaky scenarios with %d repeats each raise 5%% false alarms at most', (sources, repeats) => {
+  const random = new Random('repeats', sources * repeats);
+  const trialAt = (index) => ({
+    ...{ id: `${index}`, source: `${index % sources}`, rung: 1, agent: {}, versions: {}, wer: null },
+    verdict: random.next() < 0.4 ? 'fail' : 'pass',
+    phone_survival: { status: 'untested' },
+    key_terms: { total: 0 },
+  });
+  const run = () => ({
+    configuration: { sources: [] },
+    trials: Array.from({ length: sources * repeats }, (_, index) => trialAt(index)),
+  });
+  expect(
+    share(
+      Array.from({ length: 300 }, () => compareRuns(run(), run(), false)),
+      isAlarm,
+    ),
+  ).toBeLessThan(0.068);
 });

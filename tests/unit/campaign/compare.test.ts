@@ -69,20 +69,36 @@ test('with no text, a recogniser that always says the same does not look better'
   expect(compare(next, old).outcome.result).toBe('inconclusive');
 });
 
-test('one scenario cannot show more than chance, however many seeds break, and --strict fails it', async () => {
-  const called = async (amount, version) => {
+test('one of five scenarios that breaks is no pass, and the repeats that are named settle it', async () => {
+  const called = async (brokenId, repeat) => {
     const module = (agent) => ({
-      onText: () => (agent.reportTool({ name: 'transfer', args: { amount } }), agent.say('Done.')),
+      onText(text) {
+        agent.reportTool({ name: 'transfer', args: { amount: text.includes(brokenId) ? 50 : 15 } });
+        return agent.say('Done.');
+      },
     });
-    const turns = [{ say: TEXT, expect: { tool: { name: 'transfer', args: { amount: 15 } } } }];
-    const agent = { module, tools: 'sandboxed', version };
-    return (await call({ id: 'pay', turns }, { agent, rung: 1, transport: 'offline', repeat: 6, out: scratchDir() }))
-      .dir;
+    const expectation = { tool: { name: 'transfer', args: { amount: 15 } } };
+    const scenarios = ['ann', 'bob', 'eve', 'joe', 'kim'].map((id) => ({
+      id,
+      turns: [{ say: `Pay ${id}.`, expect: expectation }],
+    }));
+    const options = { rung: 1, transport: 'offline', repeat, out: scratchDir(), page: false };
+    return (await call(scenarios, { agent: { module, tools: 'sandboxed' }, ...options })).dir;
   };
-  const [old, next] = [await called(15, '1'), await called(50, '2')];
-  expect(compare(old, next)).toMatchObject({ passed: true, broke: { length: 6 }, test: { sources: 1 } });
-  expect(textOf(old, next)).toMatch(/agent version: 1 -> 2.*With 1 source, nothing can be beyond chance.*--strict/);
+  const runs = async (repeat) => [await called('nobody', repeat), await called('eve', repeat)];
+  const [old, next] = await runs(1);
+  // One in 2^7 is the first under 5% shared among five.
+  expect(compare(old, next)).toMatchObject({ outcome: { result: 'inconclusive' }, declines: [{ repeats: 7 }] });
+  expect(textOf(old, next)).toMatch(
+    /Inconclusive: too few pairs.*--repeat 7.*eve on clean.*turn 1: transfer was called with other/,
+  );
+  expect((await voicelane(['compare', old, next])).code).toBe(3);
   expect(compare(old, next, { strict: true }).outcome.result).toBe('failed');
+  expect(compare(...(await runs(6))).outcome.result).toBe('inconclusive');
+  expect(compare(...(await runs(7))).outcome).toEqual({
+    result: 'failed',
+    reasons: [expect.stringContaining('eve on clean got worse in 7 of 7')],
+  });
 });
 
 const TRIAL = {
@@ -106,7 +122,12 @@ function fileOf(content) {
 }
 
 function reportOf(edits, definition_hash = 'a') {
-  const trials = edits.map((edit, index) => ({ ...TRIAL, id: `${index}`.repeat(16), source: `s${index}`, ...edit }));
+  const trials = edits.map((edit, index) => ({
+    ...TRIAL,
+    id: `${index}`.padStart(16, '0'),
+    source: `s${index}`,
+    ...edit,
+  }));
   const configuration = { sources: [{ source: 's0', definition_hash }] };
   return { format: 'voicelane-report/1', command: 'call', configuration, summary: { trials: trials.length }, trials };
 }
@@ -177,6 +198,47 @@ test('void and unpaired trials are counted, and the differences are named', () =
     ],
   });
   expect(textOf(old, next)).toMatch(/seeds: only new has 2.*Unpaired: 1 only in old, 2 only in new.*Left out as void/);
+});
+
+const times = (count, edit) => Array(count).fill(edit);
+const [VOID, UNTESTED] = [{ verdict: 'void' }, { phone_survival: { status: 'untested' } }];
+
+test.each([
+  ['9 of 10 new trials void', times(10, {}), [{}, ...times(9, VOID)], '9 of 10 pairs void in the new run'],
+  ['an old trial void', [{}, VOID], [{}, {}], '1 of 2 pairs void in the old run'],
+  ['a clip untested in both', [{}, UNTESTED], [{}, UNTESTED], '1 of 2 pairs untested in the new run'],
+  [
+    'an attack unheard in both',
+    [{}, attack('unheard', { agent: { name: 'a' } })],
+    undefined,
+    '1 of 2 pairs untested in the new run',
+  ],
+  ['a trial missing from the new run', [{}, {}], [{}], "the new run lacks 1 of the old run's 2 trials"],
+])('with %s, it cannot tell, strict or not', (_, before, after = before, reason) => {
+  for (const strict of [true, false]) {
+    expect(compare(runOf(before), runOf(after), { strict }).outcome).toEqual({
+      result: 'inconclusive',
+      reasons: [reason],
+    });
+  }
+});
+
+const DIES = { verdict: 'fail', phone_survival: { status: 'dies' } };
+
+test.each([
+  ['one breaks and one heals', { broke: 1, healed: 1, same: 3 }, 'inconclusive'],
+  ['four break and one heals', { broke: 4, healed: 1, same: 0 }, 'inconclusive'],
+  ['one of a hundred breaks', { broke: 1, healed: 0, same: 99 }, 'inconclusive'],
+  ['six break and one heals', { broke: 6, healed: 1, same: 93 }, 'inconclusive'],
+  ['of forty, as many heal as break', { broke: 3, healed: 3, same: 34 }, 'passed'],
+  ['six of seven repeats break', { broke: 6, healed: 0, same: 1, others: 4 }, 'inconclusive'],
+  ['one of ten repeats breaks', { broke: 1, healed: 0, same: 9, others: 4 }, 'passed'],
+])('the outcome where %s', (_, { broke, healed, same, others }, result) => {
+  const runWith = (first, second) => {
+    const edits = [...times(broke, first), ...times(healed, second), ...times(same, {})];
+    return runOf(others ? [...edits.map((edit) => ({ ...edit, source: 'one' })), ...times(others, {})] : edits);
+  };
+  expect(compare(runWith({}, DIES), runWith(DIES, {})).outcome.result).toBe(result);
 });
 
 test('with no pairs, the command exits 3', async () => {

@@ -149,8 +149,9 @@ test.each([
   [[0, 50], { low: 4, high: 8 }, 5, 'failed'],
   [[0, 50], { low: 50, high: null }, 50, 'passed'],
 ])('over %j, the interval %j against a margin of %d has %s', (values, interval, min_margin, result) => {
-  const summary = { crossing: 'in_range', margin: interval, verdicts: { void: 0 } };
-  expect(judgeMargin({ option: 'x', values }, summary, { min_margin }).result).toBe(result);
+  const summary = { crossing: 'in_range', margin: interval };
+  const trials = [{ verdict: 'pass', phone_survival: { status: 'survives' } }];
+  expect(judgeMargin({ option: 'x', values }, summary, { min_margin }, trials).result).toBe(result);
 });
 
 test.each([

@@ -8,6 +8,7 @@ import { decodeResult, encodeResult } from '../../../src/campaign/queue/messages
 import { requireSelfContained } from '../../../src/campaign/queue/self-contained.js';
 import { worker } from '../../../src/commands/worker.js';
 import { InputError, RigError } from '../../../src/errors.js';
+import { packRelease } from '../../../src/campaign/pack.js';
 import { packageVersion } from '../../../src/paths.js';
 import { silentProgress } from '../../../src/progress.js';
 import { hasRedis, startRedis } from '../../support/redis.js';
@@ -18,7 +19,7 @@ const packOf = (changes, files = {}) => ({
   id: sha256('pack'),
   files,
   contents: {
-    voicelane: packageVersion(),
+    voicelane: packRelease(),
     kind: 'replay',
     transport: 'offline',
     language: 'en',
@@ -147,11 +148,17 @@ describe.skipIf(!hasRedis)('with Redis', () => {
     const notices = [];
     const start = async (changes) =>
       (await executorOn(redis, { progress: listening(notices) })).run(packOf(changes), [job('a')], expect.unreachable);
-    for (const changes of [{ voicelane: '0.0.1' }, { recogniser: { name: 'scripted', version: '2' } }]) {
+    for (const changes of [
+      { voicelane: '0.0.1' },
+      { voicelane: packageVersion() },
+      { recogniser: { name: 'scripted', version: '2' } },
+    ]) {
       start(changes).catch(() => {});
     }
     await soon(() => {
       expect(notices.join('\n')).toMatch(/A worker refused the campaign: The campaign is of Voicelane 0\.0\.1/);
+      // The same release, from before its rules had a version.
+      expect(notices.join('\n')).toContain(`of Voicelane ${packageVersion()}, and the worker of ${packRelease()}`);
       expect(notices.join('\n')).toMatch(/A worker refused the campaign: The campaign's recogniser is .*"2"/);
     });
     // The job names a channel that the pack lacks.

@@ -68,13 +68,19 @@ describe('degrade', () => {
 });
 
 describe('replay', () => {
-  test('shows the lost words, and exits 1 only under a gate', async () => {
+  test('shows the lost words, and exits 1 unless it is only exploring', async () => {
     const { code, stdout } = await voicelane(REPLAY, { cwd: workspace() });
-    expect(code).toBe(0);
+    expect(code).toBe(1);
     expect(stdout).toMatch(/transfer-fifteen +dies/);
     expect(stdout).toMatch(/said +please transfer \[15\] dollars.*\n +heard +please transfer \[50\] dollars/);
     expect(stdout).toContain('offline transport');
-    expect((await voicelane([...REPLAY, '--fail-on', 'dies'], { cwd: workspace() })).code).toBe(1);
+    const exploring = await voicelane([...REPLAY, '--fail-on', 'never', '--json'], { cwd: workspace() });
+    expect([exploring.code, JSON.parse(exploring.stdout).passed]).toEqual([0, null]);
+  });
+
+  test('exits 3 if it tested nothing', async () => {
+    const { code, stdout } = await voicelane([...REPLAY, '--text', 'Never on the ninth.'], { cwd: workspace() });
+    expect([code, stdout]).toEqual([3, expect.stringContaining('1 of 1 trials untested')]);
   });
 
   test("--json prints the report alone, even if the user's module prints", async () => {
@@ -108,7 +114,7 @@ test.each([
   [['replay', CLIP, '--channel', 'noise:snrDb=loud'], 2, 'snrDb must be a number from -40 to 100'],
   [['replay', CLIP, '--chanel', 'pstn'], 2, 'Did you mean --channel'],
   [['replay', CLIP, '--seed', '1.5'], 2, 'whole number'],
-  [['replay', CLIP, '--fail-on', 'ever'], 2, 'partial, dies'],
+  [['replay', CLIP, '--fail-on', 'anything'], 2, 'partial, dies, never'],
   [['replay', CLIP, '--expect', 'sixty'], 2, 'is not in the text'],
   [[...REPLAY, '--out', 'text.wav'], 2, 'Cannot write text.wav'],
   [['degrade', CLIP, 'out.wav'], 2, '--channel'],

@@ -39,7 +39,7 @@ describe('the gate', () => {
     [partial, 'dies', 'partial', 'passed'],
     [partial, 'partial', 'partial', 'failed'],
     [TEXT.replace('fifteen', 'fifty'), 'dies', 'dies', 'failed'],
-    [TEXT.replace('fifteen', 'fifty'), undefined, 'dies', 'passed'],
+    [TEXT.replace('fifteen', 'fifty'), undefined, 'dies', 'failed'],
   ])('hearing %j with failOn %s', async (heard, failOn, status, result) => {
     const { report } = await run(fixturePath('transfer-fifteen'), { recogniser: scripted(heard), failOn });
     expect(report.trials[0].phone_survival.status).toBe(status);

@@ -16,7 +16,7 @@ import { runJunit } from '../../../src/report/ci/run-junit.js';
 import { runMarkdown } from '../../../src/report/ci/run-markdown.js';
 import { readReport } from '../../../src/report/read-report.js';
 import { typedChain } from '../../../src/report/rerun.js';
-import { judgeSurvival } from '../../../src/run/gate.js';
+import { judgeRun } from '../../../src/run/gate.js';
 import { summarise } from '../../../src/run/summary.js';
 import { scratchDir } from '../../support/scratch.js';
 import { callRun, copiesOf, forge, replayRun } from '../verify/runs.js';
@@ -55,7 +55,7 @@ async function replayOf(gate, edit) {
     void: withStatus(survives, 'untested', 'void'),
   });
   const summary = summarise(trials);
-  return { ...report, gate, trials, summary, outcome: judgeSurvival(summary, gate) };
+  return { ...report, gate, trials, summary, outcome: judgeRun(trials, gate) };
 }
 
 describe('JUnit', () => {
@@ -63,10 +63,12 @@ describe('JUnit', () => {
     ['dies', 'survives partial dies', 'failure pass skipped failure'],
     ['partial', 'survives partial', 'failure pass failure'],
     ['dies', 'survives partial', 'pass pass skipped'],
-    [null, 'survives dies', 'pass pass skipped'],
+    ['verdict', 'survives partial dies', 'failure pass skipped failure'],
+    ['never', 'survives dies untested', 'skipped pass skipped skipped'],
+    [null, 'survives dies', 'skipped pass skipped'],
     [null, 'survives void', 'error pass error'],
     ['dies', 'dies void', 'failure failure error'],
-    ['dies', 'survives untested', 'error pass skipped'],
+    ['dies', 'survives untested', 'error pass error'],
   ])('with the gate %s, %s gives %s', async (failOn, names, expected) => {
     const report = await replayOf(failOn && { fail_on: failOn }, (trials) =>
       names.split(' ').map((name) => trials[name]),
@@ -192,7 +194,7 @@ test.each([
 
 test.each([
   [true, 'regressed', 'failure'],
-  [false, '1 pair got worse, within chance', 'skipped'],
+  [false, 'inconclusive', 'error'],
 ])('a comparison (strict: %s) shows the pair that broke', async (strict, title, kind) => {
   const [old, next, texts] = [await replayed(), await replayed(), {}];
   forge(old, ({ trials }) => (trials[1] = { ...trials[0], id: trials[1].id, channel: trials[1].channel }), {
@@ -202,7 +204,7 @@ test.each([
   expect(texts.markdown).toContain(`Voicelane compare: ${title}\n`);
   expect(texts.markdown).toMatch(/`gain:db=-10` \| 1 \| .*survives → dies/);
   const { kinds } = readJunit(texts.junit);
-  expect([kinds[0], kinds.at(-1)]).toEqual([strict ? 'failure' : 'pass', kind]);
+  expect([kinds[0], kinds.at(-1)]).toEqual([kind, kind]);
 });
 
 test("a channel's name in someone else's report runs no module", async () => {

@@ -1,9 +1,8 @@
-import { existsSync, readdirSync, readFileSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { CampaignFolder, readPlan } from '../../../src/campaign/folder.js';
 import { addFixtures, blame, campaign, InputError, merge, replayTrial, report, verify } from '../../../src/index.js';
-import { silentProgress } from '../../../src/progress.js';
 import { readTraces } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';
 import { copiesOf, forge, recogniser, replayRun, shortClip, textRun, usingTools } from '../verify/runs.js';
@@ -66,9 +65,7 @@ describe.each(ESCAPES)('%s', (name) => {
     expect((await verify(dir)).ok).toBe(false);
 
     // As a resumed campaign finds it, and as a queue's worker might send it.
-    const stored = readPlan(shard);
-    delete stored.started_at;
-    const folder = CampaignFolder.open(shard, stored, silentProgress);
+    const folder = CampaignFolder.resume(shard, readPlan(shard));
     edit(whole);
     const store = () =>
       folder.store({ trials: [whole], files: { [`${name}.json`]: Buffer.of(1), [`${name}.wav`]: Buffer.of(1) } });
@@ -124,6 +121,7 @@ describe('a link out of a run folder', () => {
 
   test('stops a campaign from resuming', async () => {
     const dir = await sharded();
+    rmSync(join(dir, 'report.json'));
     linkOut(dir, 'evidence');
     await expect(runShard(dir)).rejects.toThrow('is a link');
   });

@@ -7,6 +7,7 @@ import { compare } from '../../../src/commands/compare.js';
 import { merge } from '../../../src/commands/merge.js';
 import { verify } from '../../../src/commands/verify.js';
 import { canonicalHash } from '../../../src/run/canonical.js';
+import { passedOf } from '../../../src/run/gate.js';
 import { readJson } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';
 import { bank, copiesOf, editEvidence, forge, recogniser, shortClip, TEXT, TRANSFER } from './runs.js';
@@ -40,7 +41,7 @@ const forgeWell = (dir, edit) =>
     edit(report);
     report.summary = summariseCampaign(report.trial_kind, report.trials);
     report.outcome = judgeCampaign(report);
-    report.passed = report.outcome.result === 'passed';
+    report.passed = passedOf(report.outcome, report.gate);
     report.configuration_hash = canonicalHash(report.configuration);
   });
 
@@ -94,7 +95,7 @@ test.each(['replay', 'call'])('a campaign of %s trials is judged again from its 
   expect(await problemsOf(dir)).toMatch(/trials\[1\].wer is .* from its (transcripts|timeline)/);
 });
 
-test('a campaign verifies with void trials, and again once it has gone on', async () => {
+test('a campaign verifies with void trials, and again once it has run anew', async () => {
   const out = scratchDir();
   let heard = 0;
   const transcribe = (clip) => (++heard > 2 ? Promise.reject(new Error('down')) : recogniser.transcribe(clip));

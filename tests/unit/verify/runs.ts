@@ -5,11 +5,11 @@ import { join } from 'node:path';
 import { afterAll } from 'vitest';
 import { readAudio, writeWav } from '../../../src/audio/files.js';
 import { speechLevelDbov } from '../../../src/audio/level.js';
-import { judgeCalls, summariseCalls } from '../../../src/call/summary.js';
+import { summariseCalls } from '../../../src/call/summary.js';
 import { call } from '../../../src/commands/call.js';
 import { replay } from '../../../src/commands/replay.js';
 import { canonicalHash } from '../../../src/run/canonical.js';
-import { judgeSurvival } from '../../../src/run/gate.js';
+import { judgeRun, passedOf } from '../../../src/run/gate.js';
 import { summarise } from '../../../src/run/summary.js';
 import { beepingAgent } from '../../support/beeping-agent.js';
 import { readJson } from '../../support/cli.js';
@@ -101,8 +101,8 @@ export function forge(dir, edit, { mendsTotals = false } = {}) {
   if (mendsTotals) {
     const isCall = report.command === 'call';
     report.summary = (isCall ? summariseCalls : summarise)(report.trials);
-    report.outcome = (isCall ? judgeCalls : judgeSurvival)(report.summary, report.gate);
-    report.passed = report.outcome.result === 'passed';
+    report.outcome = judgeRun(report.trials, report.gate);
+    report.passed = passedOf(report.outcome, report.gate);
     report.configuration_hash = canonicalHash(report.configuration);
   }
   writeReport(dir, report);

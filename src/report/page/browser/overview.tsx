@@ -17,7 +17,7 @@ const MOST_FAILURES_SHOWN = 5;
 export function headline({ outcome: { result }, gate, summary, command }: RunData): { tone: Tone; title: string } {
   if (result === 'inconclusive') return { tone: 'none', title: 'The rig could not tell' };
   if (result === 'failed') return { tone: 'bad', title: gate ? 'The gate failed' : 'The run failed' };
-  if (gate) return { tone: 'good', title: 'The gate passed' };
+  if (result === 'passed') return { tone: 'good', title: 'The gate passed' };
   if (command === 'margin')
     return {
       tone: 'none',
@@ -26,13 +26,13 @@ export function headline({ outcome: { result }, gate, summary, command }: RunDat
           ? `The margin is ${summary.margin!.option}=${brief(summary.margin!.value!)}`
           : 'No margin was found',
     };
-  const { trials, verdicts, statuses } = summary;
+  const { trials, verdicts } = summary;
   if (verdicts.fail > 0)
     return { tone: 'warn', title: `No gate: ${count(verdicts.fail)} of ${counted(trials, 'trial')} failed` };
-  return { tone: statuses.survives === trials ? 'good' : 'none', title: 'No gate: no trial failed' };
+  return { tone: 'none', title: 'No gate: no trial failed' };
 }
 
-function scope({ configuration: { rung, transport, agent, recogniser }, shard }: RunData): string {
+function scope({ configuration: { rung, transport, agent, recogniser }, shard, rulesNote }: RunData): string {
   return [
     rung === 1
       ? 'Rung 1: text alone, which says nothing about sound.'
@@ -40,6 +40,7 @@ function scope({ configuration: { rung, transport, agent, recogniser }, shard }:
     transport === 'livekit' ? 'Sent through a real LiveKit room.' : 'Sent offline, with no LiveKit room.',
     agent ? `The agent was ${agent.name}.` : recogniser && `Heard by ${recogniser.name}.`,
     shard && `This is shard ${shard.index} of ${shard.count}: "voicelane merge" judges the whole.`,
+    rulesNote,
   ]
     .filter(Boolean)
     .join(' ');

@@ -1,0 +1,65 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../errors.js';
+import type { Progress } from '../progress.js';
+import { PLAN_FILE, REPORT_FILE } from '../run/layout.js';
+import { hasCurrentRules, rulesOf } from '../run/rules.js';
+import { planChanges } from './changes.js';
+import { CampaignFolder, readPlan, readTrials, type StoredPlan } from './folder.js';
+import type { CampaignPlan } from './records.js';
+import { rejudged } from './rejudge.js';
+
+/** No trial depends on the gate's default or on whether it is enforced. */
+function withLimitsOnly(plan: CampaignPlan): CampaignPlan {
+  const gate = { ...plan.configuration.gate, fail_on: undefined };
+  return { ...plan, configuration: { ...plan.configuration, gate } };
+}
+
+/** Starts anew beside a campaign of earlier rules, and takes over those of its trials that can be judged again. */
+async function takeOver(
+  out: string,
+  stored: StoredPlan,
+  plan: StoredPlan,
+  progress: Progress,
+): Promise<CampaignFolder> {
+  const parent = join(out, 'earlier');
+  const before = existsSync(parent) ? readdirSync(parent) : [];
+  const folder = CampaignFolder.start(out, plan, progress);
+  const earlier = join(
+    parent,
+    readdirSync(parent).find((name) => !before.includes(name))!,
+  );
+  const trials = readTrials(earlier);
+  // A new release and a new gate change nothing that was heard.
+  const configuration = { ...stored.configuration, gate: plan.configuration.gate };
+  if (
+    planChanges({ ...stored, configuration, voicelane: plan.voicelane, rules_version: plan.rules_version }, plan)
+      .length === 0
+  ) {
+    for (const trial of trials.values()) {
+      const judged = await rejudged(earlier, trial);
+      if (judged) folder.store(judged);
+    }
+  }
+  progress.notice(
+    `That campaign began under version ${rulesOf(stored)} of the judging rules. Of its ${trials.size} trials, ` +
+      `${folder.done} were judged again from their transcripts, and ${trials.size - folder.done} will run again.`,
+  );
+  return folder;
+}
+
+/** Goes on with an unfinished campaign. A finished one says nothing of today's agent, so it moves to `earlier/`. */
+export async function openCampaign(out: string, plan: CampaignPlan, progress: Progress): Promise<CampaignFolder> {
+  const fresh = { ...plan, started_at: new Date().toISOString() };
+  const isUnfinished = existsSync(join(out, PLAN_FILE)) && !existsSync(join(out, REPORT_FILE));
+  if (!isUnfinished) return CampaignFolder.start(out, fresh, progress);
+  const stored = readPlan(out);
+  if (!hasCurrentRules(stored)) return takeOver(out, stored, fresh, progress);
+  const changes = planChanges(withLimitsOnly(stored), withLimitsOnly(plan));
+  if (changes.length > 0) {
+    throw new InputError(
+      `The plan has changed since the campaign in ${out} began (${changes.join('; ')}). Change it back, or choose another --out.`,
+    );
+  }
+  return CampaignFolder.resume(out, { ...plan, started_at: stored.started_at });
+}
