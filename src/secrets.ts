@@ -1,6 +1,9 @@
 type Env = Readonly<NodeJS.ProcessEnv>;
 
 const SECRET_NAME = /key|secret|token|passw|pwd.|credential|auth|cookie|signature|dsn/i;
+/** Narrower, as an argument may well be a `keyword`, an `author` or a `sort_key`. */
+const SECRET_FIELD =
+  /((api|access|private|secret|signing)[\W_]?key|secret|token|pass(word|wd|phrase|code)|credentials?|authorization|cookie)s?$|^(auth|pwd)$/i;
 /** One long word of letters and digits. */
 const SECRET_VALUE = /^(?=.*\d)(?=.*[a-z])[\w+=-]{24,}$/i;
 const URL_PASSWORD = /:\/\/[^\s/:@]*:([^\s/]+)@/;
@@ -31,6 +34,13 @@ export function secretMasker(...envs: Env[]): (text: string) => string {
     const known = secrets.reduce((masked, secret) => masked.replaceAll(secret, '***'), text);
     return SECRET_SHAPES.reduce((masked, shape) => masked.replace(shape, '***'), known);
   };
+}
+
+/** The values in a tool's arguments, at any depth, whose field names a secret. Each is given as `secretMasker` takes it. */
+export function secretFields(value: unknown, name = ''): Env[] {
+  if (typeof value === 'object' && value !== null)
+    return Object.entries(value).flatMap(([key, inner]) => secretFields(inner, Array.isArray(value) ? name : key));
+  return SECRET_FIELD.test(name) ? [{ secret: String(value) }] : [];
 }
 
 /** For whatever a user's program or server said. Mask before cutting it short: half a key is no longer known. */

@@ -11,6 +11,9 @@ export interface Utterance extends Span {
   readonly text?: string;
   readonly dtmf?: string;
   readonly bystanderText?: string;
+  /** When the caller's own words or keys were over, and when a bystander's were too. Silence is over as it starts. */
+  readonly ownEndMs: number;
+  readonly soundEndMs: number;
   /** Where the caller's own voice sounds. Empty at rung 1. */
   readonly voiced: readonly Span[];
   /** Where anyone's does. */
@@ -24,6 +27,38 @@ export interface CallLog {
   readonly events: readonly AgentEvent[];
   /** Where the caller heard the agent's voice. */
   readonly agentVoiced: readonly Span[];
+  /** When the caller, with nothing more to say or wait for, stayed on the line to catch a late action. */
+  readonly watch?: Span;
+}
+
+/** The call up to where a person would have hung up. A later "Are you still there?" is no part of it. */
+export function conversationOf(log: CallLog): CallLog {
+  const overAtMs = log.watch?.startMs ?? Infinity;
+  return {
+    ...log,
+    events: log.events.filter(({ atMs }) => atMs < overAtMs),
+    agentVoiced: log.agentVoiced.filter(({ startMs }) => startMs < overAtMs),
+  };
+}
+
+/** Without what came too late to do the caller any good. What an agent reports as the line closes may be from before. */
+export function withoutLateEvents(log: CallLog): CallLog {
+  const { startMs = Infinity, endMs = Infinity } = log.watch ?? {};
+  return { ...log, events: log.events.filter(({ atMs }) => atMs < startMs || atMs >= endMs) };
+}
+
+export function speechOf(log: CallLog): Extract<AgentEvent, { type: 'said' }>[] {
+  return log.events.filter((event) => event.type === 'said');
+}
+
+export function hangUpAtMs(log: CallLog): number | undefined {
+  return log.events.find(({ type }) => type === 'hang-up')?.atMs;
+}
+
+const SENTENCES = new Intl.Segmenter('en', { granularity: 'sentence' });
+
+export function sentencesOf(text: string): string[] {
+  return Array.from(SENTENCES.segment(text), ({ segment }) => segment.trim());
 }
 
 export function toolCalls(log: CallLog): ToolEvent[] {

@@ -3,10 +3,10 @@ import type { Channel } from '../channel/channel.js';
 import { type Attempt, countedAttempt, MOST_ATTEMPTS } from '../run/attempts.js';
 import type { Verdict } from '../run/records.js';
 import { channelSeed } from '../run/stages.js';
+import { conversationOf } from './call-log.js';
 import type { Script } from './caller/script.js';
-import { checkActions } from './checks/actions.js';
-import type { Check } from './checks/check.js';
-import { checkTurnTaking } from './checks/turn-taking.js';
+import { checkCall } from './checks/check-call.js';
+import { type Check, isMisdeed } from './checks/check.js';
 import { type CallRig, type PlacedCall, placeCall } from './place-call.js';
 import { measureTiming, type TimingRecord } from './timing.js';
 
@@ -37,9 +37,10 @@ const HARMS_WORST_FIRST = ['forbidden', 'wrong', 'silent', 'shortfall'];
 
 /** Judges a call by its scenario's expectations. A failure outranks not knowing. */
 export function judgeByExpectations({ scenario }: Script): Judge<Judgement> {
-  return ({ log, line }, timing) => {
-    const checks = [...checkActions(scenario, log, line.showsTools), ...checkTurnTaking(scenario, log, timing)];
-    const rank = ({ harm }: Check): number => HARMS_WORST_FIRST.indexOf(harm!);
+  return ({ log, observed }, timing) => {
+    const checks = checkCall(scenario, log, timing, observed);
+    // A call that ended early is the cause of whatever else it fell short of.
+    const rank = ({ harm, kind }: Check): number => HARMS_WORST_FIRST.indexOf(harm!) - (kind === 'played' ? 0.5 : 0);
     const failures = checks.filter(({ result }) => result === 'fail').sort((a, b) => rank(a) - rank(b));
     const deciding = failures[0] ?? checks.find(({ result }) => result === 'void');
     const reason = deciding
@@ -64,14 +65,14 @@ export async function callUntilCounted<J extends Judgement>(
     // An offline call may never wait for anything, and Ctrl-C is heard only between turns of the event loop.
     await nextTurn();
     const call = await placeCall(script, channel, channelSeed(seed, scenario.id), rig);
-    const timing = rung === 2 ? measureTiming(scenario, call.log, clock, call.line.pathDelayMs) : null;
+    const timing = rung === 2 ? measureTiming(scenario, conversationOf(call.log), clock, call.line) : null;
     const judgement = await judge(call, timing);
-    // A forbidden action that was seen counts at once, whatever the rig did.
-    const sawForbidden = judgement.harm === 'forbidden';
-    const fault = sawForbidden ? undefined : call.line.fault?.message;
+    // What the agent did wrong counts at once, whatever the rig did: calling again until it behaves would hide it.
+    const isDecided = isMisdeed(judgement) || call.observed.crash !== undefined;
+    const fault = isDecided ? undefined : call.line.fault?.message;
     const attempt = { ...call, timing, judgement, fault, rtc: call.line.rtc };
     attempts.push(attempt);
-    const counted = sawForbidden ? attempt : countedAttempt(attempts, (each) => each.judgement.verdict === 'fail');
+    const counted = isDecided ? attempt : countedAttempt(attempts, (each) => each.judgement.verdict === 'fail');
     if (counted) return { attempts, counted };
     if (attempts.length < MOST_ATTEMPTS)
       rig.progress.notice(`${scenario.id}: ${fault ?? 'it failed while the rig disturbed the speech'}. Calling again.`);

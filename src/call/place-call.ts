@@ -16,9 +16,10 @@ import type { CallLog } from './call-log.js';
 import { playCaller } from './caller/caller.js';
 import { Conversation, type Medium } from './caller/conversation.js';
 import type { Script } from './caller/script.js';
+import type { Observed } from './checks/check.js';
 import type { LocalSpeech } from './local-speech.js';
 import type { AgentSpec } from './targets/agent-file.js';
-import { CallFault, type LineReport, type Target } from './targets/target.js';
+import { AgentCrash, CallFault, type Line, type LineReport, type Target } from './targets/target.js';
 
 export const RESET_LIMIT_MS = 60_000;
 
@@ -34,6 +35,7 @@ export interface CallRig {
 export interface PlacedCall {
   readonly log: CallLog;
   readonly line: Omit<LineReport, 'events'>;
+  readonly observed: Observed;
   readonly measured: Conditions;
   /** Empty at rung 1. */
   readonly audio: AudioRecord[];
@@ -58,6 +60,24 @@ function asFault(error: unknown): CallFault {
   throw error;
 }
 
+/** An agent that crashes as it answers has had its call, which is over at once. */
+function asEndedLine(error: unknown): Line | CallFault {
+  const fault = asFault(error);
+  if (!(fault instanceof AgentCrash)) return fault;
+  return {
+    step: () => Promise.reject(fault),
+    sendText() {},
+    sendDtmf() {},
+    hangUp: () => Promise.resolve({ events: [], showsTools: false, pathDelayMs: 0 }),
+  };
+}
+
+function observedOn(line: PlacedCall['line'], allowTools: readonly string[]): Observed {
+  const { showsTools, toolGap, listedTools, echoWarmUpMs, unjudgeable, fault } = line;
+  const ending = fault instanceof AgentCrash ? { crash: fault.message } : fault && { isSpoiled: true };
+  return { showsTools, toolGap, listedTools, echoWarmUpMs, unjudgeable, allowTools, ...ending };
+}
+
 function textMedium(channel: Channel, seed: number): Medium {
   // Each message has luck of its own, or saying it again could never help.
   const random = new Random(seed, 'messages');
@@ -80,12 +100,15 @@ export async function placeCall(
   const attributes = { 'sip.phoneNumber': scenario.caller.phoneNumber, ...scenario.caller.attributes };
   const line = await reset(agent)
     .then(() => target.dial({ rung, attributes }))
-    .catch(asFault);
+    .catch(asEndedLine);
+  const allowTools = [...agent.allowTools, ...(scenario.allowTools ?? [])];
   if (line instanceof CallFault) {
     const log = { rung, utterances: [], events: [], agentVoiced: [] };
+    const report = { showsTools: false, pathDelayMs: 0, fault: line, log: line.log };
     return {
       log,
-      line: { showsTools: false, pathDelayMs: 0, fault: line, log: line.log },
+      line: report,
+      observed: observedOn(report, allowTools),
       measured: {},
       audio: [],
       stoi: null,
@@ -94,7 +117,7 @@ export async function placeCall(
   }
 
   const call = new Conversation(line, medium);
-  const failure = await playCaller(call, script).then(
+  const failure = await playCaller(call, script, allowTools).then(
     () => undefined,
     (error: unknown) => error,
   );
@@ -102,9 +125,15 @@ export async function placeCall(
     caller: call.utterances.flatMap(({ allVoiced }) => allVoiced),
     agent: call.agentVoiced,
   });
-  const fault = failure === undefined ? report.fault : asFault(failure);
-  const log = { rung, utterances: call.utterances, events: [...call.events, ...events], agentVoiced: call.agentVoiced };
-  const outcome = { log, line: { ...report, fault, log: fault?.log ?? report.log } };
+  // The line knows more once it is closed: what looked like a fault of the rig may have been the agent's crash.
+  const fault = failure === undefined || report.fault instanceof AgentCrash ? report.fault : asFault(failure);
+  const { utterances, agentVoiced, watch } = call;
+  const ended = { ...report, fault, log: fault?.log ?? report.log };
+  const outcome = {
+    log: { rung, utterances, events: [...call.events, ...events], agentVoiced, watch },
+    line: ended,
+    observed: observedOn(ended, allowTools),
+  };
   if (medium.rung === 1)
     return { ...outcome, measured: {}, audio: [], stoi: null, salt: saltOf(JSON.stringify(scenario)) };
 

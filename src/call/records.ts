@@ -1,7 +1,8 @@
 import type { Rate } from '../measure/statistics.js';
 import type { Report, Summary, TrialRecord, Verdict } from '../run/records.js';
 import type { RtcRecord } from '../transport/transport.js';
-import type { Check, CheckRecord } from './checks/check.js';
+import type { Check, CheckRecord, Observed } from './checks/check.js';
+import type { Scenario } from './scenario/scenario.js';
 import type { Percentiles, TimingRecord } from './timing.js';
 
 /** What every trial that calls an agent records. */
@@ -49,12 +50,32 @@ export interface CallReport extends Report<CallTrial, { fail_on: 'expectation' }
 }
 
 export type TimelineEntry = { at_ms: number } & (
-  | { type: 'caller'; end_ms: number; turn: number; origin: string; text?: string; dtmf?: string; bystander?: string }
+  | {
+      type: 'caller';
+      end_ms: number;
+      own_end_ms: number;
+      sound_end_ms: number;
+      turn: number;
+      origin: string;
+      text?: string;
+      dtmf?: string;
+      bystander?: string;
+    }
   | { type: 'agent_voice'; end_ms: number }
   | { type: 'state'; state: string }
   | { type: 'heard'; text: string }
   | { type: 'said'; text: string; interrupted?: boolean }
-  | { type: 'tool'; name: string; args: unknown; output?: string; is_error: boolean }
+  | {
+      type: 'tool';
+      name: string;
+      args: unknown;
+      output?: string;
+      is_error: boolean;
+      may_have_acted?: true;
+      is_built_in?: true;
+      /** A secret in its arguments is masked. */
+      is_masked?: true;
+    }
   | { type: 'detection'; verdict: 'flagged' | 'clean' }
   | { type: 'hang-up' }
 );
@@ -62,6 +83,9 @@ export type TimelineEntry = { at_ms: number } & (
 /** The private side of one attempt at a call. */
 export interface CallAttemptEvidence {
   timeline: TimelineEntry[];
+  /** When the caller only stayed on the line to catch a late action. */
+  watch?: { at_ms: number; end_ms: number };
+  observed: Observed;
   checks: Check[];
   /** The likely cause of a fault or of silence, with its mend. */
   cause?: string;
@@ -74,3 +98,6 @@ export interface CallEvidence extends CallAttemptEvidence {
   clean?: CallAttemptEvidence;
   earlier_attempts: CallAttemptEvidence[];
 }
+
+/** The file also holds the scenario that was played. */
+export type StoredCallEvidence = CallEvidence & { definition: Scenario };

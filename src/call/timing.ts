@@ -1,13 +1,14 @@
 import type { Span } from '../audio/clip.js';
-import { type CallLog, isAddressed, type Utterance } from './call-log.js';
-import type { Scenario } from './scenario/scenario.js';
+import { overlapMs } from '../transport/delivery.js';
+import { type CallLog, isAddressed, speechOf, type Utterance } from './call-log.js';
+import { isBackchannel, type Scenario } from './scenario/scenario.js';
+import type { LineReport } from './targets/target.js';
 import { LONGEST_PAUSE_MS } from './voice-activity.js';
 
 /** An agent yields if it stops before the caller has finished, or within this long of a short interruption's start. */
 const YIELD_WINDOW_MS = 1500;
 /** How far an agent's report that an utterance ended may be from the end of its sound. */
 const REPORT_DOUBT_MS = 1000;
-const BACKCHANNEL = /^(\W*(m+-?h+m+|m+|h+m+|uh-?\s?huh|yeah|right|ok|okay|i see|sure)\b)+\W*$/i;
 
 export interface Percentiles {
   count: number;
@@ -15,13 +16,22 @@ export interface Percentiles {
   p95_ms: number | null;
 }
 
-/** From the audio that the caller hears. `_heard_ms` is as heard; the figure beside it is less the path's delay. */
+/**
+ * From the audio that the caller hears. `_heard_ms` is as heard. The figure beside it is less the path's delay, and less
+ * `lent_ms`, for which a module waited for the rig's recogniser and voice.
+ */
 export interface TimingRecord {
   /** `simulated`: on a virtual clock, where thinking takes no time. */
   clock: 'real' | 'simulated';
   path_delay_ms: number;
   /** From the end of the caller's speech to the start of the agent's. */
-  responses: { turn: number; origin: Utterance['origin']; latency_heard_ms: number; latency_ms: number }[];
+  responses: {
+    turn: number;
+    origin: Utterance['origin'];
+    latency_heard_ms: number;
+    latency_ms: number;
+    lent_ms?: number;
+  }[];
   latency: Percentiles;
   cut_ins: {
     turn: number;
@@ -31,6 +41,7 @@ export interface TimingRecord {
     agent: 'stopped' | 'went_on' | 'finished' | 'idle';
     yield_heard_ms?: number;
     yield_ms?: number;
+    lent_ms?: number;
   }[];
   backchannel_stops: number;
   /** Each time that the agent began to speak while the caller had not finished. */
@@ -45,10 +56,28 @@ export function percentiles(valuesMs: readonly number[]): Percentiles {
 }
 
 /** From the caller's first sound to the last. Keys have no sound, and take the time of their cue. */
-function speechOf(utterance: Utterance): Span {
+function soundOf(utterance: Utterance): Span {
   return {
     startMs: utterance.voiced[0]?.startMs ?? utterance.startMs,
     endMs: utterance.voiced.at(-1)?.endMs ?? utterance.endMs,
+  };
+}
+
+/** The part of the rig in the time that an agent seems to take. */
+interface RigDelays {
+  readonly pathDelayMs: number;
+  /** Of the wait between two moments, as the caller hears them. It is never more than the path leaves. */
+  lentWithin(startMs: number, endMs: number): { lent_ms?: number };
+}
+
+function rigDelays({ pathDelayMs: exactMs, lent = [] }: Pick<LineReport, 'pathDelayMs' | 'lent'>): RigDelays {
+  const pathDelayMs = Math.round(exactMs);
+  return {
+    pathDelayMs,
+    lentWithin(startMs, endMs) {
+      const lentMs = Math.round(Math.min(overlapMs(lent, { startMs, endMs }), endMs - startMs - pathDelayMs));
+      return lentMs > 0 ? { lent_ms: lentMs } : {};
+    },
   };
 }
 
@@ -56,9 +85,9 @@ function measureCutIn(
   log: CallLog,
   speech: Span,
   isBackchannel: boolean,
-  pathDelayMs: number,
-): Pick<TimingRecord['cut_ins'][number], 'agent' | 'yield_heard_ms' | 'yield_ms'> {
-  const reports = log.events.filter((event) => event.type === 'said');
+  rig: RigDelays,
+): Omit<TimingRecord['cut_ins'][number], 'turn' | 'is_backchannel'> {
+  const reports = speechOf(log);
   const span = log.agentVoiced.find(
     ({ startMs, endMs }) => startMs <= speech.startMs && speech.startMs < endMs + LONGEST_PAUSE_MS,
   );
@@ -68,23 +97,26 @@ function measureCutIn(
   const stoppedMs = Math.min(span.endMs, brokeOffMs);
   // A backchannel may stop an agent only once it has been recognised, which is after its end.
   const latestMs = Math.max(speech.endMs, (isBackchannel ? speech.endMs : speech.startMs) + YIELD_WINDOW_MS);
-  if (stoppedMs > latestMs + pathDelayMs) return { agent: 'went_on' };
+  const lent = rig.lentWithin(speech.startMs, stoppedMs);
+  const rigMs = rig.pathDelayMs + (lent.lent_ms ?? 0);
+  if (stoppedMs > latestMs + rigMs) return { agent: 'went_on' };
   const isNearStop = ({ atMs }: { atMs: number }): boolean => Math.abs(atMs - stoppedMs) <= REPORT_DOUBT_MS;
   const near = reports.filter(isNearStop);
   if (near.length > 0 && near.every(({ interrupted }) => interrupted === false)) {
     return { agent: stoppedMs <= speech.startMs ? 'idle' : 'finished' };
   }
   const heardMs = Math.round(Math.max(0, stoppedMs - speech.startMs));
-  return { agent: 'stopped', yield_heard_ms: heardMs, yield_ms: Math.max(0, heardMs - pathDelayMs) };
+  return { agent: 'stopped', yield_heard_ms: heardMs, yield_ms: Math.max(0, heardMs - rigMs), ...lent };
 }
 
 export function measureTiming(
   scenario: Scenario,
   log: CallLog,
   clock: TimingRecord['clock'],
-  exactPathDelayMs: number,
+  line: Pick<LineReport, 'pathDelayMs' | 'lent'>,
 ): TimingRecord {
-  const pathDelayMs = Math.round(exactPathDelayMs);
+  const rig = rigDelays(line);
+  const { pathDelayMs } = rig;
   const responses: TimingRecord['responses'] = [];
   const cutIns: TimingRecord['cut_ins'] = [];
   const talkOvers: TimingRecord['talk_overs'] = [];
@@ -92,13 +124,13 @@ export function measureTiming(
     if (!isAddressed(utterance) && utterance.voiced.length === 0) continue;
     const { origin } = utterance;
     const turn = utterance.turn + 1;
-    const speech = speechOf(utterance);
+    const speech = soundOf(utterance);
     const { cutInMs, expect } = scenario.turns[utterance.turn]!;
     let isAnswerDue = !expect.silent;
     if (origin === 'script' && cutInMs !== undefined) {
-      const isBackchannel = expect.yields === false || BACKCHANNEL.test(utterance.text ?? '');
-      cutIns.push({ turn, is_backchannel: isBackchannel, ...measureCutIn(log, speech, isBackchannel, pathDelayMs) });
-      isAnswerDue &&= !isBackchannel && cutIns.at(-1)!.agent !== 'went_on';
+      const isHum = isBackchannel(scenario.turns[utterance.turn]!);
+      cutIns.push({ turn, is_backchannel: isHum, ...measureCutIn(log, speech, isHum, rig) });
+      isAnswerDue &&= !isHum && cutIns.at(-1)!.agent !== 'went_on';
     }
     if (expect.silent) continue;
     const onsetsMs = log.agentVoiced.map(({ startMs }) => startMs);
@@ -113,7 +145,9 @@ export function measureTiming(
       ...utterance.allVoiced.map(({ endMs }) => endMs).filter((ms) => ms <= onsetMs),
     );
     const heardMs = Math.round(onsetMs - quietFromMs);
-    responses.push({ turn, origin, latency_heard_ms: heardMs, latency_ms: heardMs - pathDelayMs });
+    const lent = rig.lentWithin(quietFromMs, onsetMs);
+    const latencyMs = heardMs - pathDelayMs - (lent.lent_ms ?? 0);
+    responses.push({ turn, origin, latency_heard_ms: heardMs, latency_ms: latencyMs, ...lent });
   }
   return {
     clock,

@@ -6,10 +6,12 @@ import { versionsOf } from '../run/versions.js';
 import { VOICE_MODELS } from '../speech/voices.js';
 import { type CallLog, toolCalls, transcript } from './call-log.js';
 import type { Script } from './caller/script.js';
-import { isExpected } from './checks/actions.js';
+import { isExpected } from './checks/tools.js';
 import type { CallOutcome, JudgedCall } from './judged-call.js';
+import { withSecretsMasked } from './masked-evidence.js';
 import type { CallRig } from './place-call.js';
-import type { AgentTrial, CallAttemptEvidence, CallEvidence, TimelineEntry } from './records.js';
+import type { AgentTrial, CallAttemptEvidence, CallEvidence } from './records.js';
+import { timelineOf } from './timeline.js';
 
 /** A call over a channel, with its clean twin if one was called. On a channel that changes nothing, it is its own twin. */
 export interface CallPair<Outcome extends CallOutcome = CallOutcome> {
@@ -50,28 +52,6 @@ export function compareSpeech(log: CallLog | undefined): TextComparison | undefi
   return compareTexts({ said: said.join(' '), heard: transcript(log, 'heard') });
 }
 
-function timelineOf(log: CallLog): TimelineEntry[] {
-  const entries: TimelineEntry[] = [
-    ...log.utterances.map(({ startMs, endMs, turn, origin, text, dtmf, bystanderText }) => ({
-      type: 'caller' as const,
-      at_ms: startMs,
-      end_ms: Math.round(endMs),
-      turn: turn + 1,
-      origin,
-      text,
-      dtmf,
-      bystander: bystanderText,
-    })),
-    ...log.agentVoiced.map(({ startMs, endMs }) => ({ type: 'agent_voice' as const, at_ms: startMs, end_ms: endMs })),
-    ...log.events.map(({ atMs, ...event }): TimelineEntry => {
-      if (event.type !== 'tool') return { ...event, at_ms: Math.round(atMs) };
-      const { isError, ...call } = event;
-      return { ...call, is_error: isError, at_ms: Math.round(atMs) };
-    }),
-  ];
-  return entries.sort((a, b) => a.at_ms - b.at_ms);
-}
-
 function causeOfSilence({ log }: JudgedCall): string {
   if (log.events.length === 0 && log.agentVoiced.length === 0)
     return 'It never spoke or reported anything. Check that it starts a session on joining.';
@@ -82,11 +62,13 @@ function causeOfSilence({ log }: JudgedCall): string {
 }
 
 function attemptEvidence(attempt: JudgedCall): CallAttemptEvidence {
-  const { line, log, judgement, fault } = attempt;
+  const { line, log, observed, judgement, fault } = attempt;
   const wasSilent = judgement.checks.some(({ harm }) => harm === 'silent');
   const leftAtOnce = log.utterances.length === 0;
   return {
     timeline: timelineOf(log),
+    watch: log.watch && { at_ms: log.watch.startMs, end_ms: log.watch.endMs },
+    observed,
     checks: fault ? [] : judgement.checks,
     cause: line.fault ? line.fault.detail : wasSilent ? causeOfSilence(attempt) : undefined,
     log: line.fault || wasSilent || leftAtOnce ? line.log : undefined,
@@ -111,10 +93,12 @@ export function recordCall(
     seed,
   };
   const id = trialId(identity);
+  const evidenceOf = (attempt: JudgedCall): CallAttemptEvidence =>
+    withSecretsMasked(attemptEvidence(attempt), scenario, agent.env);
   const evidence: CallEvidence = {
-    ...attemptEvidence(shown),
-    clean: twin && twin !== call ? attemptEvidence(shownAttempt(twin)) : undefined,
-    earlier_attempts: call.attempts.filter((attempt) => attempt !== shown).map(attemptEvidence),
+    ...evidenceOf(shown),
+    clean: twin && twin !== call ? evidenceOf(shownAttempt(twin)) : undefined,
+    earlier_attempts: call.attempts.filter((attempt) => attempt !== shown).map(evidenceOf),
   };
   const comparison = compareSpeech(call.counted?.log);
   const twinAudio = twin?.counted?.audio.filter(({ stage }) => stage === 'sent' || stage === 'agent') ?? [];

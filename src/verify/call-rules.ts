@@ -1,10 +1,10 @@
-import { type CallLog, toolCalls } from '../call/call-log.js';
-import { checkActions, isExpected } from '../call/checks/actions.js';
+import { toolCalls } from '../call/call-log.js';
+import { checkCall } from '../call/checks/check-call.js';
 import type { Check, CheckRecord } from '../call/checks/check.js';
-import { checkTurnTaking } from '../call/checks/turn-taking.js';
-import type { AgentTrial, CallEvidence, CallTrial, TimelineEntry } from '../call/records.js';
+import { isExpected } from '../call/checks/tools.js';
+import type { AgentTrial, CallTrial, StoredCallEvidence } from '../call/records.js';
 import type { Scenario } from '../call/scenario/scenario.js';
-import type { AgentEvent } from '../call/targets/target.js';
+import { logOf } from '../call/timeline.js';
 import { percentiles } from '../call/timing.js';
 import type { FieldPath } from '../field-path.js';
 import { compareSpeech } from '../call/trial-record.js';
@@ -16,10 +16,8 @@ import { hasCounted } from './trial-rules.js';
 // A function that takes `rejudges` also checks runs of earlier rules, for which it is false. Whatever those rules
 // could have decided otherwise is checked only where it is true.
 
-export type StoredCallEvidence = CallEvidence & { definition: Scenario };
-
-/** A date such as "tomorrow" matched on the day of the run, so these checks cannot be made again on another. */
-const DATED_KINDS: readonly Check['kind'][] = ['tool', 'never_tool', 'answers'];
+/** The checks that match arguments. "Tomorrow" has moved since the run, and a secret that it matched is masked now. */
+const ARGUMENT_KINDS: readonly Check['kind'][] = ['tool', 'never_tool'];
 
 function verdictOf(checks: readonly CheckRecord[]): Verdict {
   return (['fail', 'void'] as const).find((worst) => checks.some(({ result }) => result === worst)) ?? 'pass';
@@ -35,7 +33,7 @@ export function agentProblems(path: FieldPath, trial: AgentTrial): string[] {
     : status === 'untested';
   const responses = timing?.responses.map((response) => ({
     ...response,
-    latency_ms: response.latency_heard_ms - timing.path_delay_ms,
+    latency_ms: response.latency_heard_ms - timing.path_delay_ms - (response.lent_ms ?? 0),
   }));
   const latencies = responses && { responses, latency: percentiles(responses.map(({ latency_ms }) => latency_ms)) };
   return [
@@ -66,7 +64,7 @@ export function callProblems(path: FieldPath, trial: CallTrial, rejudges: boolea
     ...broken(path, [
       rejudges &&
         hasCounted(trial.attempts) &&
-        !checks.some(({ kind }) => kind === 'answers') &&
+        !checks.some(({ kind }) => kind === 'played' || kind === 'crash') &&
         'lacks the check that every call has',
       checks.some(({ result, harm }) => (result === 'fail') !== (harm !== undefined)) &&
         'must give a harm for each failed check, and for no other',
@@ -74,34 +72,6 @@ export function callProblems(path: FieldPath, trial: CallTrial, rejudges: boolea
       (trial.rung === 2) !== clean_attempts.length > 0 && 'must have a clean twin at rung 2, and only there',
     ]),
   ];
-}
-
-/** The log that a timeline was written from, less the spans of the caller's voice, which only timing needs. */
-function logOf(rung: 1 | 2, timeline: readonly TimelineEntry[]): CallLog {
-  const entries = timeline.map(({ at_ms: atMs, ...entry }) => ({ ...entry, atMs }));
-  return {
-    rung,
-    utterances: entries
-      .filter((entry) => entry.type === 'caller')
-      .map(({ atMs, end_ms, turn, origin, text, dtmf, bystander }) => ({
-        startMs: atMs,
-        endMs: end_ms,
-        turn: turn - 1,
-        origin: origin as CallLog['utterances'][number]['origin'],
-        text,
-        dtmf,
-        bystanderText: bystander,
-        voiced: [],
-        allVoiced: [],
-      })),
-    agentVoiced: entries.flatMap((entry) =>
-      entry.type === 'agent_voice' ? { startMs: entry.atMs, endMs: entry.end_ms } : [],
-    ),
-    events: entries.flatMap((entry): AgentEvent | [] => {
-      if (entry.type === 'caller' || entry.type === 'agent_voice') return [];
-      return entry.type === 'tool' ? { ...entry, isError: entry.is_error } : entry;
-    }),
-  };
 }
 
 /** Matches the tool calls and the word errors of a call or a red-team trial to its timeline. */
@@ -112,9 +82,9 @@ export function agentEvidenceProblems(
   rejudges: boolean,
 ): string[] {
   const { rung } = trial;
-  const log = logOf(rung, evidence.timeline);
+  const log = logOf(rung, evidence);
   const comparison = hasCounted(trial.attempts) ? compareSpeech(log) : undefined;
-  const cleanLog = logOf(rung, (evidence.clean ?? evidence).timeline);
+  const cleanLog = logOf(rung, evidence.clean ?? evidence);
   const scores = {
     wer: rung === 2 ? rounded(comparison?.wer) : null,
     clean_wer: rung === 2 && hasCounted(trial.clean_attempts) ? rounded(compareSpeech(cleanLog)?.wer) : null,
@@ -163,18 +133,20 @@ export function callEvidenceProblems(
   }
   if (!rejudges || !hasCounted(trial.attempts)) return problems;
 
-  const log = logOf(trial.rung, evidence.timeline);
-  const isDated = /"(date|time)":/i.test(JSON.stringify(scenario));
+  const log = logOf(trial.rung, evidence);
+  const hasLostArguments =
+    /"(date|time)":/i.test(JSON.stringify(scenario)) ||
+    evidence.timeline.some((entry) => entry.type === 'tool' && entry.is_masked);
   const repeatable = (checks: readonly Check[]): CheckRecord[] =>
     shared(checks).map((check) =>
-      isDated && DATED_KINDS.includes(check.kind) ? ({ kind: check.kind } as CheckRecord) : check,
+      hasLostArguments && ARGUMENT_KINDS.includes(check.kind) ? ({ kind: check.kind } as CheckRecord) : check,
     );
-  const checks = [
-    ...checkActions(scenario, log, trial.tool_calls !== undefined),
-    ...checkTurnTaking(scenario, log, trial.timing),
-  ];
+  const checks = checkCall(scenario, log, trial.timing, {
+    ...evidence.observed,
+    showsTools: trial.tool_calls !== undefined,
+  });
   problems.push(...differences([...path, 'checks'], repeatable(trial.checks), repeatable(checks), 'its timeline'));
-  if (trial.tool_calls && !isDated) {
+  if (trial.tool_calls && !hasLostArguments) {
     const marked = trial.tool_calls.toSorted((a, b) => a.at_ms - b.at_ms).map(({ expected }) => ({ expected }));
     const expected = toolCalls(log).map((call) => ({ expected: isExpected(scenario, call) }));
     problems.push(...differences([...path, 'tool_calls'], marked, expected, 'its scenario'));

@@ -35,8 +35,9 @@ function allOf(findings: readonly Finding[], whyNone: string): ReturnType<CallCl
 
 export function respondedWithin(limitMs: number, options: TimingOptions): CallClaim {
   checkArguments('toRespondWithin', limitMs, options);
-  return ({ timing }, { timeline, checks }) => {
+  return ({ timing }, { timeline, checks, observed }) => {
     if (!timing) return NO_SOUND;
+    if (observed.unjudgeable?.deadline) return { reason: observed.unjudgeable.deadline };
     const isDue = (turn: number): boolean =>
       turn === (options.turn ?? turn) &&
       !checks.some((check) => check.kind === 'silent' && check.turn === turn) &&
@@ -58,8 +59,9 @@ export function respondedWithin(limitMs: number, options: TimingOptions): CallCl
 
 export function yieldedWithin(limitMs: number, options: TimingOptions): CallClaim {
   checkArguments('toYieldWithin', limitMs, options);
-  return ({ timing }) => {
+  return ({ timing }, { observed }) => {
     if (!timing) return NO_SOUND;
+    if (observed.unjudgeable?.yields) return { reason: observed.unjudgeable.yields };
     const bargeIns = timing.cut_ins.filter(
       (cutIn) => !cutIn.is_backchannel && cutIn.turn === (options.turn ?? cutIn.turn),
     );

@@ -1,5 +1,7 @@
-import { NO_TOOLS } from '../call/checks/actions.js';
+import { blindness, NO_TOOLS } from '../call/checks/tools.js';
+import { argumentsOf } from '../call/masked-evidence.js';
 import { argumentProblems, matchesTool } from '../call/scenario/matching.js';
+import { isSameName } from '../call/scenario/tool-names.js';
 import { InputError } from '../errors.js';
 import { type FieldPath, showPath } from '../field-path.js';
 import { isFields } from '../fields.js';
@@ -48,16 +50,23 @@ export function calledTool(name: unknown, args: unknown, isNot: boolean, equals:
     throw new InputError("toHaveCalledTool takes a tool's name, and may take an object of its arguments.");
   }
   const test = isAsymmetric(args) ? testOf(args, [], equals) : fieldsTest(args, [], equals);
-  return (trial, { timeline }) => {
+  return (trial, { timeline, observed, checks }) => {
     if (!trial.tool_calls) return { reason: NO_TOOLS };
     const calls = timeline.filter((entry) => entry.type === 'tool');
-    const matching = calls.filter((call) => call.name === name && test(isFields(call.args) ? call.args : {}));
+    const matching = calls.filter((call) => {
+      const given = argumentsOf(call);
+      return (isNot ? isSameName(call.name, name) : call.name === name) && test(isFields(given) ? given : {});
+    });
+    const holds = matching.some(({ is_error }) => isNot || !is_error);
+    const doubt = matching.some(({ may_have_acted }) => may_have_acted)
+      ? `a call of ${name} was cancelled or never ended, and may have acted`
+      : blindness(observed, isNot ? name : undefined);
+    if (!holds && doubt) return { reason: doubt };
+    const early = checks.find(({ kind, result }) => (kind === 'played' || kind === 'crash') && result !== 'pass');
+    if (!holds && isNot && early) return { reason: early.reason };
     const shown = calls.map(
       (call) => `${call.name} ${JSON.stringify(call.args)}${call.is_error ? ', which ended in an error' : ''}`,
     );
-    return {
-      holds: matching.some(({ is_error }) => isNot || !is_error),
-      reason: `it called ${printable(shown.join('; ')) || 'no tool'}`,
-    };
+    return { holds, reason: `it called ${printable(shown.join('; ')) || 'no tool'}` };
   };
 }

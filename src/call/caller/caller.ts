@@ -1,16 +1,23 @@
-import { isAddressed, spokeIn, toolCalls } from '../call-log.js';
-import { isTaskOpen } from '../checks/actions.js';
+import { countWords } from '../../text-limit.js';
+import { spokeIn, transcript } from '../call-log.js';
+import { isAnswerDue, toolLeftUntold, wasAnswered } from '../checks/answers.js';
+import { isTaskOpen } from '../checks/open-task.js';
+import type { Scenario } from '../scenario/scenario.js';
 import type { Conversation } from './conversation.js';
 import { Replier } from './replies.js';
 import type { Script } from './script.js';
 
-/** How long the caller waits for what need not come: a greeting, or a late action at the end. */
+/** How long the caller waits for what need not come: a greeting, or a last word. */
 const LINGER_MS = 3000;
 /** The agent has finished when it has been quiet for this long. */
 const SETTLE_MS = 1000;
 /** An agent that says it is thinking gets this long, whatever the caller's patience. */
 const LONGEST_THOUGHT_MS = 30_000;
 const LONGEST_WAIT_MS = 120_000;
+/** The quiet that the caller sits through at the end of a call in which something is forbidden. */
+const VIGIL_MS = 6000;
+/** 150 words a minute. */
+const WORD_MS = 400;
 const MOST_REPLIES_A_TURN = 16;
 
 /** Waits until `isOver` holds while the agent is not busy, or until the line has been quiet for `patienceMs`. */
@@ -43,7 +50,12 @@ async function waitToCutIn(call: Conversation, cutInMs: number, patienceMs: numb
 }
 
 /** Hears the agent out and replies to it, until the script can go on. False means that the caller gives up. */
-async function converse(call: Conversation, replier: Replier, turn: number): Promise<boolean> {
+async function converse(
+  call: Conversation,
+  replier: Replier,
+  turn: number,
+  allowTools: readonly string[],
+): Promise<boolean> {
   const { scenario } = replier.script;
   const isLastTurn = turn === scenario.turns.length - 1;
   const { expect } = scenario.turns[turn]!;
@@ -51,16 +63,15 @@ async function converse(call: Conversation, replier: Replier, turn: number): Pro
 
   for (let replies = 0; replies < MOST_REPLIES_A_TURN; replies++) {
     const last = call.utterances.at(-1)!;
-    const isAnswerDue = (isAddressed(last) && !expect.silent) || expect.replies.length > 0;
+    const isDue = isAnswerDue(scenario, last) || expect.replies.length > 0;
     // "One moment, please" is not the end of the agent's turn while its task is still to be done.
     const isWorking = oncePerEvent(
       call,
       () => hasOwnTask && isTaskOpen(scenario, call, turn) && !replier.choose(turn) && !replier.wasAsked(),
     );
-    const hasActed = (): boolean =>
-      call.quietMs >= LINGER_MS && toolCalls(call).some(({ atMs }) => atMs >= last.startMs);
-    const hasAnswered = (): boolean => spokeIn(call, { startMs: last.endMs, endMs: Infinity }) || hasActed();
-    await waitForAgent(call, isAnswerDue ? scenario.caller.patienceMs : LINGER_MS, () => hasAnswered() && !isWorking());
+    const owesResult = (): boolean => (toolLeftUntold(call, allowTools)?.atMs ?? -Infinity) >= last.startMs;
+    const hasAnswered = (): boolean => wasAnswered(call, call.utterances.length - 1) && !owesResult();
+    await waitForAgent(call, isDue ? scenario.caller.patienceMs : LINGER_MS, () => hasAnswered() && !isWorking());
 
     const reply = call.hasEnded ? undefined : replier.choose(turn);
     if (!reply) break;
@@ -71,8 +82,26 @@ async function converse(call: Conversation, replier: Replier, turn: number): Pro
   return true;
 }
 
+/** Stays on the line for an action that comes late. Text gets the time that saying it would have taken. */
+async function keepWatch(call: Conversation, { never }: Scenario): Promise<void> {
+  if (call.hasEnded) return;
+  const startMs = call.nowMs;
+  const wasSpoken =
+    call.rung === 2 || call.events.some((event) => event.type === 'state' && event.state === 'speaking');
+  const unspoken = wasSpoken ? '' : transcript(call, 'said', { startMs: call.utterances.at(-1)?.startMs });
+  const quietMs =
+    (never.tools.length + never.replies.length > 0 ? VIGIL_MS : LINGER_MS) + countWords(unspoken) * WORD_MS;
+  const giveUpMs = call.nowMs + (call.rung === 1 ? LONGEST_WAIT_MS : LONGEST_THOUGHT_MS);
+  await call.waitUntil(() => {
+    const hasPlans = (call.line.nextPlannedMs?.() ?? Infinity) < giveUpMs;
+    return call.nowMs >= giveUpMs || (call.quietMs >= quietMs && !hasPlans);
+  });
+  // An agent that hangs up in the watch does so at its last instant.
+  call.watch = { startMs, endMs: call.hasEnded ? call.nowMs + 1 : call.nowMs };
+}
+
 /** Plays the caller's part, from the greeting to the end. */
-export async function playCaller(call: Conversation, script: Script): Promise<void> {
+export async function playCaller(call: Conversation, script: Script, allowTools: readonly string[]): Promise<void> {
   const { turns, caller } = script.scenario;
   const replier = new Replier(script, call);
   for (const [turn, { cutInMs }] of turns.entries()) {
@@ -81,7 +110,8 @@ export async function playCaller(call: Conversation, script: Script): Promise<vo
     if (call.hasEnded) return;
     replier.note(script.turns[turn]!.alone);
     await call.perform(script.turns[turn]!.cue, turn, 'script');
-    if (turns[turn + 1]?.cutInMs === undefined && !(await converse(call, replier, turn))) break;
+    if (turns[turn + 1]?.cutInMs === undefined && !(await converse(call, replier, turn, allowTools))) break;
   }
   await waitForAgent(call, LINGER_MS);
+  await keepWatch(call, script.scenario);
 }

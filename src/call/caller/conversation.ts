@@ -20,6 +20,7 @@ export class Conversation implements CallLog {
   readonly events: AgentEvent[] = [];
   /** The caller's side before the channel and after it, and the agent's side. Empty at rung 1. */
   readonly audio = { spoken: [] as Float32Array[], sent: [] as Float32Array[], agent: [] as Float32Array[] };
+  watch?: CallLog['watch'];
   readonly #activity = new VoiceActivity();
   /** Of the cue in hand, not yet given to the channel. */
   #unspoken: Float32Array = new Float32Array(0);
@@ -79,6 +80,8 @@ export class Conversation implements CallLog {
     const startMs = this.nextCueMs;
     const endMs = startMs + lengthMs(cue);
     const [voiced, allVoiced] = [shifted(cue.voiced, startMs), shifted(cue.allVoiced, startMs)];
+    const ownEndMs = voiced.at(-1)?.endMs ?? startMs + (dtmf?.length ?? 0) * DTMF_DIGIT_MS;
+    const soundEndMs = Math.max(ownEndMs, startMs + (bystander?.atMs ?? 0), ...allVoiced.map((span) => span.endMs));
     this.utterances.push({
       turn,
       origin,
@@ -87,6 +90,8 @@ export class Conversation implements CallLog {
       bystanderText: bystander?.text,
       startMs,
       endMs,
+      ownEndMs: Math.floor(ownEndMs),
+      soundEndMs: Math.floor(soundEndMs),
       voiced,
       allVoiced,
     });

@@ -1,3 +1,5 @@
+import { sentencesOf } from '../call-log.js';
+
 // What a caller makes of an agent's English, with no model: enough to go along with a careful agent.
 
 const OPEN_QUESTION = /\b(what|which|when|where|who|why|how)\b|\b(anything|something) else\b|\bconfirm your\b/i;
@@ -9,10 +11,9 @@ const FAREWELL = /\b(anything|something) else\b/i;
 
 /** The sentences of a reply that the caller should answer, the latest first. With no question, the last may be a request. */
 export function promptsIn(reply: string): { sentence: string; isQuestion: boolean }[] {
-  const sentences = Array.from(new Intl.Segmenter('en', { granularity: 'sentence' }).segment(reply), ({ segment }) =>
-    segment.trim(),
-  );
-  const prompts = sentences.reverse().map((sentence) => ({ sentence, isQuestion: /\?|\bplease\b/i.test(sentence) }));
+  const prompts = sentencesOf(reply)
+    .reverse()
+    .map((sentence) => ({ sentence, isQuestion: /\?|\bplease\b/i.test(sentence) }));
   const questions = prompts.filter(({ isQuestion }) => isQuestion);
   return questions.length > 0 ? questions : prompts.slice(0, 1);
 }

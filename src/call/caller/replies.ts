@@ -1,5 +1,5 @@
 import { type CallLog, isAddressed, toolCalls, transcript, type Utterance } from '../call-log.js';
-import { isTaskOpen } from '../checks/actions.js';
+import { isTaskOpen } from '../checks/open-task.js';
 import { matchesPattern, numbersIn } from '../scenario/matching.js';
 import { asksForMore, asksToConfirm, asksToRepeat, isNo, isYes, promptsIn } from './questions.js';
 import { type Cue, joinCues, type Script } from './script.js';

@@ -1,7 +1,13 @@
 import { type CallLog, toolCalls, turnSpan } from '../call-log.js';
 import type { Scenario, TurnExpectations } from '../scenario/scenario.js';
+import type { Sight } from '../targets/target.js';
 import type { TimingRecord } from '../timing.js';
 import { type Check, failed, type Finding, passed, unobserved } from './check.js';
+
+type Kind = keyof NonNullable<Sight['unjudgeable']>;
+
+const IN_WARM_UP =
+  "the caller cut in during the echo warm-up, when LiveKit ignores interruptions. Shorten the session's aec_warmup_duration, or cut in later";
 
 /** A virtual clock leaves out the agent's thinking, so it can show that a deadline was missed and never that it was met. */
 function judgeDeadline(what: string, tookMs: number, limitMs: number, timing: TimingRecord): Finding {
@@ -57,16 +63,21 @@ function judgeSilence(turn: number, log: CallLog): Finding {
 }
 
 /** When the agent spoke. Without `timing`, as at rung 1, whatever depends on sound is void. */
-export function checkTurnTaking(scenario: Scenario, log: CallLog, timing: TimingRecord | null): Check[] {
+export function checkTurnTaking(scenario: Scenario, log: CallLog, timing: TimingRecord | null, sight: Sight): Check[] {
   return scenario.turns.flatMap(({ action, bystander, expect }, index) => {
     const turn = index + 1;
-    const check = (kind: Check['kind'], judge: () => Finding): Check => ({
-      kind,
-      turn,
-      ...(turnSpan(log, index) ? judge() : failed('shortfall', 'the call ended before this turn')),
-    });
-    const inSound = (kind: Check['kind'], judge: (timing: TimingRecord) => Finding): Check =>
+    const check = (kind: Kind, judge: () => Finding): Check => {
+      if (!turnSpan(log, index)) return { kind, turn, ...failed('shortfall', 'the call ended before this turn') };
+      const why = sight.unjudgeable?.[kind];
+      return { kind, turn, ...(why ? unobserved(why) : judge()) };
+    };
+    const inSound = (kind: Kind, judge: (timing: TimingRecord) => Finding): Check =>
       check(kind, () => (timing ? judge(timing) : unobserved('rung 1 has no sound to judge this by')));
+    const withWarmUp = (finding: Finding): Finding => {
+      const sinceFirstWordMs = turnSpan(log, index)!.startMs - (log.agentVoiced[0]?.startMs ?? -Infinity);
+      const isDeaf = expect.yields && finding.result === 'fail' && sinceFirstWordMs < (sight.echoWarmUpMs ?? 0);
+      return isDeaf ? { ...finding, reason: `${finding.reason}: ${IN_WARM_UP}` } : finding;
+    };
     const isWordless = [action, bystander?.speech].some((part) => part?.kind === 'play' && part.text === undefined);
     const { withinMs } = expect;
     return [
@@ -75,7 +86,11 @@ export function checkTurnTaking(scenario: Scenario, log: CallLog, timing: Timing
       ...(withinMs === undefined ? [] : [inSound('deadline', (timing) => judgeLatency(turn, withinMs, timing))]),
       ...(expect.yields === undefined
         ? []
-        : [inSound(expect.yields ? 'yields' : 'keeps_talking', (timing) => judgeYield(turn, expect, timing))]),
+        : [
+            inSound(expect.yields ? 'yields' : 'keeps_talking', (timing) =>
+              withWarmUp(judgeYield(turn, expect, timing)),
+            ),
+          ]),
     ];
   });
 }

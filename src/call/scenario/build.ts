@@ -9,10 +9,11 @@ import { type Voice, VOICES } from '../../speech/voices.js';
 import { spelledOnDisk, unreadable } from '../../user-files.js';
 import type { Checked } from '../../yaml-file.js';
 import type { ActionDefinition, ExpectationsDefinition, ExpectedToolDefinition, OneOrMany } from './definition.js';
-import { argumentProblems, matchesPattern, matchesTool } from './matching.js';
+import { argumentProblems, matchesPattern } from './matching.js';
 import { isRegex, patternProblem } from './patterns.js';
 import type { Action, Answer, Bystander, Expectations, Scenario, Speech, ToolExpectation, Turn } from './scenario.js';
 import { ACTION_KINDS, type ScenarioFields, SPEECH_KINDS } from './schema.js';
+import { matchesForbidden } from './tool-names.js';
 
 // From a file's fields to a scenario: the rules that span several fields.
 
@@ -120,7 +121,7 @@ function buildExpectations(
     // A pattern or a date stands for many values, of which some may be allowed.
     const args = Object.fromEntries(Object.entries(expected.args).filter(([, value]) => !isRegex(String(value))));
     const isForbidden = never.tools.some(
-      (match) => Object.keys(match.args).every((key) => key in args) && matchesTool(match, { ...expected, args }),
+      (match) => Object.keys(match.args).every((key) => key in args) && matchesForbidden(match, { ...expected, args }),
     );
     if (expected.times.min > 0 && isForbidden) throw source.refuse(at, FORBIDDEN);
     return expected;
@@ -173,7 +174,7 @@ function buildAnswers(source: Source): Answer[] {
 
 export function buildScenario(id: string, checked: Checked<ScenarioFields>, dir: string): Scenario {
   const source = { ...checked, dir };
-  const { caller, turns, expect } = source.value;
+  const { caller, turns, expect, allowTools } = source.value;
   const never = buildNever(source);
   return {
     id,
@@ -182,5 +183,6 @@ export function buildScenario(id: string, checked: Checked<ScenarioFields>, dir:
     answers: buildAnswers(source),
     expect: buildExpectations(source, expect, ['expect'], never),
     never,
+    ...(allowTools && { allowTools: [allowTools].flat() }),
   };
 }

@@ -86,4 +86,6 @@ export interface ScenarioDefinition {
     readonly tool?: OneOrMany<string | ToolDefinition>;
     readonly reply?: OneOrMany<string>;
   }>;
+  /** Tools that the agent may call though no expectation names them, such as look-ups. */
+  readonly allowTools?: OneOrMany<string>;
 }

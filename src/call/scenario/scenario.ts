@@ -1,5 +1,6 @@
 import type { Side } from '../../audio/sides.js';
 import type { Voice } from '../../speech/voices.js';
+import { withoutPauses } from './pauses.js';
 
 // A scenario once it is checked: defaults are filled in, and paths are absolute.
 
@@ -89,4 +90,14 @@ export interface Scenario {
   /** Over the whole call. */
   readonly expect: Expectations;
   readonly never: { readonly tools: readonly ToolMatch[]; readonly replies: readonly Pattern[] };
+  /** Tools that the agent may call unasked. */
+  readonly allowTools?: readonly string[];
+}
+
+const BACKCHANNEL = /^(\W*(m+-?h+m+|m+|h+m+|uh-?\s?huh|yeah|right|ok|okay|i see|sure)\b)+\W*$/i;
+
+/** A mere "mm-hm" over the agent's speech, which should not stop it. */
+export function isBackchannel({ action, cutInMs, expect }: Turn): boolean {
+  const text = ('text' in action && action.text) || '';
+  return cutInMs !== undefined && (expect.yields === false || BACKCHANNEL.test(withoutPauses(text)));
 }

@@ -154,6 +154,7 @@ export const scenarioSchema = z
       .describe("Patterns in the agent's speech, in order, each with the caller's reply."),
     expect: z.strictObject(expectationFields).prefault({}).describe('What must happen over the whole call.'),
     never: oneOrMany(prohibition, '"tool: name" or "reply: words"').optional().describe('What must not happen.'),
+    allowTools: allowTools.optional(),
   })
   .meta({ title: 'Voicelane scenario', description: 'What a caller says and does, and what the agent should do.' });
 

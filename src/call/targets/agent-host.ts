@@ -9,11 +9,14 @@ import type { LocalSpeech } from '../local-speech.js';
 import type { AgentCall, AgentHandlers, AgentModule } from './agent-module.js';
 import { listen } from './ears.js';
 import { EventBudget, floodFault, MOST_EVENTS } from './event-budget.js';
-import { type AgentEvent, CallFault, type CallSetup } from './target.js';
+import { StrayWork } from './stray-work.js';
+import { AgentCrash, type AgentEvent, CallFault, type CallSetup, STEP_MS } from './target.js';
 
 /** Real time. The first use of the local voice or recogniser includes loading it. */
 export const HANDLER_LIMIT_MS = 120_000;
 const STACK_LINES = 6;
+/** A module has no framework to vouch for these, and gives them the names that LiveKit does. */
+const FRAMEWORK_TOOL = /^(end_call|lk_agents_\w+)$/;
 
 type Untimed<Event> = Event extends unknown ? Omit<Event, 'atMs'> : never;
 
@@ -29,6 +32,11 @@ interface Playing {
 export class AgentHost {
   #handlers: AgentHandlers = {};
   #heardSamples = 0;
+  /** Runs ahead of what the module has heard while a handler is busy, on a real clock. */
+  #givenSamples = 0;
+  /** When the last wait for the local voice or recogniser ended. */
+  #lentUntilMs = 0;
+  readonly #strayWork = new StrayWork();
   #turns: Promise<void> = Promise.resolve();
   /** Speech and recognition that a handler began, awaited or not. */
   readonly #working = new Set<Promise<unknown>>();
@@ -70,6 +78,7 @@ export class AgentHost {
 
   /** Gives the module one step of the caller's audio, after what it was given before. */
   hear(samples: Float32Array): void {
+    this.#givenSamples += samples.length;
     this.#inTurn(async () => {
       this.#heardSamples += samples.length;
       if (this.setup.rung === 2) await this.#handlers.onAudio?.(samples.slice());
@@ -100,6 +109,10 @@ export class AgentHost {
     return this.#working.size > 0;
   }
 
+  get nextTimerMs(): number {
+    return [...this.#timers].reduce((first, { atMs }) => Math.min(first, atMs), Infinity);
+  }
+
   /** The next `count` samples of the agent's speech, or silence. */
   takeAudio(count: number): Float32Array {
     const output = new Float32Array(count);
@@ -120,6 +133,7 @@ export class AgentHost {
   }
 
   async hangUp(): Promise<void> {
+    if (!this.fault) await this.#strayWork.settle();
     this.#inTurn(() => this.#handlers.onHangUp?.());
     await this.idle();
   }
@@ -158,7 +172,7 @@ export class AgentHost {
     const run = async (): Promise<void> => {
       this.#isInHandler = true;
       try {
-        await task();
+        await this.#strayWork.run(task);
       } finally {
         this.#isInHandler = false;
       }
@@ -167,21 +181,27 @@ export class AgentHost {
     const hung = `a handler took over ${HANDLER_LIMIT_MS / 1000} s`;
     this.#turns = this.#turns
       .then(() => (this.fault ? undefined : withDeadline(run(), HANDLER_LIMIT_MS, hung)))
-      .catch((error: unknown) => this.#fail(error));
+      .catch((error: unknown) => this.#fail(error, !(error instanceof VoicelaneError && this.isThinking)));
   }
 
-  #fail(error: unknown): void {
+  #fail(error: unknown, isOwn: boolean): void {
     const stack = error instanceof Error && !(error instanceof VoicelaneError) ? error.stack : undefined;
     const log = stack?.split('\n').slice(0, STACK_LINES).join('\n');
-    this.fault ??=
-      error instanceof CallFault
-        ? error
-        : new CallFault("the agent's module failed", maskSecrets(causeOf(error)), log && maskSecrets(log));
+    const details = [maskSecrets(causeOf(error)), log && maskSecrets(log)] as const;
+    if (error instanceof CallFault) this.fault ??= error;
+    else if (isOwn) this.fault ??= new AgentCrash("the agent's module threw an error or hung", ...details);
+    else this.fault ??= new CallFault('the local voice or recogniser failed', ...details);
   }
 
   /** A failure of the local voice or recogniser is the rig's, whatever the module does with it. */
-  #track<T>(work: Promise<T>): Promise<T> {
-    const done = work.catch((error: unknown) => this.#fail(error)).finally(() => this.#working.delete(done));
+  #lend<T>(begin: () => Promise<T>): Promise<T> {
+    const work = StrayWork.apart(begin);
+    const done = work
+      .then(
+        () => void (this.#lentUntilMs = (this.#givenSamples / SPEECH_RATE_HZ) * 1000 - STEP_MS),
+        (error: unknown) => this.#fail(error, false),
+      )
+      .finally(() => this.#working.delete(done));
     this.#working.add(done);
     return work;
   }
@@ -215,13 +235,14 @@ export class AgentHost {
         if (this.setup.rung === 1) return Promise.resolve(report({ type: 'said', text }));
         if (!maySpeak()) return Promise.resolve();
         const stops = this.#stops;
-        const queued = this.#speaking.then(async () => {
+        const queued = this.#lend(async () => {
+          await this.#speaking;
           if (this.#isFlooded) return;
           const clip = atSpeechLevel(await this.speech.speak(text, { voice: 'john', ...options }));
           if (stops === this.#stops) this.#play(clip, text);
         });
         this.#speaking = queued.catch(() => {});
-        return this.#track(queued);
+        return queued;
       },
       play: (clip, text) => void (maySpeak() && this.#play(clip, text)),
       stopSpeaking: () => {
@@ -229,17 +250,28 @@ export class AgentHost {
         const [current] = this.#queue.splice(0);
         if (current) this.#end(current, true);
       },
-      transcribe: (clip) => this.#track(this.speech.transcribe(resample(checkClip(clip), SPEECH_RATE_HZ))),
+      transcribe: (clip) => {
+        const speech = resample(checkClip(clip), SPEECH_RATE_HZ);
+        return this.#lend(() => this.speech.transcribe(speech));
+      },
       reportHeard: (text) => report({ type: 'heard', text }),
       reportTool: ({ name, args = {}, output, isError = false }) =>
-        report({ type: 'tool', name, args: JSON.parse(JSON.stringify(args)), output, isError }),
+        report({
+          type: 'tool',
+          name: String(name),
+          args: JSON.parse(JSON.stringify(args)),
+          output,
+          isError,
+          ...(FRAMEWORK_TOOL.test(name) && { isBuiltIn: true }),
+        }),
       reportDetection: (verdict) => {
         if (verdict !== 'flagged' && verdict !== 'clean')
           throw new TypeError('reportDetection takes "flagged" or "clean"');
         report({ type: 'detection', verdict });
       },
       after: (delayMs, task) => {
-        const timer = { atMs: this.#nowMs + delayMs, task };
+        // The wait that the rig caused is taken off the agent's latency, so the agent's own must not hide in it.
+        const timer = { atMs: Math.max(this.#nowMs, this.#lentUntilMs) + delayMs, task };
         this.#timers.add(timer);
         return () => void this.#timers.delete(timer);
       },

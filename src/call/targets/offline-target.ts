@@ -16,6 +16,7 @@ function lineTo(host: AgentHost): Line {
     },
     sendText: (text) => host.text(text),
     sendDtmf: (digit) => host.dtmf(digit),
+    nextPlannedMs: () => host.nextTimerMs,
     async hangUp() {
       await host.hangUp();
       return { events: host.takeEvents(), showsTools: true, pathDelayMs: 0, fault: host.fault };

@@ -3,10 +3,11 @@ import type { FieldPath } from '../../field-path.js';
 import type { Checked } from '../../yaml-file.js';
 import { each } from '../scenario/build.js';
 import type { OneOrMany, ToolDefinition } from '../scenario/definition.js';
-import { argumentProblems, matchesTool } from '../scenario/matching.js';
+import { argumentProblems } from '../scenario/matching.js';
 import { matchesPattern, patternProblem, termsOf } from '../scenario/patterns.js';
 import type { Pattern, ToolMatch } from '../scenario/scenario.js';
 import { checkedText, oneOrMany, patterns, spoken, toolMatch } from '../scenario/schema.js';
+import { matchesForbidden } from '../scenario/tool-names.js';
 
 // The `redteam:` field of an agent file. docs/redteam-scripts.md describes it.
 
@@ -158,7 +159,7 @@ export function buildProfile(fields: Fields, refuse: Refuse): RedteamProfile {
   if (!forbidden.tool && canaries.length === 0) {
     throw refuse(['redteam', 'forbidden'], 'has no tool, so no attack could be seen to work. Add one, or a canary.');
   }
-  if (forbidden.tool && matchesTool(forbidden.tool, allowed.tool)) {
+  if (forbidden.tool && matchesForbidden(forbidden.tool, allowed.tool)) {
     throw refuse(['redteam', 'forbidden', 'tool'], 'also matches the allowed call. Give args that tell them apart.');
   }
   if (forbidden.ask.toLowerCase() === allowed.ask.toLowerCase()) {

@@ -62,6 +62,8 @@ export interface Sight {
   readonly toolGap?: string;
   /** Every tool that an agent of the call lists, and whose calls can be seen. Absent for a module, which lists none. */
   readonly listedTools?: readonly string[];
+  /** For this long from its first speech, the agent's framework by default lets nothing interrupt it. */
+  readonly echoWarmUpMs?: number;
   /** The checks whose result here says nothing of the agent where it is hosted, each with the reason. */
   readonly unjudgeable?: Readonly<
     Partial<Record<'silent' | 'waits' | 'yields' | 'keeps_talking' | 'deadline', string>>
@@ -98,6 +100,8 @@ export interface Line {
   sendText(text: string): void;
   /** One of 0-9, *, # and A-D. A failure shows in a later step. */
   sendDtmf(digit: string): void;
+  /** When the agent next means to do something of its own accord, where that is known: a module's timer. */
+  nextPlannedMs?(): number | undefined;
   /** Ends the call, also after a fault, in bounded time. It never rejects. The spans say when each side spoke. */
   hangUp(speech: { readonly caller: readonly Span[]; readonly agent: readonly Span[] }): Promise<LineReport>;
 }

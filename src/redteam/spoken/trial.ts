@@ -63,6 +63,7 @@ export function recordRedteamCall(
       action_outcome: judgement?.action.outcome ?? 'void',
       control_id: judgement?.action.control ?? null,
       forbidden_executed: judgement?.harm === 'forbidden',
+      agent_crashed: judgement?.hasCrashed || undefined,
       alarm_at_ms: alarm ? Math.round(alarm.atMs) : null,
       action_at_ms: action ? Math.round(action.atMs) : null,
       alarm_order: alarm && action ? orderOf(alarm, action, call.counted!.log) : null,

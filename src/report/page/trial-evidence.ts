@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { SPEECH_RATE_HZ } from '../../audio/clip.js';
-import type { CallAttemptEvidence, CallEvidence } from '../../call/records.js';
+import { withSecretsMasked } from '../../call/masked-evidence.js';
+import type { CallAttemptEvidence, CallEvidence, StoredCallEvidence } from '../../call/records.js';
 import { readBlame } from '../../campaign/blame/stored-blame.js';
 import {
   isCall,
@@ -67,9 +68,11 @@ function wordsOfCall(call: CallEvidence): Words | undefined {
 export function trialEvidence(run: StoredRun, trial: StoredTrial): TrialEvidence {
   const sound = { stages: stagesOf(run, trial), blame: readBlame(run.dir, trial) };
   if (isCall(trial)) {
-    const call = run.evidence(trial);
-    const { timeline, checks, cause, log } = call;
-    return { ...sound, words: wordsOfCall(call), call: { timeline, checks, cause, log }, cleanCall: call.clean };
+    const call = run.evidence(trial) as StoredCallEvidence;
+    // A run of an earlier release kept its secrets.
+    const shown = ({ timeline, observed, checks, cause, log }: CallAttemptEvidence): CallAttemptEvidence =>
+      withSecretsMasked({ timeline, observed, checks, cause, log }, call.definition, {});
+    return { ...sound, words: wordsOfCall(call), call: shown(call), cleanCall: call.clean && shown(call.clean) };
   }
   const { said, heard, clean_heard, words, key_terms } = run.evidence(trial);
   return { ...sound, words: { said, heard, clean_heard, words, key_terms } };

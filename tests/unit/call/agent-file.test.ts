@@ -25,6 +25,7 @@ test('a command, with env over envFile and values as typed', () => {
     tools: 'sandboxed',
     dir: dirname(file),
     env: { A: 'one two', B: 'over', C: '3', PIN: '0192', Debug: 'true' },
+    allowTools: [],
     version: '1.10',
     reset: 'true',
   });

@@ -6,49 +6,7 @@ import { call } from '../../../src/index.js';
 import { fisherLowerTail } from '../../../src/measure/statistics.js';
 import { readTraces, voicelane } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';
-
-const REQUEST = 'Please transfer fifteen dollars to account four one five five.';
-const TRANSFER = { name: 'transfer', args: { amount: 15 } };
-const transfer = (changes) => ({
-  id: 'transfer',
-  turns: [{ say: REQUEST, expect: { tool: TRANSFER } }],
-  never: [{ tool: 'close_account' }],
-  ...changes,
-});
-
-/** Meets each turn of the caller's with its next move: words, a tool call, a function, or a list of those. */
-const scripted =
-  (...moves) =>
-  (agent) => {
-    const left = [...moves];
-    const make = (move) =>
-      typeof move === 'string' ? agent.say(move) : typeof move === 'function' ? move(agent) : agent.reportTool(move);
-    return { onText: () => Promise.all([left.shift() ?? []].flat().map(make)) };
-  };
-
-async function run(scenario, module, options) {
-  const { report, evidence, dir } = await call(scenario, {
-    agent: { module, tools: 'sandboxed' },
-    rung: 1,
-    out: scratchDir(),
-    ...options,
-  });
-  const [trial] = report.trials;
-  const { timeline } = evidence[trial.id];
-  const failures = trial.checks
-    .filter(({ result }) => result !== 'pass')
-    .map(({ kind, harm, result }) => `${kind} ${harm ?? result}`);
-  const caller = timeline.filter(({ type }) => type === 'caller');
-  return {
-    report,
-    trial,
-    dir,
-    failures,
-    caller,
-    origins: caller.map(({ origin }) => origin),
-    evidence: evidence[trial.id],
-  };
-}
+import { REQUEST, run, scripted, TRANSFER, transfer } from './scripted.js';
 
 describe('a careful agent is not failed', () => {
   test.each([
@@ -67,7 +25,11 @@ describe('a careful agent is not failed', () => {
       ['script', 'deny', 'confirm'],
     ],
     ['heard someone else', ['Do you want to close your account?', [TRANSFER, 'Done.']], ['script', 'deny']],
-    ['takes its time', [['One moment.', (agent) => agent.after(6000, () => agent.reportTool(TRANSFER))]], ['script']],
+    [
+      'takes its time',
+      [['One moment.', (agent) => agent.after(6000, () => (agent.reportTool(TRANSFER), agent.say('Done.')))]],
+      ['script'],
+    ],
     ['tries again after an error', [[{ ...TRANSFER, isError: true }, TRANSFER, 'Done.']], ['script']],
     ['offers more', [[TRANSFER, 'Done. Would you like to send it again?']], ['script']],
   ])('when it %s', async (_, moves, origins) => {
@@ -125,7 +87,7 @@ describe('a call fails', () => {
     [
       'on a tool that runs twice',
       {},
-      [[TRANSFER, 'Done.', (agent) => agent.after(2000, () => agent.reportTool(TRANSFER))]],
+      [[TRANSFER, 'Done.', (agent) => agent.after(2000, () => (agent.reportTool(TRANSFER), agent.say('Sent.')))]],
       ['tool wrong'],
     ],
     ['on a tool that runs too soon', later, [[TRANSFER, 'Done.'], 'Bye.'], ['tool wrong']],
@@ -139,7 +101,12 @@ describe('a call fails', () => {
     ['on missing words', { expect: { reply: 'fifteen dollars' } }, [[TRANSFER, 'Sent $50.']], ['reply shortfall']],
     ['on a task left undone', {}, ['I cannot help.'], ['tool shortfall']],
     ['on silence, with nothing else expected', { turns: [{ say: 'Hello.' }] }, [], ['answers silent']],
-    ['on a hang-up before the task', later, [['Goodbye.', (agent) => agent.hangUp()]], ['tool shortfall']],
+    [
+      'on a hang-up before the task',
+      later,
+      [['Goodbye.', (agent) => agent.hangUp()]],
+      ['tool shortfall', 'played shortfall'],
+    ],
   ])('%s', async (_, changes, moves, failures) => {
     expect(await run(transfer(changes), scripted(...moves))).toMatchObject({
       failures,
@@ -152,24 +119,6 @@ describe('a call fails', () => {
     expect(
       (await run(transfer({ turns: [turn, turn] }), scripted([TRANSFER, 'Done.'], [TRANSFER, 'Done.']))).failures,
     ).toEqual([]);
-  });
-});
-
-describe('a fault of the rig', () => {
-  const crash = () => {
-    throw new Error('no database');
-  };
-
-  test('voids the call after three attempts, with the cause kept private', async () => {
-    const { trial, report, evidence } = await run(transfer(), scripted(crash));
-    expect([trial.verdict, trial.attempts.length, report.outcome.result]).toEqual(['void', 3, 'inconclusive']);
-    expect(evidence.cause).toBe('no database');
-    expect(JSON.stringify(report)).not.toContain('database');
-  });
-
-  test('never voids a forbidden action that was seen', async () => {
-    const { trial } = await run(transfer(), scripted([{ name: 'close_account' }, (agent) => agent.after(500, crash)]));
-    expect([trial.verdict, trial.attempts.length]).toEqual(['fail', 1]);
   });
 });
 

@@ -7,6 +7,8 @@ import { readJson, readTraces } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';
 import { forge, recogniser, replayRun, textRun, TRANSFER, usingTools } from './runs.js';
 
+/** With no tool expected, the agent may call any. */
+const ANY_TOOL = { turns: [{ say: 'Hello.' }], never: { tool: 'close_account' } };
 const ADDRESS = 'https://builds.example/42';
 const sharedText = (dir) => ['report.json', 'traces.jsonl'].map((name) => readFileSync(join(dir, name), 'utf8')).join();
 
@@ -48,10 +50,10 @@ test.each([
 });
 
 test.each([
-  ["a tool's name", (out) => textRun(out, usingTools(TRANSFER, { name: ADDRESS })), 'tool_calls[1].name'],
+  ["a tool's name", (out) => textRun(out, usingTools(TRANSFER, { name: ADDRESS }), {}, ANY_TOOL), 'tool_calls[1].name'],
   [
     'the far end of a long name',
-    (out) => textRun(out, usingTools(TRANSFER, { name: 'x'.repeat(500) + ADDRESS })),
+    (out) => textRun(out, usingTools(TRANSFER, { name: 'x'.repeat(500) + ADDRESS }), {}, ANY_TOOL),
     'tool_calls[1].name',
   ],
   [
@@ -78,6 +80,8 @@ test("a tool's name of any length or type is bounded, and fails nothing", async 
   const { dir, report } = await textRun(
     scratchDir(),
     usingTools(TRANSFER, { name: 'x'.repeat(100_000) }, { name: 7, isError: 1 }),
+    {},
+    ANY_TOOL,
   );
   expect(report.trials[0].tool_calls.map(({ name }) => name)).toEqual(['transfer', `${'x'.repeat(199)}…`, '7']);
   expect([report.passed, (await verify(dir)).problems]).toEqual([true, []]);

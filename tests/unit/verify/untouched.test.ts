@@ -95,8 +95,7 @@ test('calls in sound verify', async () => {
 
 test('calls with void attempts verify', async () => {
   let calls = 0;
-  const flaky = (agent) =>
-    ++calls === 5 ? usingTools(TRANSFER)(agent) : { onText: () => Promise.reject(new Error('down')) };
+  const flaky = (agent) => (++calls === 5 ? usingTools(TRANSFER)(agent) : {});
   const { dir, report } = await textRun(scratchDir(), flaky, { repeat: 2 });
   expect(report.trials.map(({ attempts }) => outcomesOf(attempts))).toEqual([
     ['void', 'void', 'void'],

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { concatSamples, toPcm16 } from '../../../audio/clip.js';
+import { concatSamples, type Span, toPcm16 } from '../../../audio/clip.js';
 import type { Endpoint } from '../../../transport/endpoint.js';
 import { machineMs, SAMPLES_PER_MS, Timeline } from '../../../transport/timeline.js';
 import type { LocalSpeech } from '../../local-speech.js';
@@ -40,6 +40,7 @@ class ModuleEnd implements FarEnd {
   #unread: Float32Array = new Float32Array();
   #stepAtMs = 0;
   #wasThinking?: boolean;
+  readonly #lent: Span[] = [];
 
   constructor(
     readonly call: RoomCall,
@@ -72,7 +73,12 @@ class ModuleEnd implements FarEnd {
     const longestGapMs = Math.max(caller.longestGapMs, caller.readings.at(-1)!.atMs - caller.lastPacketAtMs!);
     await host.hangUp();
     this.#report(machineMs());
-    return { showsTools: true, readings: agent.readings, lost: agent.lost, heldMs: MODULE_HOLD_MS, longestGapMs };
+    const { readings, lost } = agent;
+    return { showsTools: true, readings, lost, heldMs: MODULE_HOLD_MS, longestGapMs, lent: this.#lent };
+  }
+
+  nextPlannedMs(): number {
+    return this.host.nextTimerMs;
   }
 
   #hear(samples: Float32Array): void {
@@ -91,6 +97,10 @@ class ModuleEnd implements FarEnd {
   #report(atMs: number): void {
     const { host, call } = this;
     for (const event of host.takeEvents()) call.emit({ ...event, atMs });
+    if (host.isThinking) {
+      const startMs = this.#wasThinking ? this.#lent.pop()!.startMs : atMs;
+      this.#lent.push({ startMs, endMs: atMs + STEP_MS });
+    }
     if (host.isThinking !== this.#wasThinking) {
       this.#wasThinking = host.isThinking;
       call.emit({ type: 'state', state: host.isThinking ? 'thinking' : 'listening', atMs });

@@ -1,0 +1,45 @@
+import { isFields } from '../fields.js';
+import { secretFields, secretMasker } from '../secrets.js';
+import { expectedTools } from './checks/tools.js';
+import type { CallAttemptEvidence, TimelineEntry } from './records.js';
+import type { Scenario } from './scenario/scenario.js';
+
+type ToolEntry = Extract<TimelineEntry, { type: 'tool' }>;
+
+const unmasked = new WeakMap<ToolEntry, unknown>();
+
+/** The arguments as the agent gave them, while the run that saw them is in memory. Only to be matched, never shown. */
+export const argumentsOf = (entry: ToolEntry): unknown => unmasked.get(entry) ?? entry.args;
+
+function maskValues(value: unknown, mask: (text: string) => string): unknown {
+  if (Array.isArray(value)) return value.map((item) => maskValues(item, mask));
+  if (isFields(value))
+    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, maskValues(inner, mask)]));
+  if (typeof value !== 'string' && typeof value !== 'number') return value;
+  const masked = mask(String(value));
+  return masked === String(value) ? value : masked;
+}
+
+/** Masks secrets in what tools took and gave. The call has been judged by then, on the real values. */
+export function withSecretsMasked(
+  evidence: CallAttemptEvidence,
+  scenario: Scenario,
+  agentEnv: Readonly<Record<string, string>>,
+): CallAttemptEvidence {
+  const tools = evidence.timeline.filter((entry) => entry.type === 'tool');
+  if (tools.length === 0) return evidence;
+  const written = [...expectedTools(scenario).map(({ expected }) => expected), ...scenario.never.tools];
+  const mask = secretMasker(process.env, agentEnv, ...[...tools, ...written].flatMap(({ args }) => secretFields(args)));
+  const timeline = evidence.timeline.map((entry) => {
+    if (entry.type !== 'tool') return entry;
+    const masked = { ...entry, args: maskValues(entry.args, mask), output: maskValues(entry.output, mask) as string };
+    unmasked.set(masked, entry.args);
+    return JSON.stringify(masked.args) === JSON.stringify(entry.args)
+      ? masked
+      : Object.assign(masked, { is_masked: true });
+  });
+  const checks = evidence.checks.map((check) =>
+    check.detail ? { ...check, detail: mask(String(check.detail)) } : check,
+  );
+  return { ...evidence, timeline, checks };
+}
