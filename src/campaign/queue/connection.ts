@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { Redis, type RedisOptions } from 'ioredis';
 import { causeOf, errorCode, InputError, RigError } from '../../errors.js';
 import type { Progress } from '../../progress.js';
@@ -22,13 +23,16 @@ function parseAddress(text: string): Address | undefined {
   try {
     const url = new URL(text.trim());
     if (/^rediss?:$/.test(url.protocol) && url.hostname && /^\/?\d*$/.test(url.pathname) && !url.search && !url.hash) {
+      const host = url.hostname.replace(/^\[|\]$/g, '');
+      // A hosted Redis is found by this name, which Node does not send unasked. TLS allows no address and no final dot.
+      const servername = isIP(host) ? undefined : host.replace(/\.$/, '');
       return {
-        host: url.hostname.replace(/^\[|\]$/g, ''),
+        host,
         port: Number(url.port || REDIS_PORT),
         db: Number(url.pathname.slice(1)),
         username: decodeURIComponent(url.username) || undefined,
         password: decodeURIComponent(url.password) || undefined,
-        tls: url.protocol === 'rediss:' ? {} : undefined,
+        tls: url.protocol === 'rediss:' ? { servername } : undefined,
       };
     }
   } catch {
