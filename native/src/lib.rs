@@ -3,6 +3,7 @@
 pub mod codec;
 pub mod decode;
 pub mod signal;
+pub mod stop_signals;
 pub mod whisper;
 
 /// Refuses an argument that the TypeScript side should never have passed.

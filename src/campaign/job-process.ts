@@ -1,10 +1,13 @@
 // The far end of a local executor's process.
 import { causeOf, InputError } from '../errors.js';
+import { startLoopGuard } from '../loop-guard.js';
 import { silentProgress } from '../progress.js';
 import { type JobResult, type JobRunner, openJobRunner } from './jobs.js';
 import type { Order, Reply } from './local-executor.js';
 
 const CLOSE_WAIT_MS = 2000;
+
+startLoopGuard({ parentPid: Number(process.argv[2]), laterPatienceMs: CLOSE_WAIT_MS });
 
 let runner: JobRunner | undefined;
 const reply = (message: Reply): void => void process.send!(message, undefined, undefined, () => {});

@@ -25,7 +25,7 @@ const EXIT_WAIT_MS = 5000;
  * folder, and ends when this process does, however that comes.
  */
 async function openProcessRunner(pack: CampaignPack, { progress, ...options }: JobRunnerOptions): Promise<JobRunner> {
-  const child: ChildProcess = fork(packagePath('dist', 'campaign', 'job-process.js'), {
+  const child: ChildProcess = fork(packagePath('dist', 'campaign', 'job-process.js'), [String(process.pid)], {
     execArgv: [],
     serialization: 'advanced',
     stdio: ['ignore', 2, 2, 'ipc'],

@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
 import { causeOf, ContractError, InputError, VoicelaneError } from '../errors.js';
+import { guardStopSignals } from '../loop-guard.js';
 import { packageVersion } from '../paths.js';
 import { WIDTH } from '../report/text.js';
 import { maskSecrets } from '../secrets.js';
@@ -19,6 +20,7 @@ import { addRedteamCommand } from './redteam-command.js';
 import { addReportCommand } from './report-command.js';
 import { addServerCommand } from './server-command.js';
 import { reserveStdout, say, writeToStdout } from './terminal.js';
+import { exitOnStopSignals } from './unfinished-run.js';
 import { addVerifyCommand } from './verify-command.js';
 import { addWorkerCommand } from './worker-command.js';
 
@@ -38,6 +40,7 @@ export function createProgram(): Command {
     .version(packageVersion())
     .exitOverride()
     .hook('preAction', claimStdout)
+    .hook('preAction', (_, command) => void (command.name() === 'campaign' && exitOnStopSignals()))
     .configureHelp({ helpWidth: Math.min(WIDTH, process.stdout.columns || WIDTH), minWidthToWrap: 20 })
     .configureOutput({
       outputError: (message) =>
@@ -84,6 +87,7 @@ export async function main(args: readonly string[]): Promise<void> {
   process.stdout.on('error', () => {});
   // Node's own exit code for a crash is 1, which would read as a failed gate.
   process.on('uncaughtException', (error) => process.exit(reportFailure(error)));
+  guardStopSignals();
   try {
     const program = createProgram();
     // Commander's `help` neither goes into subcommands nor suggests a mend for a mistyped name.

@@ -1,23 +1,22 @@
 import { subscribe } from 'node:diagnostics_channel';
 import { existsSync } from 'node:fs';
-import { constants } from 'node:os';
 import { join } from 'node:path';
+import { exitCodeOf, STOP_SIGNALS } from '../loop-guard.js';
 import { shownPath } from '../report/text.js';
 import { finishedTrials, REPORT_FILE, RUN_STARTED, TRACES_FILE } from '../run/layout.js';
 import { say } from './terminal.js';
 
+export function exitOnStopSignals(): void {
+  for (const signal of STOP_SIGNALS) process.once(signal, () => process.exit(exitCodeOf(signal)));
+}
+
 /** Has a signal end the command at once, and says where the finished trials are if it ends with no report. */
 export function tellOfUnfinishedRun(): void {
   let dir: string | undefined;
-  let wasInterrupted = false;
   subscribe(RUN_STARTED, (started) => (dir = started as string));
-  for (const signal of ['SIGINT', 'SIGTERM'] as const) {
-    process.once(signal, () => {
-      wasInterrupted = true;
-      process.exit(128 + constants.signals[signal]);
-    });
-  }
-  process.once('exit', () => {
+  exitOnStopSignals();
+  process.once('exit', (code) => {
+    const wasInterrupted = STOP_SIGNALS.map(exitCodeOf).includes(code);
     if (dir === undefined) return void (wasInterrupted && say('Interrupted before any trial had ended.'));
     if (existsSync(join(dir, REPORT_FILE))) {
       return void (wasInterrupted && say(`Interrupted after the last trial. The run in ${shownPath(dir)} is whole.`));

@@ -1,8 +1,11 @@
-import { constants } from 'node:os';
 import type { Command } from 'commander';
 import type { WorkerOptions } from '../commands/worker.js';
+import { exitCodeOf, startLoopGuard, STOP_SIGNALS } from '../loop-guard.js';
 import { examples, toNumber } from './flags.js';
 import { progress, say } from './terminal.js';
+
+/** A worker may be meant to outlive its shell, so from then on only a long silence is taken for a loop. */
+const LONGEST_SILENCE_MS = 30_000;
 
 export function addWorkerCommand(program: Command): void {
   program
@@ -17,12 +20,13 @@ export function addWorkerCommand(program: Command): void {
     .option('--stall-seconds <n>', 'the silence after which its trials go to another worker (default: 30)', toNumber)
     .addHelpText('after', examples('worker --queue redis://127.0.0.1:6379', 'worker --agent agent.yaml'))
     .action(async (flags: WorkerOptions) => {
+      startLoopGuard({ parentPid: process.ppid, laterPatienceMs: LONGEST_SILENCE_MS });
       const worker = await (await import('../commands/worker.js')).worker({ ...flags, progress });
       await new Promise<void>((resolve) => {
         let wasAsked = false;
-        for (const signal of ['SIGINT', 'SIGTERM'] as const) {
+        for (const signal of STOP_SIGNALS) {
           process.on(signal, () => {
-            if (wasAsked) process.exit(128 + constants.signals[signal]);
+            if (wasAsked) process.exit(exitCodeOf(signal));
             wasAsked = true;
             resolve();
           });

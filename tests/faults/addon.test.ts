@@ -26,5 +26,6 @@ test('no argument crashes or hangs any export of the addon', async () => {
   expect(status, `${last}\n${stderr.slice(-2000)}`).toBe(0);
   // Each must also have worked at times, or only its first check would have been tried.
   const worked = Object.entries(JSON.parse(last)).filter(([, count]) => count > 0);
-  expect(worked.map(([name]) => name).sort()).toEqual(declared());
+  // `exitNow` would end the run. loops.test.ts tries it.
+  expect([...worked.map(([name]) => name), 'exitNow'].sort()).toEqual(declared());
 });

@@ -52,6 +52,8 @@ const hearing = record({
 
 const FUNCTIONS = {
   addSamples: [samples, samples],
+  noteSignal: [number(0, 2, 9, 15, 31, 32, 255)],
+  takeSignal: [],
   allowAvx2: [one(true, false, 1)],
   bandpassTaps: [rate, edge(300), edge(3400)],
   compressAudio: [samples, rate, number(32_000)],
