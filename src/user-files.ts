@@ -9,6 +9,7 @@ import { causeOf, errorCode, InputError, RigError, type VoicelaneError } from '.
 const MAX_BINARY_BYTES = 2000 * 2 ** 20;
 const MAX_TEXT_BYTES = 500 * 2 ** 20;
 const MAX_ENV_BYTES = 2 ** 20;
+const START_BYTES = 2048;
 
 /** The one-line error for a user's file that would not open. `what` names its role, such as "the manifest". */
 export function unreadable(what: string, path: string, error: unknown): InputError {
@@ -26,6 +27,34 @@ export function unreadable(what: string, path: string, error: unknown): InputErr
 export function unwritable(path: string, error: unknown): VoicelaneError {
   if (errorCode(error) === 'ENOSPC') return new RigError(`Cannot write ${path}: the disk is full. Free some space.`);
   return new InputError(`Cannot write ${path} (${causeOf(error)}). Choose another place.`, { cause: error });
+}
+
+/** The same for every name, link and spelling of a file that exists. */
+function identityOf(path: string): string | undefined {
+  if (!existsSync(path)) return undefined;
+  const { dev, ino } = statSync(path, { bigint: true });
+  return `${dev} ${ino}`;
+}
+
+export function refuseReplacing(inputs: readonly string[], outputs: readonly string[]): void {
+  const read = new Set(inputs.flatMap((path) => identityOf(path) ?? []));
+  const output = outputs.find((path) => read.has(identityOf(path) ?? ''));
+  if (output !== undefined) throw new InputError(`Writing ${output} would replace an input. Choose another output.`);
+}
+
+/** What a write to `path` would destroy begins so. It is empty where there is nothing to lose, as in a pipe. */
+export function startOfFile(path: string): string {
+  if (!existsSync(path) || !statSync(path).isFile()) return '';
+  const start = Buffer.alloc(START_BYTES);
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(path, 'r');
+    return start.toString('latin1', 0, readSync(descriptor, start));
+  } catch (error) {
+    throw unwritable(path, error);
+  } finally {
+    if (descriptor !== undefined) closeSync(descriptor);
+  }
 }
 
 /** A pipe would wait for ever, and a device never end. */

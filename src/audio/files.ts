@@ -1,12 +1,13 @@
-import { type Dirent, readdirSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname, extname, join } from 'node:path';
+import { dirname, extname } from 'node:path';
+import { listFolder } from '../folder-walk.js';
 import type { Progress } from '../progress.js';
-import { unreadable, unwritable } from '../user-files.js';
+import { unwritable } from '../user-files.js';
 import { checkClip, type Clip, concatSamples } from './clip.js';
 import { AUDIO_EXTENSIONS } from './identify.js';
 import type { Longest } from './lengths.js';
-import { type AudioWarning, type LengthLimit, openAudio } from './reader.js';
+import { type AudioFile, type AudioWarning, type LengthLimit, openAudio, type SideChoice } from './reader.js';
 import { refusal } from './refusals.js';
 import type { Side } from './sides.js';
 import { encodeWav } from './wav.js';
@@ -30,27 +31,15 @@ export function isAudioFileName(path: string): boolean {
   return AUDIO_EXTENSIONS.has(extname(path).toLowerCase());
 }
 
-/** The audio files in a folder, by name. Hidden ones are left out. */
-export function listAudioFiles(dir: string, { recursive = false } = {}): string[] {
-  let entries: Dirent[];
-  try {
-    entries = readdirSync(dir, { withFileTypes: true }).filter((entry) => !entry.name.startsWith('.'));
-  } catch (error) {
-    throw unreadable('the folder', dir, error);
-  }
-  return entries
-    .flatMap((entry) => {
-      const path = join(dir, entry.name);
-      if (entry.isDirectory()) return recursive ? listAudioFiles(path, { recursive }) : [];
-      return isAudioFileName(path) ? [path] : [];
-    })
-    .sort();
+/** The audio files in one folder, by name. Hidden ones are left out. */
+export function listAudioFiles(dir: string): string[] {
+  return listFolder(dir).files.filter(isAudioFileName);
 }
 
 export interface ReadAudioOptions {
   /** A limit below that of memory. */
   readonly longest?: Longest;
-  /** One side of a stereo recording. The default is the average of all its channels. */
+  /** One side of a stereo recording. The default is the average of all its channels, which `mix` takes with no warning. */
   readonly side?: Side;
   /** Is told when two different sides are mixed, or the file is cut short or otherwise flawed. */
   readonly progress?: Progress;
@@ -60,8 +49,16 @@ export interface ReadAudioOptions {
 
 /** Reads a whole file into memory as mono, at its own rate. The formats are in docs/audio-files.md. */
 export async function readAudio(path: string, options: ReadAudioOptions = {}): Promise<Clip> {
-  const { side, longest, progress, onWarning = ({ message }) => progress?.notice(message) } = options;
-  const file = openAudio(path, { side });
+  return readWhole(path, openAudio(path, { side: options.side }), options);
+}
+
+/** As `readAudio`, for speech that will be judged: two talkers are not mixed unasked. `howToChoose` names the option. */
+export async function readOneTalker(path: string, howToChoose: string, options: ReadAudioOptions = {}): Promise<Clip> {
+  return readWhole(path, openAudio(path, { side: options.side, howToChoose }), options);
+}
+
+async function readWhole(path: string, file: AudioFile, options: ReadAudioOptions): Promise<Clip> {
+  const { longest, progress, onWarning = ({ message }) => progress?.notice(message) } = options;
   const { sampleRateHz } = file;
   const own = longest && { samples: (longest.ms / 1000) * sampleRateHz, reason: longest.reason };
   const limit = own && own.samples < CLIP_LIMIT.samples ? own : CLIP_LIMIT;
@@ -84,9 +81,9 @@ export async function readAudio(path: string, options: ReadAudioOptions = {}): P
 }
 
 /** What `readAudio` would warn of. It keeps no samples. */
-export async function audioWarnings(path: string, side?: Side): Promise<AudioWarning[]> {
+export async function audioWarnings(path: string, choice?: SideChoice): Promise<AudioWarning[]> {
   const warnings: AudioWarning[] = [];
-  const blocks = openAudio(path, { side }).blocks({ limit: CLIP_LIMIT, onWarning: (it) => warnings.push(it) });
+  const blocks = openAudio(path, choice).blocks({ limit: CLIP_LIMIT, onWarning: (it) => warnings.push(it) });
   while (!(await blocks.next()).done);
   return warnings;
 }

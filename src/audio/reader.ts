@@ -9,6 +9,7 @@ import { identify } from './identify.js';
 import type { Decoder, Layout } from './layout.js';
 import { clockTime, damaged, ffmpegCommand, refusal, unsupported } from './refusals.js';
 import { Mixer, type Side, SIDES } from './sides.js';
+import { TalkerMeter } from './talkers.js';
 
 export const MAX_CHANNELS = 64;
 /** Room for the longest WAV that we can write, as 32-bit stereo. */
@@ -36,6 +37,12 @@ export interface ReadBlocksOptions {
   readonly onAdvance?: (share: number) => void;
   /** Is called after the last block. */
   readonly onWarning?: (warning: AudioWarning) => void;
+}
+
+export interface SideChoice {
+  readonly side?: Side;
+  /** With this and no side, a file with a talker on each side is refused at its end, and this says what to do. */
+  readonly howToChoose?: string;
 }
 
 /** A file whose header has been read. It holds nothing open. */
@@ -104,8 +111,8 @@ function checkShape(path: string, sampleRateHz: number, channels: number, side?:
   if (sampleRateHz < MIN_RATE_HZ || sampleRateHz > MAX_RATE_HZ) {
     throw refuse(`its rate of ${sampleRateHz} Hz is outside ${MIN_RATE_HZ} to ${MAX_RATE_HZ}`, '-ar 16000');
   }
-  if (side === undefined) return;
-  if (!SIDES.includes(side)) throw new InputError(`side must be left or right, not ${JSON.stringify(side)}.`);
+  if (side === undefined || side === 'mix') return;
+  if (!SIDES.includes(side)) throw new InputError(`side must be left, right or mix, not ${JSON.stringify(side)}.`);
   if (channels < 2) throw new InputError(`${path} is mono, so it has no ${side} side. Leave the side out.`);
 }
 
@@ -146,7 +153,7 @@ function warningsOf(
 }
 
 /** Opens any file of docs/audio-files.md, to be read at its own rate in a fixed amount of memory. */
-export function openAudio(path: string, { side }: { side?: Side } = {}): AudioFile {
+export function openAudio(path: string, { side, howToChoose }: SideChoice = {}): AudioFile {
   const layout = layoutOf(path);
   const probe = openDecoder(path, layout);
   const { sampleRateHz, channels, frames: claimedSamples } = probe.shape;
@@ -164,6 +171,7 @@ export function openAudio(path: string, { side }: { side?: Side } = {}): AudioFi
     requireWithin(limit);
     const decoder = openDecoder(path, layout);
     const mixer = new Mixer(channels, side);
+    const talkers = howToChoose && !side && channels > 1 ? new TalkerMeter(channels, sampleRateHz) : undefined;
     let [lengthSamples, shareRead] = [0, 0];
     const fail = (error: unknown): never => {
       throw faultOf(path, error, `after ${clockTime(lengthSamples / sampleRateHz)}`);
@@ -171,6 +179,7 @@ export function openAudio(path: string, { side }: { side?: Side } = {}): AudioFi
     try {
       for (;;) {
         const { samples, isLast, flaws } = await decoder.read().catch(fail);
+        talkers?.add(samples);
         const block = mixer.mono(samples);
         requireLength((lengthSamples += block.length), limit);
         if (layout.coding === 'f32' || layout.coding === 'f64') checkFloats(path, block);
@@ -181,6 +190,9 @@ export function openAudio(path: string, { side }: { side?: Side } = {}): AudioFi
         if (block.length > 0) yield block;
         if (!isLast) continue;
         if (lengthSamples === 0) throw refusal(path, 'it holds no samples. Record or export it again.');
+        if (talkers?.hasSeparateTalkers()) {
+          throw new InputError(`${path} has a talker on each side, and their mix is neither's speech. ${howToChoose}`);
+        }
         for (const warning of warningsOf(path, layout, flaws, mixer, lengthSamples / sampleRateHz))
           onWarning?.(warning);
         return;

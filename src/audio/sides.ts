@@ -1,5 +1,9 @@
-export const SIDES = ['left', 'right'] as const;
+/** `mix` asks for the average of all channels, whatever they hold. */
+export const SIDES = ['left', 'right', 'mix'] as const;
 export type Side = (typeof SIDES)[number];
+
+/** The side as it names a source. The mix is the whole recording, asked for or not. */
+export const ownSide = (side: Side | undefined): Side | undefined => (side === 'mix' ? undefined : side);
 
 /** Two microphones on one talker agree better than this. Two parties, or a party and its echo, do not. */
 const LEAST_ALIKE = 0.7;
@@ -21,7 +25,7 @@ export class Mixer {
     const { channels, side } = this;
     if (channels === 1) return block;
     const mono = new Float32Array(block.length / channels);
-    if (side) {
+    if (side && side !== 'mix') {
       for (let i = 0, at = SIDES.indexOf(side); i < mono.length; i++, at += channels) mono[i] = block[at]!;
       return mono;
     }
@@ -42,6 +46,7 @@ export class Mixer {
 
   hasMixedDifferentSides(): boolean {
     const { leftEnergy, rightEnergy, shared } = this;
+    if (this.side) return false;
     if (Math.min(leftEnergy, rightEnergy) <= UNUSED_SHARE * Math.max(leftEnergy, rightEnergy)) return false;
     return shared < LEAST_ALIKE * Math.sqrt(leftEnergy * rightEnergy);
   }

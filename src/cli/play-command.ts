@@ -6,7 +6,8 @@ import { formatConditions, hanging, printable } from '../report/text.js';
 import { examples, jsonFlag, repeated, seedFlag } from './flags.js';
 import { print, progress } from './terminal.js';
 
-export const sideFlag = (): Option => new Option('--side <side>', 'one side of a stereo call').choices(SIDES);
+export const sideFlag = (): Option =>
+  new Option('--side <side>', 'one side of a stereo call, or both mixed').choices(SIDES);
 
 export function addPlayCommand(program: Command): void {
   program

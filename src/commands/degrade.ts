@@ -1,17 +1,20 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { basename, extname, join, relative, resolve, sep } from 'node:path';
-import { CLIP_LIMIT, isAudioFileName, listAudioFiles } from '../audio/files.js';
+import { basename, extname, join, relative } from 'node:path';
+import { CLIP_LIMIT, isAudioFileName } from '../audio/files.js';
 import { type LengthLimit, openAudio } from '../audio/reader.js';
 import type { Side } from '../audio/sides.js';
+import { isWav } from '../audio/wav-layout.js';
 import { writeWavBlocks } from '../audio/wav-writer.js';
 import { MAX_WAV_SAMPLES } from '../audio/wav.js';
 import { type ChannelOptions, createRecordingOperator, needsFirstPass } from '../channel/apply.js';
-import { type Channel, type ChannelSpec, loadChannel } from '../channel/channel.js';
+import { type Channel, type ChannelSpec, filesOf, loadChannel } from '../channel/channel.js';
 import type { Conditions } from '../channel/conditions.js';
 import { warnOfSounds } from '../channel/sounds.js';
 import { InputError } from '../errors.js';
+import { walkFolders } from '../folder-walk.js';
 import { type Progress, type ProgressTask, silentProgress } from '../progress.js';
 import { checkSeed, DEFAULT_SEED } from '../random.js';
+import { refuseReplacing, startOfFile } from '../user-files.js';
 
 export interface DegradeOptions extends ChannelOptions {
   channel: ChannelSpec;
@@ -46,16 +49,15 @@ const FIRST_PASS_SHARE = 0.25;
 
 const isFolder = (path: string): boolean => existsSync(path) && statSync(path).isDirectory();
 const asWav = (path: string): string => `${path.slice(0, path.length - extname(path).length)}.wav`;
-const realPath = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
 
 function pairFolder(input: string, output: string): [string, string][] {
   if (existsSync(output) ? !isFolder(output) : isAudioFileName(output)) {
     throw new InputError(`${input} is a folder, so ${output} must be one too.`);
   }
   // An output folder inside the input holds the results of an earlier time.
-  const isEarlierOutput = (path: string): boolean =>
-    realPath(output).startsWith(realPath(input) + sep) && realPath(path).startsWith(realPath(output) + sep);
-  const files = listAudioFiles(input, { recursive: true }).filter((path) => !isEarlierOutput(path));
+  const files = walkFolders(input, { except: output })
+    .flatMap((folder) => folder.files.filter(isAudioFileName))
+    .sort();
   if (files.length === 0) throw new InputError(`The folder ${input} holds no audio files. Name one that does.`);
   return files.map((file) => [file, join(output, asWav(relative(input, file)))]);
 }
@@ -68,12 +70,16 @@ function pairFile(input: string, output: string): [string, string] {
   return [input, output];
 }
 
-function refuseOverwrites(pairs: readonly [string, string][]): void {
-  const inputs = new Set(pairs.map(([input]) => realPath(input)));
+function refuseOverwrites(pairs: readonly [string, string][], channel: Channel): void {
+  refuseReplacing(
+    [...pairs.map(([input]) => input), ...filesOf(channel)],
+    pairs.map(([, output]) => output),
+  );
   const writers = new Map<string, string>();
   for (const [input, output] of pairs) {
-    if (inputs.has(realPath(output)))
-      throw new InputError(`Writing ${output} would replace an input. Choose another output.`);
+    const start = startOfFile(output);
+    if (start !== '' && !isWav(start) && !/\.wav$/i.test(realpathSync(output)))
+      throw new InputError(`Writing ${output} would replace a file that is not WAV audio. Choose another output.`);
     if (writers.has(output))
       throw new InputError(`${writers.get(output)} and ${input} would both become ${output}. Rename one.`);
     writers.set(output, input);
@@ -157,7 +163,7 @@ export async function degrade(input: string, output: string, options: DegradeOpt
   const seed = checkSeed(options.seed ?? DEFAULT_SEED);
   const channel = await loadChannel(options.channel);
   const pairs = isFolder(input) ? pairFolder(input, output) : [pairFile(input, output)];
-  refuseOverwrites(pairs);
+  refuseOverwrites(pairs, channel);
   await warnOfSounds([channel], options.progress);
 
   const files: DegradedFile[] = [];

@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lockFolder } from '../folder-lock.js';
 import { InputError, RigError } from '../errors.js';
@@ -15,6 +16,7 @@ import { writing } from '../run/layout.js';
 import { openRecogniser } from '../speech/open-recogniser.js';
 import type { Recogniser } from '../speech/recogniser.js';
 import { createSynthesiser, type SpeakOptions } from '../speech/synthesiser.js';
+import { refuseReplacing } from '../user-files.js';
 import { readTrialAudio, type TrialAudio } from './fixture-trial.js';
 
 interface SpokenText extends SpeakOptions {
@@ -168,10 +170,15 @@ export async function addFixtures(
   const save = (clips: readonly NewClip[]): Promise<AddedFixture[]> =>
     changing(dir, (folder) => addClips(folder, clips, { force, progress }));
 
-  const clips = clipsOf(await takesOf(dir, source, options), options, progress);
+  const takes = await takesOf(dir, source, options);
+  const clips = clipsOf(takes, options, progress);
   const first = isLive
     ? await save(clips)
     : addClips(new FixtureFolder(dir), clips, { force, progress: silentProgress });
+  refuseReplacing(
+    takes.flatMap(({ path }) => path ?? []),
+    first.filter(({ change }) => change === 'replaced').map(({ file }) => join(dir, file)),
+  );
   const wordless = draft ? clips.filter((_, index) => first[index]!.text === null) : [];
   if (isLive && wordless.length === 0) return { manifest, clips: first };
   if (isLive) progress.notice(`The recording is saved in ${dir}.`);

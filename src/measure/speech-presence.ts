@@ -33,6 +33,7 @@ const SHAPE_FRAMES = 4;
 const REMEMBERED_SHAPES = 40;
 const SHAPE_RANGE = 3e-3;
 const MIN_SHAPE_CHANGE_DB = 3;
+const AMOUNT_STEP_FRAMES = 4;
 
 /**
  * Whether a clip holds at least a syllable, at any level. A syllable rises above the background, which steady noise
@@ -44,6 +45,29 @@ export function hasSpeech(clip: Clip): boolean {
     if (hasSyllable(spectraOf(samples.subarray(start, start + BLOCK_SAMPLES)))) return true;
   }
   return false;
+}
+
+export interface SpeechAmount {
+  /** Of sound that stands above the steady background as syllables do. Speech lasts at least this long. */
+  readonly syllablesMs: number;
+  /** Of any sound. Speech lasts at most this long. */
+  readonly soundMs: number;
+}
+
+export function speechAmount(clip: Clip): SpeechAmount {
+  const { samples } = resample(clip, SPEECH_RATE_HZ);
+  const spans = speechSpans(clip);
+  const isSounding = (ms: number): boolean => spans.some(({ startMs, endMs }) => ms >= startMs && ms < endMs);
+  let syllablesMs = 0;
+  for (let start = 0; start + FRAME_SAMPLES <= samples.length; start += BLOCK_SAMPLES) {
+    const frames = spectraOf(samples.subarray(start, start + BLOCK_SAMPLES));
+    const background = backgroundOf(frames);
+    for (let i = 0; i < frames.length; i += AMOUNT_STEP_FRAMES) {
+      const atMs = (start / HOP_SAMPLES + i) * HOP_MS;
+      if (isSounding(atMs) && isRich(frames[i]!, background)) syllablesMs += AMOUNT_STEP_FRAMES * HOP_MS;
+    }
+  }
+  return { syllablesMs, soundMs: spans.reduce((sum, { startMs, endMs }) => sum + endMs - startMs, 0) };
 }
 
 function spectraOf(samples: Float32Array): Float32Array[] {

@@ -4,6 +4,8 @@ export type SurvivalStatus = 'survives' | 'partial' | 'dies' | 'untested';
 
 export interface ReplayEvidence {
   hasSpeech: boolean;
+  /** Why the recogniser's own transcript cannot stand for the text, where it has to. */
+  doubt?: string;
   /** The same speech, listener and transport with no channel. */
   twin: TextComparison;
   trial: TextComparison;
@@ -31,10 +33,11 @@ export function judgeReplay(evidence: ReplayEvidence): ReplayJudgement {
   return { ...survival, verdict: fails ? 'fail' : 'pass' };
 }
 
-function survivalOf({ hasSpeech, twin, trial }: ReplayEvidence): Omit<ReplayJudgement, 'verdict'> {
+function survivalOf({ hasSpeech, doubt, twin, trial }: ReplayEvidence): Omit<ReplayJudgement, 'verdict'> {
   const untested = (reason: string): Omit<ReplayJudgement, 'verdict'> => ({ status: 'untested', reason });
   if (!hasSpeech) return untested('the clip holds no speech');
   if (twin.wordCount === 0) return untested('the text holds no words');
+  if (doubt) return untested(`${doubt}, so the clip needs a checked text`);
   const twinLosses = describeLosses(twin);
   if (twinLosses) return untested(`on the clean twin, ${twinLosses}`);
   if (twin.wer > MAX_TWIN_WER + ROUNDING) {

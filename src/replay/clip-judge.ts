@@ -1,4 +1,6 @@
 import { compareTexts, type TextComparison } from '../measure/compare.js';
+import { doubtAbout } from '../measure/controls.js';
+import type { SpeechAmount } from '../measure/speech-presence.js';
 import { judgeReplay, type ReplayJudgement } from '../measure/survival.js';
 import { countedAttempt, voidReason } from '../run/attempts.js';
 import { countKeyTerms, rounded } from '../run/records.js';
@@ -10,6 +12,8 @@ interface Spoken {
   readonly keyTerms?: readonly string[];
   readonly language: string;
   readonly hasSpeech: boolean;
+  /** Given where a recogniser's words are all that is known of the clip: it has no text, or only a draft. */
+  readonly amount?: SpeechAmount;
 }
 
 export interface Conclusion {
@@ -23,6 +27,7 @@ export interface Conclusion {
 /** Judges what was heard of one clip. It needs no audio, so stored transcripts can be judged again. */
 export class ClipJudge {
   readonly #comparisons = new Map<string, TextComparison>();
+  readonly #doubts = new Map<Hearing, string | undefined>();
 
   constructor(readonly spoken: Spoken) {}
 
@@ -67,7 +72,11 @@ export class ClipJudge {
       words: comparison?.words.map(({ isKeyTerm, ...word }) => ({ ...word, is_key_term: isKeyTerm })) ?? [],
       key_terms: comparison?.keyTerms ?? [],
       attempts: attempts.map(({ heard, error }) => ({ heard, error })),
-      clean_attempts: twinAttempts.map(({ heard, error }) => ({ heard, error })),
+      clean_attempts: twinAttempts.map(({ heard, error, controls }) => ({
+        heard,
+        error,
+        ...(controls && { controls }),
+      })),
     };
     return { twin, counted, scores, words };
   }
@@ -79,8 +88,12 @@ export class ClipJudge {
   }
 
   #judge(attempt: Hearing, twin: Hearing): ReplayJudgement {
+    const { hasSpeech, amount, language } = this.spoken;
+    if (amount && !this.#doubts.has(twin))
+      this.#doubts.set(twin, doubtAbout(twin.heard!, twin.controls, amount, language));
     return judgeReplay({
-      hasSpeech: this.spoken.hasSpeech,
+      hasSpeech,
+      doubt: this.#doubts.get(twin),
       twin: this.#compare(twin, twin),
       trial: this.#compare(attempt, twin),
     });

@@ -3,19 +3,19 @@ import { readAudio } from '../audio/files.js';
 import { atSpeechLevel } from '../audio/level.js';
 import type { AudioWarning } from '../audio/reader.js';
 import { resample } from '../audio/resample.js';
+import { ownSide } from '../audio/sides.js';
 import { applyWithTap } from '../channel/apply.js';
 import type { Channel } from '../channel/channel.js';
 import type { Conditions } from '../channel/conditions.js';
-import { hasSpeech, speechSpans } from '../measure/speech-presence.js';
+import { hasSpeech, type SpeechAmount, speechAmount, speechSpans } from '../measure/speech-presence.js';
 import { stoi } from '../measure/stoi.js';
 import { attemptRecords, MOST_ATTEMPTS } from '../run/attempts.js';
 import { type AudioRecord, rounded, trialId } from '../run/records.js';
 import { saltOf } from '../run/run-folder.js';
 import { channelSeed, StageRecorder } from '../run/stages.js';
 import { versionsOf } from '../run/versions.js';
-import type { Outgoing } from '../transport/transport.js';
 import { ClipJudge } from './clip-judge.js';
-import type { Hearing, Rig } from './listening.js';
+import type { Hearing, Rig, ToHear } from './listening.js';
 import type { ReplayEvidence, ReplayTrial } from './records.js';
 import type { Source } from './sources.js';
 
@@ -26,7 +26,7 @@ export interface ReplayPlan {
 }
 
 /** One version of the clip on its way to the listener. */
-export interface Leg extends Outgoing {
+export interface Leg extends ToHear {
   readonly attempts: Hearing[];
 }
 
@@ -42,7 +42,7 @@ export interface FinishedTrial {
 }
 
 export function sourceName(source: Source): string {
-  return source.bundledName ?? `sha256:${source.sha256}${source.side ? `:${source.side}` : ''}`;
+  return source.bundledName ?? `sha256:${source.sha256}${ownSide(source.side) ? `:${source.side}` : ''}`;
 }
 
 /** A recording as it enters a channel, with what the reader warned of. */
@@ -59,10 +59,16 @@ export async function readClean({
   return { ...quantise(isLevelled ? read : atSpeechLevel(read)), ...(warnings.length > 0 && { warnings }) };
 }
 
-const speechByClip = new WeakMap<Clip, { isPresent: boolean; spans: Span[] }>();
+interface Speech {
+  readonly isPresent: boolean;
+  readonly spans: Span[];
+  amount?: SpeechAmount;
+}
+
+const speechByClip = new WeakMap<Clip, Speech>();
 
 /** Found once for a clip, which a campaign sends through many channels and seeds. */
-function speechIn(clip: Clip): { isPresent: boolean; spans: Span[] } {
+function speechIn(clip: Clip): Speech {
   if (!speechByClip.has(clip)) speechByClip.set(clip, { isPresent: hasSpeech(clip), spans: speechSpans(clip) });
   return speechByClip.get(clip)!;
 }
@@ -81,7 +87,9 @@ export class ClipTrials {
     private readonly warnings: CleanClip['warnings'],
   ) {
     const { text, keyTerms } = source;
-    this.#judge = new ClipJudge({ text, keyTerms, language: plan.language, hasSpeech: speechIn(twin.clip).isPresent });
+    const speech = speechIn(twin.clip);
+    const amount = twin.needsControls ? (speech.amount ??= speechAmount(twin.clip)) : undefined;
+    this.#judge = new ClipJudge({ text, keyTerms, language: plan.language, hasSpeech: speech.isPresent, amount });
     this.#sourceSha256 = rig.folder.saveAudio(twin.clip);
   }
 
@@ -101,11 +109,13 @@ export class ClipTrials {
       const { clip, measured } = await applyWithTap(clean, channel, { seed }, recorder.tap);
       legs.push({ clip, speech, attempts: [], channel, measured, stages: recorder.save(rig.folder, clip) });
     }
+    const needsControls = speechIn(clean).isPresent && (source.text === undefined || source.isDraft);
+    const lacksControls = needsControls && !known.twin?.some(({ controls }) => controls);
     return new ClipTrials(
       source,
       plan,
       rig,
-      { clip: clean, speech, attempts: [...(known.twin ?? [])] },
+      { clip: clean, speech, needsControls, attempts: lacksControls ? [] : [...(known.twin ?? [])] },
       legs,
       clean.warnings,
     );

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { Clip } from '../audio/clip.js';
 import { speechLevelDbov } from '../audio/level.js';
 import { causeOf } from '../errors.js';
+import { backwards, type Controls, wordlessSounds } from '../measure/controls.js';
 import type { Progress } from '../progress.js';
 import type { Attempt } from '../run/attempts.js';
 import type { RunFolder } from '../run/run-folder.js';
@@ -16,9 +17,15 @@ export interface Rig {
   readonly progress: Progress;
 }
 
+export interface ToHear extends Outgoing {
+  /** For a clean twin whose transcript will be taken as the truth. */
+  readonly needsControls?: boolean;
+}
+
 export interface Hearing extends Attempt {
   readonly received?: Clip;
   readonly heard?: string;
+  readonly controls?: Controls;
   /** The recogniser's own words, which may name a path or an address and so are private. */
   readonly error?: string;
 }
@@ -31,12 +38,24 @@ export const isSilent = (clip: Clip): boolean => (speechLevelDbov(clip) ?? -Infi
 /** Tries again with fewer streams, as a starved machine is the usual cause of a fault. */
 const STREAMS_BY_ROUND = [undefined, 4, 2];
 
+const wordlessTranscripts = new WeakMap<Recogniser, Promise<string>>();
+
+/** Asked once of a recogniser, unless it fails. */
+function hearWordless(recogniser: Recogniser, hear: (clip: Clip) => Promise<string>): Promise<string> {
+  if (!wordlessTranscripts.has(recogniser)) {
+    const heard = Promise.all(wordlessSounds().map(hear)).then((texts) => texts.join(' ').trim());
+    heard.catch(() => wordlessTranscripts.delete(recogniser));
+    wordlessTranscripts.set(recogniser, heard);
+  }
+  return wordlessTranscripts.get(recogniser)!;
+}
+
 /**
  * Sends every clip, and only then recognises them: recognition would starve audio that is still in flight.
  * `onHeard` is called as each clip's result is known.
  */
 export async function listenTo(
-  outgoing: readonly Outgoing[],
+  outgoing: readonly ToHear[],
   round: number,
   { transport, recogniser, folder, progress }: Rig,
   onHeard: (index: number, hearing: Hearing) => void,
@@ -51,16 +70,15 @@ export async function listenTo(
 
   const limit = pLimit(recogniser.concurrency ?? 1);
   const transcripts = new Map<string, Promise<string>>();
-  const transcribe = (clip: Clip, sha256: string): Promise<string> => {
-    if (isSilent(clip)) return Promise.resolve('');
-    // A user's recogniser gets a copy, as it may change what it is given.
-    if (!transcripts.has(sha256))
-      transcripts.set(
-        sha256,
-        // One that never waits would keep Ctrl-C from being heard.
-        limit(() => nextTurn().then(() => recogniser.transcribe({ ...clip, samples: clip.samples.slice() }))),
-      );
-    return transcripts.get(sha256)!;
+  // A user's recogniser gets a copy, as it may change what it is given. One that never waits would hold up Ctrl-C.
+  const hear = (clip: Clip): Promise<string> =>
+    limit(() => nextTurn().then(() => recogniser.transcribe({ ...clip, samples: clip.samples.slice() })));
+  const transcribe = async (clip: Clip, sha256: string, needsControls = false): Promise<Hearing> => {
+    if (!transcripts.has(sha256)) transcripts.set(sha256, isSilent(clip) ? Promise.resolve('') : hear(clip));
+    const heard = await transcripts.get(sha256)!;
+    if (!needsControls) return { heard };
+    const wordless = await hearWordless(recogniser, hear);
+    return { heard, controls: { wordless, backwards: await hear(backwards(clip)) } };
   };
   const listening = progress.begin(`Listening${again} with ${recogniser.name}`, outgoing.length);
   const hearings = deliveries.map(async (delivery, index) => {
@@ -68,8 +86,8 @@ export async function listenTo(
     let hearing: Hearing = { rtc, fault: delivery.fault };
     if (delivery.fault === undefined) {
       const arrived = { rtc, received: delivery.clip, receivedSha256: folder.saveAudio(delivery.clip) };
-      hearing = await transcribe(delivery.clip, arrived.receivedSha256).then(
-        (heard) => ({ ...arrived, heard }),
+      hearing = await transcribe(delivery.clip, arrived.receivedSha256, outgoing[index]!.needsControls).then(
+        (words) => ({ ...arrived, ...words }),
         (error) => ({ ...arrived, fault: 'the recogniser failed', error: causeOf(error) }),
       );
     }

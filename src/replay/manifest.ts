@@ -171,7 +171,7 @@ function readRow(folder: string, place: string, columns: string[], cells: string
   }
   const side = SIDES.find((name) => [name, name[0]].includes(cell('side')?.toLowerCase()));
   if (cell('side') && !side) {
-    throw new InputError(`${place}: the side cell is neither left nor right. Correct it, or leave it empty.`);
+    throw new InputError(`${place}: the side cell is not left, right or mix. Correct it, or leave it empty.`);
   }
   const keyTerms = (cell('keyterms') ?? '')
     .normalize()

@@ -1,5 +1,6 @@
 import type { AudioWarning } from '../audio/reader.js';
 import type { TextComparison } from '../measure/compare.js';
+import type { Controls } from '../measure/controls.js';
 import type { SurvivalGate } from '../run/gate.js';
 import type { Report, TrialRecord } from '../run/records.js';
 
@@ -36,5 +37,6 @@ export interface ReplayEvidence {
   key_terms: TextComparison['keyTerms'];
   /** What each attempt heard, or why the recogniser could not. */
   attempts: { heard?: string; error?: string }[];
-  clean_attempts: ReplayEvidence['attempts'];
+  /** With no text, or only a draft, a twin has `controls`. */
+  clean_attempts: { heard?: string; error?: string; controls?: Controls }[];
 }

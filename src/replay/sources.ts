@@ -1,14 +1,15 @@
 import { existsSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, parse, resolve, sep } from 'node:path';
-import { listAudioFiles, refuseOversized } from '../audio/files.js';
+import { refuseOversized } from '../audio/files.js';
 import type { AudioWarning } from '../audio/reader.js';
-import type { Side } from '../audio/sides.js';
+import { ownSide, type Side } from '../audio/sides.js';
 import { InputError } from '../errors.js';
 import { keyTermsMissingFrom } from '../measure/compare.js';
 import { packagePath } from '../paths.js';
 import { textExcess } from '../text-limit.js';
 import { hashUserFile, unreadable } from '../user-files.js';
 import { Companions } from './companions.js';
+import { entriesUnder, type Entry, placeOf, type RowsIn } from './folder-entries.js';
 import { MANIFEST_NAME, type ManifestRow, readManifest } from './manifest.js';
 
 /** A clip to replay, and what is known of its words. */
@@ -30,6 +31,8 @@ export interface Source {
   /** A recogniser wrote the text, and nobody has checked it. */
   isDraft?: boolean;
   keyTerms?: string[];
+  /** On the first source of a list: audio in the folders that their manifests leave out. */
+  unlisted?: string[];
 }
 
 export interface SourceOptions {
@@ -40,10 +43,12 @@ export interface SourceOptions {
   /** Takes this side of every clip, and passes over a manifest's rows for the other. */
   side?: Side;
   language?: string;
+  /** A folder of outputs, which is not searched if it lies in one that is. */
+  except?: string;
 }
 
-/** A row of a manifest, or a clip that no manifest lists. */
-type Entry = Partial<ManifestRow> & { readonly path: string };
+export const HOW_TO_CHOOSE_SIDE =
+  'Take one with --side left or --side right, or both with --side mix. In a manifest, a campaign or a test, that is "side".';
 
 /** The clips that files, folders and manifests name, each once, in the order given. */
 export function findSources(paths: readonly string[], options: SourceOptions = {}): Source[] {
@@ -57,8 +62,10 @@ export function findSources(paths: readonly string[], options: SourceOptions = {
     }
     return manifests.get(folder);
   };
-  const listed = paths.flatMap((path) => entriesAt(path, rowsIn, options.side));
-  const entries = [...new Map(listed.map((entry) => [`${entry.side} ${entry.path}`, entry])).values()];
+  const found = paths.map((path) => entriesAt(path, rowsIn, options));
+  const entries = eachOnce(found.flatMap((it) => it.entries));
+  const taken = new Set(entries.map(({ path }) => placeOf(path)));
+  const unlisted = [...new Set(found.flatMap((it) => it.unlisted))].filter((path) => !taken.has(placeOf(path)));
   if (options.text !== undefined && entries.length > 1) {
     throw new InputError(
       `One text cannot stand for ${entries.length} clips. Name one clip, or give each its text in ${MANIFEST_NAME}.`,
@@ -66,18 +73,19 @@ export function findSources(paths: readonly string[], options: SourceOptions = {
   }
   const bundled = new Map(rowsIn(packagePath('audio-fixtures'))?.map((row) => [row.sha256, parse(row.path).name]));
   const labels = labelsFor([...new Set(entries.map((entry) => entry.path))]);
-  return entries.map((entry) => {
+  return entries.map((entry, index) => {
     const { path, side } = entry;
     const sha256 = checkedHash(entry);
     return {
       path,
-      label: labels.get(path)! + (side ? ` (${side})` : ''),
+      label: labels.get(path)! + (ownSide(side) ? ` (${side})` : ''),
       sha256,
       ...(side && { side }),
       bundledName: bundled.get(sha256),
       ...(entry.isLevelled && { isLevelled: true }),
       ...(entry.isDraft && entry.text && options.text === undefined && { isDraft: true }),
       ...wordsOf(entry, options, companions),
+      ...(index === 0 && unlisted.length > 0 && { unlisted }),
     };
   });
 }
@@ -85,27 +93,38 @@ export function findSources(paths: readonly string[], options: SourceOptions = {
 /** The rows of that side, and those that name none unless their file has a row of that side. */
 function onSide(entries: readonly Entry[], side: Side | undefined): Entry[] {
   if (side === undefined) return [...entries];
+  if (side === 'mix') return entries.map((entry) => ({ ...entry, side: entry.side ?? side }));
   const ownRows = new Set(entries.filter((entry) => entry.side === side).map(({ path }) => path));
   return entries
     .filter((entry) => (entry.side ? entry.side === side : !ownRows.has(entry.path)))
     .map((entry) => ({ ...entry, side }));
 }
 
-function entriesAt(path: string, rowsIn: (folder: string) => ManifestRow[] | undefined, side?: Side): Entry[] {
+function entriesAt(path: string, rowsIn: RowsIn, { side, except }: SourceOptions): ReturnType<typeof entriesUnder> {
   const isFolder = statOf(path).isDirectory();
   if (!isFolder && !/\.[ct]sv$/i.test(path)) {
     const file = resolve(path);
     const rows = onSide(rowsIn(dirname(path))?.filter((row) => row.path === file) ?? [], side);
-    return rows.length > 0 ? rows : [{ path: file, side }];
+    return { entries: rows.length > 0 ? rows : [{ path: file, side }], unlisted: [] };
   }
-  const rows = isFolder ? rowsIn(path) : readManifest(path);
-  const manifest = isFolder ? join(path, MANIFEST_NAME) : path;
-  if (rows?.length === 0) throw new InputError(`${manifest} lists no clips. Add a row below its header.`);
-  const entries = rows ?? listAudioFiles(path).map((file) => ({ path: resolve(file) }));
-  if (entries.length === 0) throw new InputError(`The folder ${path} holds no audio files. Name one that does.`);
+  const { entries, unlisted } = isFolder
+    ? entriesUnder(path, rowsIn, except)
+    : { entries: readManifest(path), unlisted: [] };
+  if (entries.length === 0) throw new InputError(`${path} lists no clips. Add a row below its header.`);
   const taken = onSide(entries, side);
-  if (taken.length === 0) throw new InputError(`${manifest} has no row for the ${side} side. Leave the side out.`);
-  return taken;
+  if (taken.length > 0) return { entries: taken, unlisted };
+  const manifest = isFolder ? join(path, MANIFEST_NAME) : path;
+  throw new InputError(`${manifest} has no row for the ${side} side. Leave the side out.`);
+}
+
+/** Of two that name one clip, the later stands, unless it would lose the text. */
+function eachOnce(entries: readonly Entry[]): Entry[] {
+  const byPlace = new Map<string, Entry>();
+  for (const entry of entries) {
+    const place = `${ownSide(entry.side)} ${placeOf(entry.path)}`;
+    if (entry.text !== undefined || byPlace.get(place)?.text === undefined) byPlace.set(place, entry);
+  }
+  return [...byPlace.values()];
 }
 
 function statOf(path: string): Stats {

@@ -1,5 +1,5 @@
 import type { Clip } from '../audio/clip.js';
-import { hasSpeech } from '../measure/speech-presence.js';
+import { hasSpeech, speechAmount } from '../measure/speech-presence.js';
 import { attemptRecords } from '../run/attempts.js';
 import type { AttemptRecord } from '../run/records.js';
 import { ClipJudge, type Conclusion } from './clip-judge.js';
@@ -12,15 +12,18 @@ export function judgeStored(
   evidence: ReplayEvidence & { definition: ReplayDefinition },
   source: Clip,
 ): Conclusion & { records: Pick<ReplayTrial, 'attempts' | 'clean_attempts'> } {
-  const hearings = (records: AttemptRecord[], words: ReplayEvidence['attempts']): Hearing[] =>
+  const hearings = (records: AttemptRecord[], words: ReplayEvidence['clean_attempts']): Hearing[] =>
     records.map(({ reason, rtc, received_sha256 }, index) => {
-      const { heard, error } = words[index]!;
-      return { fault: reason, rtc, receivedSha256: received_sha256, heard, error };
+      const { heard, error, controls } = words[index]!;
+      return { fault: reason, rtc, receivedSha256: received_sha256, heard, error, controls };
     });
   const attempts = hearings(trial.attempts, evidence.attempts);
   const twinAttempts = hearings(trial.clean_attempts, evidence.clean_attempts);
   const { text, key_terms: keyTerms } = evidence.definition;
-  const judge = new ClipJudge({ text, keyTerms, language: trial.language, hasSpeech: hasSpeech(source) });
+  // A draft is known by the controls that were heard for it.
+  const isUnchecked = text === undefined || twinAttempts.some(({ controls }) => controls);
+  const amount = isUnchecked ? speechAmount(source) : undefined;
+  const judge = new ClipJudge({ text, keyTerms, language: trial.language, hasSpeech: hasSpeech(source), amount });
   const conclusion = judge.conclude(attempts, twinAttempts);
   const records = {
     attempts: attemptRecords(attempts, conclusion.counted),

@@ -34,7 +34,7 @@ export function toSurvive(
     throw new InputError(`toSurvive needs a path, a file URL or a Clip. ${mend}`);
   }
   if (!channel) throw new InputError("toSurvive needs a channel, as in toSurvive('mobile-nb').");
-  checkOptionNames('toSurvive', options, ['text', 'keyTerms', 'seed', 'transport']);
+  checkOptionNames('toSurvive', options, ['text', 'keyTerms', 'side', 'seed', 'transport']);
   if (options.keyTerms !== undefined && !Array.isArray(options.keyTerms)) {
     throw new InputError("keyTerms must be a list, as in ['fifteen'].");
   }

@@ -7,7 +7,7 @@ import {
   type Span,
   SPEECH_RATE_HZ,
 } from '../../audio/clip.js';
-import { audioWarnings, readAudio } from '../../audio/files.js';
+import { audioWarnings, readOneTalker } from '../../audio/files.js';
 import { LONGEST_SCRIPT } from '../../audio/lengths.js';
 import { atSpeechLevel, NOMINAL_SPEECH_DBOV } from '../../audio/level.js';
 import { resample } from '../../audio/resample.js';
@@ -47,6 +47,7 @@ const YES = 'Yes, that is right.';
 const NO = 'No, that is wrong.';
 const BETWEEN_CUES_MS = 300;
 const SLOWER = 0.8;
+const HOW_TO_CHOOSE_SIDE = 'Put "side: left" or "side: right" beside its play, or "side: mix" for both.';
 
 const silence = (ms: number): Float32Array => new Float32Array(msToSamples(ms, SPEECH_RATE_HZ));
 const asClip = (samples: Float32Array): Clip => ({ samples, sampleRateHz: SPEECH_RATE_HZ });
@@ -103,8 +104,10 @@ function requireLength({ id }: Scenario, ms: number): void {
 }
 
 async function soundOf(speech: Speech, local: LocalSpeech): Promise<Clip> {
-  if (speech.kind === 'play')
-    return resample(await readAudio(speech.path, { side: speech.side, longest: LONGEST_SCRIPT }), SPEECH_RATE_HZ);
+  if (speech.kind === 'play') {
+    const { path, side } = speech;
+    return resample(await readOneTalker(path, HOW_TO_CHOOSE_SIDE, { side, longest: LONGEST_SCRIPT }), SPEECH_RATE_HZ);
+  }
   const blocks = [];
   for (const part of splitPauses(speech.text)) {
     blocks.push(typeof part === 'string' ? trimmed(await local.speak(part, speech)) : silence(part.pauseMs));
@@ -159,7 +162,7 @@ export async function recordingWarnings(scenarios: readonly Scenario[]): Promise
   const messages = new Set<string>();
   for (const { path, side } of new Map(played.map((it) => [`${it.side} ${it.path}`, it])).values()) {
     const mixed = `The two sides of ${path} differ, and were mixed. To take one, put "side: left", or right, beside its play.`;
-    for (const { kind, message } of await audioWarnings(path, side))
+    for (const { kind, message } of await audioWarnings(path, { side, howToChoose: HOW_TO_CHOOSE_SIDE }))
       messages.add(kind === 'mixed-sides' ? mixed : message);
   }
   return [...messages];

@@ -1,9 +1,9 @@
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, join, parse, resolve } from 'node:path';
 import { InputError } from '../../errors.js';
+import { walkFolders } from '../../folder-walk.js';
 import { packagePath } from '../../paths.js';
 import { suggest } from '../../suggest.js';
-import { unreadable } from '../../user-files.js';
 import { checkDefinition, readYamlFile } from '../../yaml-file.js';
 import { buildScenario } from './build.js';
 import type { ScenarioDefinition } from './definition.js';
@@ -12,15 +12,9 @@ import { SCENARIO_ID, scenarioSchema } from './schema.js';
 
 export type { ScenarioDefinition };
 
+/** Those of its subfolders too. */
 export function yamlFilesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder)
-      .filter((name) => /^[^.].*\.ya?ml$/i.test(name))
-      .sort()
-      .map((name) => join(folder, name));
-  } catch (error) {
-    throw unreadable('the folder', folder, error);
-  }
+  return walkFolders(folder).flatMap(({ files }) => files.filter((path) => /\.ya?ml$/i.test(path)));
 }
 
 /** The package's own scenario for `NAME` or `scenarios/NAME.yaml`. */

@@ -2,6 +2,7 @@ import { accessSync, appendFileSync, constants, existsSync, mkdirSync, statSync,
 import { basename, dirname, resolve, sep } from 'node:path';
 import { InputError } from '../../errors.js';
 import { PAGE_FILE, writing } from '../../run/layout.js';
+import { startOfFile } from '../../user-files.js';
 
 /** A file's path, or a function that takes the text. */
 export type Destination = string | ((text: string) => void);
@@ -10,7 +11,7 @@ export type Destination = string | ((text: string) => void);
 export interface ExportOptions {
   /** JUnit XML, for a CI's list of tests. */
   junit?: Destination;
-  /** A summary that fits a pull request's comment. It is added to the end of `GITHUB_STEP_SUMMARY`, and replaces any other file. */
+  /** A summary that fits a pull request's comment. It is added to the end of `GITHUB_STEP_SUMMARY`, and elsewhere replaces an earlier one. */
   markdown?: Destination;
   /** One row for each trial. */
   csv?: Destination;
@@ -18,6 +19,27 @@ export interface ExportOptions {
 
 /** `--junit a.wav b.wav`, typed as if the flag took no value, must not cost a recording. */
 const KEPT_NAME = /\.(wav|flac|mp3|ogg|ya?ml|jsonl?)$|^manifest\.csv$/i;
+
+/** How each flag's file begins. Only such a file is replaced, so no input is, under whatever name or link. */
+const OWN_START: Readonly<Record<string, RegExp>> = {
+  junit: /^(<\?xml[^>]*>)?\s*<testsuites?[\s>]/,
+  markdown: /^\s*### \S+ Voicelane /,
+  csv: /^id,source,copy,voice,channel,/,
+  out: /^<!doctype html>[^]*<title>Voicelane<\/title>/,
+};
+
+function isStepSummary(path: string): boolean {
+  const summary = process.env.GITHUB_STEP_SUMMARY;
+  return Boolean(summary) && resolve(summary!) === resolve(path);
+}
+
+function requireReplaceable(flag: string, path: string): void {
+  const start = isStepSummary(path) ? '' : startOfFile(path);
+  if (start.trim() === '' || OWN_START[flag]?.test(start)) return;
+  throw new InputError(
+    `--${flag} would replace ${path}, which it did not write. Name another file, or delete that one.`,
+  );
+}
 
 /** Creates nothing, so a run that is refused later leaves nothing behind. */
 function requireWritable(path: string): void {
@@ -49,14 +71,14 @@ export function checkDestinations(files: Record<string, Destination | undefined>
       throw new InputError(`--${flags.get(whole)} and --${flag} both name ${path}. Give each a file.`);
     flags.set(whole, flag);
     requireWritable(path);
+    requireReplaceable(flag, path);
   }
 }
 
 /** Writes in place, as the file may be a pipe or belong to a CI's runner. */
 export function deliver(destination: Destination, text: string): void {
   if (typeof destination === 'function') return destination(text);
-  const summary = process.env.GITHUB_STEP_SUMMARY;
-  const isSummary = summary && resolve(summary) === resolve(destination);
+  const isSummary = isStepSummary(destination);
   writing(destination, () => mkdirSync(dirname(destination), { recursive: true }));
   writing(destination, () => (isSummary ? appendFileSync(destination, `\n${text}`) : writeFileSync(destination, text)));
 }

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync } from 'node:fs';
+import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { judgeMargin } from '../../../src/campaign/margin/summary.js';
@@ -9,6 +9,7 @@ import { painter } from '../../../src/report/text.js';
 import { canonicalHash } from '../../../src/run/canonical.js';
 import { beepingAgent } from '../../support/beeping-agent.js';
 import { readJson } from '../../support/cli.js';
+import { findSources } from '../../../src/replay/sources.js';
 import { scratchDir } from '../../support/scratch.js';
 import { fixturePath } from '../../support/signals.js';
 import { copiesOf, forge } from '../verify/runs.js';
@@ -76,6 +77,7 @@ describe('a search over recordings', () => {
   test('drops and names a clip that fails clean, and tells copies apart', async () => {
     const again = join(scratchDir(), 'again.wav');
     copyFileSync(CLIP, again);
+    writeFileSync(again.replace(/wav$/, 'txt'), findSources([CLIP])[0].text);
     const result = await run({}, [CLIP, fixturePath('do-not-cancel'), again]);
     const { dropped, curve, statuses } = result.report.summary;
     expect(dropped).toMatchObject([{ source: 'do-not-cancel' }]);

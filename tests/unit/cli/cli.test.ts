@@ -93,6 +93,7 @@ describe('replay', () => {
   test("a transcript or a file's name cannot steer the terminal", async () => {
     const cwd = workspace('\u001b[2J\u001b]0;owned\u0007');
     copyFileSync(CLIP, join(cwd, 'a\u001b[31m.wav'));
+    writeFileSync(join(cwd, 'a\u001b[31m.txt'), 'Please transfer $15 to account 4155.');
     const { stdout } = await voicelane(REPLAY.with(1, 'a\u001b[31m.wav'), { cwd });
     expect(stdout).toContain('dies');
     expect(stdout).not.toContain('\u001b');

@@ -94,6 +94,7 @@ test('speech reaches the listener at 16 kHz and -26 dBov', async () => {
   const recogniser = { name: 'spy', transcribe: async (clip) => (given.push(clip), TEXT) };
   await run(await recording({ samples: samples.map((x) => x / 10), sampleRateHz: 44_100 }), {
     recogniser,
+    text: TEXT,
     channels: ['clean'],
   });
   expect(given.map((clip) => clip.sampleRateHz)).toEqual([16_000]);

@@ -27,7 +27,9 @@ test('a path, a URL and a clip survive or die', async () => {
   await expect(path).toSurvive('pstn');
   await expect(pathToFileURL(path)).not.toSurvive(QUIET);
   await expect(Promise.resolve(clip)).resolves.toSurvive('pstn', { text: TEXT });
-  expect(await failureOf(() => expect(clip).not.toSurvive('pstn'))).toMatch(/not to survive pstn, but it survived/);
+  expect(await failureOf(() => expect(clip).not.toSurvive('pstn', { text: TEXT }))).toMatch(
+    /not to survive pstn, but it survived/,
+  );
 });
 
 test('a failure gives the words, the seed, the audio that was heard, the page and a command that repeats it', async () => {
