@@ -5,7 +5,16 @@ import { sha256Hex } from '../audio/clip.js';
 import { InputError, RigError } from '../errors.js';
 import type { Progress } from '../progress.js';
 import type { ReplayEvidence } from '../replay/records.js';
-import { EVIDENCE_DIR, PLAN_FILE, REPORT_FILE, startRunDir, TRACES_FILE, writeWhole, writing } from '../run/layout.js';
+import {
+  EVIDENCE_DIR,
+  ignorePrivateParts,
+  PLAN_FILE,
+  REPORT_FILE,
+  startRunDir,
+  TRACES_FILE,
+  writeWhole,
+  writing,
+} from '../run/layout.js';
 import { problemInside, refuseLink, requireInside } from '../run/plain-files.js';
 import { trialId } from '../run/records.js';
 import { refuseLaterRules } from '../run/rules.js';
@@ -79,6 +88,7 @@ export class CampaignFolder {
     this.dir = resolve(dir);
     this.#ids = new Set(shardTrials(plan.configuration, plan.shard).map(trialId));
     refuseLink(join(dir, EVIDENCE_DIR));
+    ignorePrivateParts(dir);
     writing(dir, () => mkdirSync(join(dir, EVIDENCE_DIR), { mode: 0o700, recursive: true }));
   }
 

@@ -4,7 +4,10 @@ import { examples, jsonFlag, repeated, toNumber } from './flags.js';
 import { print, progress } from './terminal.js';
 
 export const fileFlag = (): Option =>
-  new Option('--file <path>', "a channel's file that the run's evidence lacks; repeatable").argParser(repeated);
+  new Option(
+    '--file <path>',
+    "your copy of a channel's module, or a file that the evidence lacks; repeatable",
+  ).argParser(repeated);
 export const shrinkFlag = (): Option =>
   new Option('--shrink', 'cut the channel down while it still fails, and save it as a fixture');
 export const maxHearingsFlag = (): Option =>

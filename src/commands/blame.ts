@@ -8,7 +8,7 @@ import { saveBlame } from '../campaign/blame/stored-blame.js';
 import { StoredRun } from '../campaign/blame/stored-run.js';
 import { causeOf, InputError } from '../errors.js';
 import { type Progress, silentProgress } from '../progress.js';
-import { REPORT_FILE } from '../run/layout.js';
+import { ignorePrivateParts, REPORT_FILE, SHRUNK_DIR } from '../run/layout.js';
 import { refuseLink } from '../run/plain-files.js';
 import { sharedText } from '../run/shareable.js';
 import type { Recogniser } from '../speech/recogniser.js';
@@ -27,7 +27,7 @@ export interface BlameOptions extends RecogniserChoice {
   maxHearings?: number;
   /** Where fixtures go, each in a folder named by its trial. The default is `shrunk/` in the run folder. */
   out?: string;
-  /** Files of the channels that the evidence lacks. They are matched by hash. */
+  /** Your own copy of a channel's module, and files that the evidence lacks. They are matched by hash. */
   files?: readonly string[];
   progress?: Progress;
 }
@@ -54,11 +54,14 @@ export async function blameRun(dir: string, options: BlameOptions, opened?: Reco
     slide,
     burstMs: wholeNumber('burstMs', options.burstMs ?? 60, 10, 2000),
     maxHearings: checkMaxHearings(options.maxHearings),
-    fixturesDir: options.out ?? join(dir, 'shrunk'),
+    fixturesDir: options.out ?? join(dir, SHRUNK_DIR),
     progress,
   };
   const run = new StoredRun(dir, options.files);
-  if (shrink && options.out === undefined) refuseLink(plan.fixturesDir);
+  if (shrink && options.out === undefined) {
+    refuseLink(plan.fixturesDir);
+    ignorePrivateParts(dir);
+  }
   const trials = options.trials?.length
     ? [...new Set(options.trials.map((id) => run.find(id)))]
     : run.trials.filter(({ verdict }) => verdict === 'fail');

@@ -15,7 +15,7 @@ export interface ReplayTrialOptions extends Omit<
   ReplayOptions,
   'channels' | 'seed' | 'text' | 'expect' | 'side' | 'language'
 > {
-  /** Files of the channel that the evidence lacks. They are matched by hash. */
+  /** Your own copy of the channel's module, and files that the evidence lacks. They are matched by hash. */
   files?: readonly string[];
 }
 
@@ -74,7 +74,7 @@ export async function replayTrial(
   if (out !== undefined && existsSync(out) && realpathSync(out) === realpathSync(dir)) {
     throw new InputError(`${out} holds the run that is being read. Choose another folder for --out.`);
   }
-  const { label, definition } = run.evidence(trial);
+  const { label, definition, clean_attempts } = run.evidence(trial);
   const { source: name, copy, seed, language } = trial;
   const { sha256 } = trial.audio_hashes[0]!;
   const source = {
@@ -87,6 +87,7 @@ export async function replayTrial(
     isLevelled: true,
     warnings: trial.source_warnings,
     text: definition.text,
+    isDraft: definition.text !== undefined && clean_attempts.some(({ controls }) => controls),
     keyTerms: definition.key_terms && [...definition.key_terms],
   };
   const plan = { channels: [await channelOf(run.steps(trial), trial.channel)], seed, language };

@@ -1,4 +1,5 @@
 import type { Side } from '../audio/sides.js';
+import { filesOf } from '../channel/channel.js';
 import { requireRung } from '../channel/text.js';
 import { silentProgress } from '../progress.js';
 import { checkSeed, DEFAULT_SEED } from '../random.js';
@@ -23,7 +24,7 @@ import { checkChoice, finishRun, loadChannels, type RunOptions, withCleanUp } fr
 export interface ReplayOptions extends RunOptions {
   /** What the one clip says. */
   text?: string;
-  /** One side of each stereo recording. The default is a manifest's `side` column, or else their average. */
+  /** One side of each stereo recording. The default is a manifest's `side` column, or else their average, unless each holds a talker. */
   side?: Side;
   /** The key terms. The default is every number, negation and "yes". */
   expect?: readonly string[];
@@ -99,9 +100,10 @@ export function runReplay(options: ReplayOptions, work: ReplayWork): Promise<Rep
       (await withOutputs({ report: { ...result.report, outcome }, dir: folder.dir }, options)).page;
     if (!options.blame && !shrink) return { ...result, page: await writeOutputs() };
     const blaming = { recogniser: options.recogniser, recogniserModel, modelDir, shrink, maxHearings, progress };
+    const files = channels.flatMap(filesOf);
     const failed = trials.filter(({ verdict }) => verdict === 'fail').map(({ id }) => id);
     // The page shows the blame, but does not depend on it.
-    const blame = await blameRun(folder.dir, { ...blaming, trials: failed }, recogniser).catch(async (error) => {
+    const blame = await blameRun(folder.dir, { ...blaming, files, trials: failed }, recogniser).catch(async (error) => {
       await writeOutputs();
       throw error;
     });

@@ -12,22 +12,23 @@ import {
 } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { InputError } from '../errors.js';
+import { DEFAULT_PARENT, PRIVATE_DIRS, TRACES_FILE } from '../folder-walk.js';
 import type { Progress } from '../progress.js';
 import { unwritable } from '../user-files.js';
+import { ignoreForGit } from './git-ignore.js';
 import { refuseLink } from './plain-files.js';
 
+export { DEFAULT_PARENT, TRACES_FILE };
 export const REPORT_FILE = 'report.json';
-export const TRACES_FILE = 'traces.jsonl';
 export const PAGE_FILE = 'report.html';
-export const EVIDENCE_DIR = 'evidence';
+export const { evidence: EVIDENCE_DIR, shrunk: SHRUNK_DIR } = PRIVATE_DIRS;
 /** In a campaign: its plan, and `started_at`. */
 export const PLAN_FILE = 'campaign.json';
 
 /** A diagnostics channel that is given the folder of each run that starts, but for a campaign's. */
 export const RUN_STARTED = 'voicelane:run-started';
 
-export const DEFAULT_PARENT = 'voicelane-runs';
-const EARLIER_DIR = 'earlier';
+const EARLIER_DIR = PRIVATE_DIRS.earlier;
 const RUN_ENTRIES = [REPORT_FILE, TRACES_FILE, EVIDENCE_DIR, PLAN_FILE, PAGE_FILE];
 
 export function writing<T>(path: string, write: () => T): T {
@@ -71,6 +72,11 @@ export function finishedTrials(dir: string): number {
   return existsSync(path) ? readFileSync(path, 'utf8').split('\n').length - 1 : 0;
 }
 
+/** To be called before anything private is written into a run's folder, which may be older than its `.gitignore`. */
+export function ignorePrivateParts(dir: string): void {
+  ignoreForGit(dir, [...Object.values(PRIVATE_DIRS).map((name) => `${name}/`), PAGE_FILE, `${PAGE_FILE}.part`]);
+}
+
 /** A new folder, named for the time. */
 function newDirIn(parent: string): string {
   mkdirSync(parent, { recursive: true });
@@ -78,20 +84,21 @@ function newDirIn(parent: string): string {
 }
 
 /** Gives a folder with empty traces. A run that is already in `out` moves into `out/earlier/`, so nothing is lost or mixed. */
-export function startRunDir(out: string | undefined, progress: Progress): string {
+export function startRunDir(out: string | undefined, progress: Progress, { hasEvidence = true } = {}): string {
   const present = out === undefined ? [] : RUN_ENTRIES.filter((name) => existsSync(join(out, name)));
   if (present.length > 0 && !present.includes(TRACES_FILE)) {
     throw new InputError(`${out} holds a ${present[0]} that is not part of a run. Choose another folder.`);
   }
   if (present.length > 0) refuseLink(join(out!, EARLIER_DIR));
-  return writing(out ?? DEFAULT_PARENT, () => {
-    const dir = resolve(out ?? newDirIn(DEFAULT_PARENT));
+  const dir = resolve(out ?? writing(DEFAULT_PARENT, () => newDirIn(DEFAULT_PARENT)));
+  writing(out ?? dir, () => mkdirSync(dir, { recursive: true }));
+  if (hasEvidence || present.length > 0) ignorePrivateParts(dir);
+  return writing(out ?? dir, () => {
     if (present.length > 0) {
       const earlier = newDirIn(join(dir, EARLIER_DIR));
       for (const name of present) renameSync(join(dir, name), join(earlier, name));
       progress.notice(`Moved the run that was in ${out} to ${earlier}.`);
     }
-    mkdirSync(dir, { recursive: true });
     rmSync(join(dir, TRACES_FILE), { force: true });
     writeFileSync(join(dir, TRACES_FILE), '');
     return dir;

@@ -48,8 +48,8 @@ export function requireInside(dir: string, ...parts: string[]): Buffer {
   throw new InputError(`In ${dir}, ${problem} Use a whole, untouched copy of the run.`);
 }
 
-/** For a folder within a run's, before anything is written to it. */
-export function refuseLink(path: string): void {
+/** For a folder or a file within a run's folder, before anything is written to it. */
+export function refuseLink(path: string, kind: 'folder' | 'file' = 'folder'): void {
   if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return;
-  throw new InputError(`${path} is a link, and nothing is written outside a run folder. Put a real folder there.`);
+  throw new InputError(`${path} is a link, and nothing is written outside a run folder. Put a real ${kind} there.`);
 }

@@ -14,6 +14,7 @@ import type { ReplayOptions, ReplayResult } from '../commands/replay.js';
 import type { RunOptions } from '../commands/shared.js';
 import { InputError, RigError } from '../errors.js';
 import type { Progress } from '../progress.js';
+import { ignoreForGit } from '../run/git-ignore.js';
 import { DEFAULT_PARENT, writeWhole, writing } from '../run/layout.js';
 
 export interface RigOptions extends Pick<
@@ -28,7 +29,7 @@ export interface RigOptions extends Pick<
   progress?: Progress;
 }
 
-export interface SurviveOptions extends Pick<RunOptions, 'seed' | 'transport'> {
+export interface SurviveOptions extends Pick<ReplayOptions, 'seed' | 'transport' | 'side'> {
   /** What the clip says, in place of its manifest's row or the text file beside it. */
   text?: string;
   /** The default is the manifest's, or else every number, negation and "yes". */
@@ -89,6 +90,7 @@ export class TestRig {
         channels: [channel],
         text: options.text,
         expect: options.keyTerms,
+        side: options.side,
         language,
         recogniser: await shared.kept.recogniser(language),
       });
@@ -141,6 +143,7 @@ export class TestRig {
     const dir = join(this.#parent, 'clips');
     const path = join(dir, `clip-${sha256Hex(bytes).slice(0, 8)}-${randomBytes(2).toString('hex')}.wav`);
     writing(dir, () => mkdirSync(dir, { recursive: true, mode: 0o700 }));
+    ignoreForGit(dir, ['clip-*.wav']);
     writeWhole(path, bytes);
     return path;
   }

@@ -1,12 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { parse } from 'node:path';
 import type { AgentTrial } from '../../call/records.js';
-import { PRESETS } from '../../channel/catalogue.js';
+import { OPERATORS, PRESETS } from '../../channel/catalogue.js';
 import { loadChannel } from '../../channel/channel.js';
+import { runsModule } from '../../channel/names-file.js';
 import { packagePath } from '../../paths.js';
 import type { RedteamReport } from '../../redteam/spoken/records.js';
 import { commandLine } from './fixture.js';
 import { recogniserArgs, type RecogniserChoice } from './run-recogniser.js';
+import { namesOutsideFile, stepsOf } from './stored-run.js';
 
 export interface CallCommandOptions extends RecogniserChoice {
   /** The trial's chain, with paths in place of hashes. */
@@ -43,6 +45,18 @@ function redteamArgs({ source }: AgentTrial, { redteam }: CallCommandOptions): s
   ];
 }
 
+/** A stored chain is anyone's text, and `--channel` would take it for the path of a file, or run a module in it. */
+function pastable(chain: string, trial: AgentTrial): string {
+  try {
+    const stored = stepsOf(trial.chain);
+    const isOwn = stored.every((step) => OPERATORS.some(({ name }) => name === step.name) && !runsModule(step));
+    if (isOwn && !namesOutsideFile(stored)) return chain || 'clean';
+  } catch {
+    // It is no chain at all.
+  }
+  return 'CHANNEL';
+}
+
 /** A run does not record where its scenario and its agent are, so those that are not bundled stand as capitals. */
 export async function callCommand(trial: AgentTrial, options: CallCommandOptions): Promise<string> {
   const isBundled = trial.agent.runs === 'module' && /^reference(-naive)?$/.test(trial.agent.name);
@@ -53,7 +67,7 @@ export async function callCommand(trial: AgentTrial, options: CallCommandOptions
       ? ['redteam', 'run', ...redteamArgs(trial, options)]
       : ['call', (isBundled && bundledScenario(trial.source)) || 'SCENARIO_FILE']),
     ...['--agent', isBundled ? trial.agent.name : 'AGENT_FILE', '--rung', String(trial.rung)],
-    ...['--channel', isPreset ? trial.channel : options.chain || 'clean'],
+    ...['--channel', isPreset ? trial.channel : pastable(options.chain, trial)],
     ...['--seed', String(trial.seed), '--transport', trial.transport],
     ...recogniserArgs(trial, options.hidesPaths ? {} : options),
   ]);

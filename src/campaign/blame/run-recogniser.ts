@@ -18,10 +18,12 @@ export interface RecogniserChoice {
 /** Stands in a printed command for a recogniser that cannot be typed, or whose address may hold a key. */
 const PLACEHOLDER = 'YOUR_RECOGNISER';
 
+const isWhisper = (name: string): boolean => WHISPER_SIZES.some((size) => name === `whisper-${size}`);
+
 /** A run names its recogniser, and never where it is. An agent that listens for itself leaves the default. */
 function specOf({ versions: { recogniser: name } }: StoredTrial, choice: RecogniserChoice): typeof choice.recogniser {
   if (choice.recogniser !== undefined || name === undefined) return choice.recogniser;
-  if (WHISPER_SIZES.some((size) => name === `whisper-${size}`)) return name;
+  if (isWhisper(name)) return name;
   throw new InputError(`The run listened with "${name}", and does not record where that is. Give it as --recogniser.`);
 }
 
@@ -49,8 +51,7 @@ export async function openRecogniserOf(
 export function recogniserArgs(trial: StoredTrial, choice: RecogniserChoice): string[] {
   const spec = choice.recogniser ?? trial.versions.recogniser;
   const isTypable =
-    typeof spec === 'string' &&
-    (choice.recogniser ? !/^\s*(https?|command):/i.test(spec) : spec.startsWith('whisper-'));
+    typeof spec === 'string' && (choice.recogniser ? !/^\s*(https?|command):/i.test(spec) : isWhisper(spec));
   const flags = {
     '--recogniser': spec && (isTypable ? spec : PLACEHOLDER),
     '--recogniser-model': choice.recogniserModel,

@@ -34,7 +34,7 @@ async function stagesOf(run: StoredRun, trial: StoredTrial): Promise<Stage[]> {
     const place = { stage: typed.name, step: index + 1 };
     const isLossy = canLosePackets(typed) && trial.measured.loss_percent !== 0;
     if (isLossy) {
-      const steps = run.steps(trial).slice(0, index + 1);
+      const steps = run.steps(trial, index + 1);
       // A call's channel ran as a stream, so its codec starts from the stored stage before it.
       const clip = await (isCall(trial)
         ? withLastLossless(stages.at(-1)!.clip, steps.slice(-1))

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { canonicalHash } from '../../run/canonical.js';
-import { EVIDENCE_DIR, writeWhole } from '../../run/layout.js';
+import { EVIDENCE_DIR, ignorePrivateParts, writeWhole } from '../../run/layout.js';
 import { requireInside } from '../../run/plain-files.js';
 import type { TrialRecord } from '../../run/records.js';
 import type { BlameEvidence, TrialBlame } from './records.js';
@@ -41,6 +41,7 @@ export function saveBlame(dir: string, trial: TrialRecord, found: TrialBlame, wo
       stages: found.utterances[index]!.stages.map((stage, place) => ({ ...stage, heard: heard[place]! })),
     })),
   };
+  ignorePrivateParts(dir);
   writeWhole(join(dir, EVIDENCE_DIR, nameOf(trial)), `${JSON.stringify(stored, null, 2)}\n`);
 }
 

@@ -6,7 +6,7 @@ import { readAudio } from '../../audio/files.js';
 import type { AgentTrial, CallEvidence } from '../../call/records.js';
 import { parseChain, type TypedStep } from '../../channel/chain-syntax.js';
 import { type Channel, loadChannel, sharedFileName } from '../../channel/channel.js';
-import { namesFile } from '../../channel/names-file.js';
+import { namesFile, runsModule } from '../../channel/names-file.js';
 import { InputError } from '../../errors.js';
 import type { ReplayDefinition, ReplayEvidence, ReplayTrial } from '../../replay/records.js';
 import { EVIDENCE_DIR, TRACES_FILE } from '../../run/layout.js';
@@ -99,29 +99,37 @@ export class StoredRun {
     return readAudio(this.audioPath(sha256));
   }
 
-  /** The trial's chain, with paths in place of hashes. */
-  steps({ chain }: StoredTrial): TypedStep[] {
+  /** The first `count` steps of the trial's chain, with paths in place of hashes. */
+  steps({ chain }: StoredTrial, count = Infinity): TypedStep[] {
     const steps = stepsOf(chain);
     if (namesOutsideFile(steps)) {
       throw new InputError(`A trial in ${this.dir} names a file outside the run. Use an untouched copy.`);
     }
-    return steps.map(({ name, options }) => ({
-      name,
+    return steps.slice(0, count).map((step) => ({
+      name: step.name,
       options: Object.fromEntries(
-        Object.entries(options).map(([option, value]) => [option, isFileName(value) ? this.#file(name, value) : value]),
+        Object.entries(step.options).map(([option, value]) => [
+          option,
+          isFileName(value) ? (this.#givenFiles.get(value) ?? this.#keptFile(step, value)) : value,
+        ]),
       ),
     }));
   }
 
-  #file(operator: string, name: string): string {
+  #keptFile(step: TypedStep, name: string): string {
+    const hash = `whose SHA-256 starts with ${name.slice(-16)}`;
+    if (runsModule(step)) {
+      throw new InputError(
+        `webAudio needs the module ${hash}, and code that a run folder holds is never run. Name your own copy with --file.`,
+      );
+    }
     const dir = join(this.dir, EVIDENCE_DIR);
-    const kept = existsSync(dir) ? readdirSync(dir).find((entry) => parse(entry).name === name) : undefined;
-    const path =
-      this.#givenFiles.get(name) ?? (kept && !problemInside(this.dir, EVIDENCE_DIR, kept) && join(dir, kept));
+    // The name may be printed in a chain, where other signs could add a step.
+    const isKept = (entry: string): boolean => parse(entry).name === name && /^[\w.-]+$/.test(entry);
+    const kept = existsSync(dir) ? readdirSync(dir).find(isKept) : undefined;
+    const path = kept && !problemInside(this.dir, EVIDENCE_DIR, kept) && join(dir, kept);
     if (path && sharedFileName(path) === name) return path;
-    throw new InputError(
-      `${operator} needs the file whose SHA-256 starts with ${name.slice(-16)}, and ${dir} does not hold it. Name it with --file.`,
-    );
+    throw new InputError(`${step.name} needs the file ${hash}, and ${this.dir} does not hold it. Name it with --file.`);
   }
 
   #checked(name: string, sha256: string): { path: string; bytes: Buffer } {

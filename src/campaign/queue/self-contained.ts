@@ -1,7 +1,6 @@
 import { mapRecordings } from '../../call/planned.js';
 import type { Scenario } from '../../call/scenario/scenario.js';
-import { namesFile } from '../../channel/names-file.js';
-import { findName } from '../../channel/options.js';
+import { namesFile, runsModule } from '../../channel/names-file.js';
 import { InputError } from '../../errors.js';
 import { BUNDLED_RECOGNISER, type PackContents } from '../jobs.js';
 
@@ -20,11 +19,11 @@ function requirePacked(name: string): string {
 export function requireSelfContained({ kind, bundled, channels, sources }: PackContents): void {
   if (bundled.agent !== undefined && !BUNDLED_AGENT.test(bundled.agent)) throw notItsOwn('an agent');
   if (bundled.recogniser !== undefined && !BUNDLED_RECOGNISER.test(bundled.recogniser)) throw notItsOwn('a recogniser');
-  for (const { name, options } of channels.flatMap(({ steps }) => steps)) {
-    if (findName(['webAudio'], name.trim())) {
+  for (const step of channels.flatMap(({ steps }) => steps)) {
+    if (runsModule(step)) {
       throw new InputError('A webAudio step is a module, and a worker runs no code from a queue. Use shards instead.');
     }
-    for (const [option, value] of Object.entries(options)) {
+    for (const [option, value] of Object.entries(step.options)) {
       if (namesFile(option, String(value))) requirePacked(String(value));
     }
   }

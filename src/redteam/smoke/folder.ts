@@ -9,7 +9,7 @@ export function saveSmoke(
   out: string | undefined,
   progress: Progress,
 ): string {
-  const dir = startRunDir(out, progress);
+  const dir = startRunDir(out, progress, { hasEvidence: false });
   writeWhole(join(dir, TRACES_FILE), traces.map((trace) => `${JSON.stringify(trace)}\n`).join(''));
   writeWhole(join(dir, REPORT_FILE), `${JSON.stringify(report, null, 2)}\n`);
   return dir;

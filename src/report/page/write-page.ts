@@ -3,9 +3,11 @@ import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { StoredRun } from '../../campaign/blame/stored-run.js';
 import { isFields } from '../../fields.js';
+import { isWithin } from '../../folder-walk.js';
 import { type Progress, silentProgress } from '../../progress.js';
 import { reportSchema } from '../../redteam/smoke/contract.js';
-import { EVIDENCE_DIR, PAGE_FILE, writeWhole, writing } from '../../run/layout.js';
+import { ignoreForGit, patternOf } from '../../run/git-ignore.js';
+import { EVIDENCE_DIR, ignorePrivateParts, PAGE_FILE, writeWhole, writing } from '../../run/layout.js';
 import { damaged, readReportFile } from '../../run/report-file.js';
 import { readReport } from '../read-report.js';
 import { embedAudio } from './embed-audio.js';
@@ -50,12 +52,19 @@ async function runPage(file: string, out: string, { evidence = true, progress }:
   return pageHtml(data, await embedAudio(run, stages, mostBytes, progress ?? silentProgress));
 }
 
+function ignorePage(dir: string, page: string): void {
+  if (!isWithin(dir, page) || !existsSync(join(dir, EVIDENCE_DIR))) return;
+  ignorePrivateParts(dir);
+  ignoreForGit(dir, [patternOf(relative(dir, page).split(sep).join('/'))]);
+}
+
 /** Writes the page of a finished run from its folder alone, and gives the page's path. */
 export async function writePage(dir: string, options: PageOptions = {}): Promise<string> {
   const { file, value } = readReportFile(dir);
   const out = options.out ?? join(dirname(file), PAGE_FILE);
   const html = isFields(value) && 'benchmark' in value ? smokePage(file, value) : await runPage(file, out, options);
   writing(out, () => mkdirSync(dirname(out), { recursive: true }));
+  if (options.evidence !== false) ignorePage(resolve(dirname(file)), resolve(out));
   writeWhole(out, html, options.evidence === false ? undefined : OWNER_ONLY);
   return out;
 }

@@ -45,7 +45,7 @@ describe.each(ESCAPES)('%s', (name) => {
     await replayRun(out, { channels: [{ name, steps: ['gain'] }] }).catch((error) =>
       expect(error).toBeInstanceOf(InputError),
     );
-    const allowed = /^a(.b(.run(.(report\.\w+|traces\.jsonl|evidence(.[\da-f]+\.\w+)?))?)?)?$/;
+    const allowed = /^a(.b(.run(.(\.gitignore|report\.\w+|traces\.jsonl|evidence(.[\da-f]+\.\w+)?))?)?)?$/;
     expect(readdirSync(root, { recursive: true }).filter((path) => !allowed.test(path))).toEqual([]);
   });
 
