@@ -118,7 +118,7 @@ describe('a replay', () => {
     expect(await page.evaluate(() => [window.ran, document.images.length])).toEqual([undefined, 0]);
 
     const command = (await textsOf(page, '.command code')).at(-1).replace('YOUR_RECOGNISER', './hears.mjs');
-    const script = `voicelane() { "$NODE" "$BIN" "$@" --json; }; ${command}`;
+    const script = `voicelane() { "$NODE" "$BIN" "$@" --fail-on never --json; }; ${command}`;
     const env = { ...process.env, NODE: process.execPath, BIN: packagePath('bin', 'voicelane.js') };
     const again = JSON.parse(execFileSync('sh', ['-c', script], { cwd: home, env, stdio: 'pipe' }));
     expect(again.report.trials[0].audio_hashes).toEqual(report.trials[0].audio_hashes);

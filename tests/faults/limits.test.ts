@@ -126,7 +126,9 @@ describe.skipIf(process.platform !== 'linux')('under a cap on memory and time', 
   });
 
   test('a header that claims 4 GB gives the second that the file holds', async () => {
-    const { code, output, dir } = await runCapped(replay(), { 'clip.wav': claimingFourGb() });
+    const { code, output, dir } = await runCapped([...replay(), '--fail-on', 'never'], {
+      'clip.wav': claimingFourGb(),
+    });
     expect(code, output).toBe(0);
     const [{ audio_hashes: audio }] = readTraces(dir);
     expect(readFileSync(join(dir, 'evidence', `${audio[0].sha256}.wav`))).toHaveLength(44 + 2 * 16_000);

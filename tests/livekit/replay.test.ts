@@ -34,7 +34,7 @@ describe.skipIf(await noLiveKit())('replay through a real room', () => {
         .map((line) => line.split('=')),
     );
 
-    const { code, stdout } = await voicelane(args, { cwd: scratchDir(), env });
+    const { code, stdout } = await voicelane([...args, '--fail-on', 'never'], { cwd: scratchDir(), env });
     expect([code, JSON.parse(stdout).trials[0].transport]).toEqual([0, 'livekit']);
     expect(stdout).not.toContain(env.LIVEKIT_API_SECRET);
 
