@@ -35,8 +35,10 @@ function callCommand(result: CallResult, trial: CallTrial): string | undefined {
 }
 
 /** Why a trial may support no assertion. Rung 1 is always untested for sound, which says nothing of its tools. */
-function doubtAbout({ verdict, rung, phone_survival: { status, reason } }: CallTrial): string | undefined {
+function doubtAbout({ verdict, rung, checks, phone_survival: { status, reason } }: CallTrial): string | undefined {
   if (verdict === 'void') return `the trial is void: ${reason}`;
+  const cutShort = checks.find(({ kind, result }) => (kind === 'played' || kind === 'crash') && result === 'fail');
+  if (cutShort) return `the call did not run its course: ${cutShort.reason}`;
   return rung === 2 && status === 'untested' ? `the trial is untested: ${reason}` : undefined;
 }
 

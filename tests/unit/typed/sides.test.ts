@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { encodeWav } from '../../../src/audio/files.js';
 import { prepareScript } from '../../../src/call/caller/script.js';
@@ -89,6 +90,7 @@ describe('the sides of a recording', () => {
     const at = filesOf({ 'call.wav': CUT, 'manifest.csv': MANIFEST });
     const run = (side) => campaign({ fixtures: at(), side }, { ...options, out: at('run') });
     expect((await run('right')).report.trials).toMatchObject([{ wer: 0, source_warnings: ['cut-short'] }]);
+    rmSync(at('run/report.json'));
     await expect(run('left')).rejects.toThrow(/another|differ|changed/);
   });
 

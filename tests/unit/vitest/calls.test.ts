@@ -33,6 +33,15 @@ function expectUnknown(result, assert, why) {
   expect(() => assert(expect(result).not)).toThrow(new RegExp(`could not tell: .*${why}`));
 }
 
+test.each(['played', 'crash'])('a call that failed its %s check bears out no claim', async (kind) => {
+  const result = changed(await inText(TRANSFER), ({ checks }) =>
+    checks.push({ kind, result: 'fail', reason: 'it ended early' }),
+  );
+  expect(() => expect(result).not.toHaveCalledTool('close_account')).toThrow(/could not tell: .*it ended early/);
+  expect(() => expect(result).toHaveCalledTool('transfer')).toThrow(/could not tell: .*it ended early/);
+  expect(() => expect(result).not.toHaveCalledTool('transfer')).toThrow('but it called transfer');
+});
+
 test("arguments match as a scenario's do, and by vitest's matchers", async () => {
   const args = { amount: '$15.00', date: '2027-03-14', to: { account: '4155', tags: ['a', 'b'] } };
   const result = await inText({ name: 'transfer', args });
