@@ -6,6 +6,7 @@ import { PLAN_FILE, REPORT_FILE } from '../run/layout.js';
 import { hasCurrentRules, rulesOf } from '../run/rules.js';
 import { planChanges } from './changes.js';
 import { CampaignFolder, readPlan, readTrials, type StoredPlan } from './folder.js';
+import type { PackedSource } from './jobs.js';
 import type { CampaignPlan } from './records.js';
 import { rejudged } from './rejudge.js';
 
@@ -20,6 +21,7 @@ async function takeOver(
   out: string,
   stored: StoredPlan,
   plan: StoredPlan,
+  drafts: ReadonlySet<string>,
   progress: Progress,
 ): Promise<CampaignFolder> {
   const parent = join(out, 'earlier');
@@ -37,7 +39,7 @@ async function takeOver(
       .length === 0
   ) {
     for (const trial of trials.values()) {
-      const judged = await rejudged(earlier, trial);
+      const judged = !drafts.has(trial.source) && (await rejudged(earlier, trial));
       if (judged) folder.store(judged);
     }
   }
@@ -49,12 +51,21 @@ async function takeOver(
 }
 
 /** Goes on with an unfinished campaign. A finished one says nothing of today's agent, so it moves to `earlier/`. */
-export async function openCampaign(out: string, plan: CampaignPlan, progress: Progress): Promise<CampaignFolder> {
+export async function openCampaign(
+  out: string,
+  plan: CampaignPlan,
+  sources: readonly PackedSource[],
+  progress: Progress,
+): Promise<CampaignFolder> {
   const fresh = { ...plan, started_at: new Date().toISOString() };
   const isUnfinished = existsSync(join(out, PLAN_FILE)) && !existsSync(join(out, REPORT_FILE));
   if (!isUnfinished) return CampaignFolder.start(out, fresh, progress);
   const stored = readPlan(out);
-  if (!hasCurrentRules(stored)) return takeOver(out, stored, fresh, progress);
+  if (!hasCurrentRules(stored)) {
+    // A draft is checked as a missing text is, and a stored trial does not say that its text was one.
+    const drafts = new Set(sources.filter(({ clip }) => clip?.isDraft).map(({ source }) => source));
+    return takeOver(out, stored, fresh, drafts, progress);
+  }
   const changes = planChanges(withLimitsOnly(stored), withLimitsOnly(plan));
   if (changes.length > 0) {
     throw new InputError(

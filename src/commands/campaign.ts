@@ -249,7 +249,7 @@ export async function campaign(
     const transport = settled ?? (await availableTransport(options));
     const plan = planOf(grid, transport, recogniser, shard);
     const out = options.out ?? (await lock(defaultFolder(plan)));
-    const folder = await openCampaign(out, plan, progress);
+    const folder = await openCampaign(out, plan, grid.contents.sources, progress);
     keepChannelFiles(folder.dir, grid.channels);
     announce(folder, grid, out, progress);
     const pack = packOf(grid, plan, spec);

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { blame, call, campaign, compare, merge, readReport, replayTrial, report, verify } from '../../../src/index.js';
@@ -158,6 +158,17 @@ describe('a campaign of earlier rules', () => {
     expect(await verify(out)).toMatchObject(isWhole(trials));
     expect(notices.join('\n')).toContain(told);
     expect(filesOf(join(out, 'earlier', readdirSync(join(out, 'earlier'))[0]))).toEqual(before);
+  });
+
+  test('runs a clip again whose text is only a draft', async () => {
+    const [out, dir, notices] = [copy('replays-unfinished'), scratchDir(), []];
+    for (const name of ['clips', 'replays.yaml']) cpSync(join(home, name), join(dir, name), { recursive: true });
+    const manifest = join(dir, 'clips', 'manifest.csv');
+    const [head, first, second] = readFileSync(manifest, 'utf8').split('\n');
+    writeFileSync(manifest, `${head},text_origin\n${first},machine-made\n${second},\n`);
+    const progress = { ...silentProgress, notice: (message) => notices.push(message) };
+    await campaign(join(dir, 'replays.yaml'), { out, page: false, progress, recogniser: listener(() => 'Yes.') });
+    expect(notices.join('\n')).toContain('1 were judged again from their transcripts, and 1 will run again');
   });
 
   test('has its shards of replays judged again by a merge, with the default gate of today', async () => {
