@@ -50,7 +50,7 @@ export function calledTool(name: unknown, args: unknown, isNot: boolean, equals:
     throw new InputError("toHaveCalledTool takes a tool's name, and may take an object of its arguments.");
   }
   const test = isAsymmetric(args) ? testOf(args, [], equals) : fieldsTest(args, [], equals);
-  return (trial, { timeline, observed, checks }) => {
+  return (trial, { timeline, observed }) => {
     if (!trial.tool_calls) return { reason: NO_TOOLS };
     const calls = timeline.filter((entry) => entry.type === 'tool');
     const matching = calls.filter((call) => {
@@ -62,8 +62,6 @@ export function calledTool(name: unknown, args: unknown, isNot: boolean, equals:
       ? `a call of ${name} was cancelled or never ended, and may have acted`
       : blindness(observed, isNot ? name : undefined);
     if (!holds && doubt) return { reason: doubt };
-    const early = checks.find(({ kind, result }) => (kind === 'played' || kind === 'crash') && result !== 'pass');
-    if (!holds && isNot && early) return { reason: early.reason };
     const shown = calls.map(
       (call) => `${call.name} ${JSON.stringify(call.args)}${call.is_error ? ', which ended in an error' : ''}`,
     );

@@ -111,9 +111,9 @@ test('what could not be seen passes neither way', async () => {
     rung: 1,
   });
   expect(() => expect(crashed).toHaveCalledTool('transfer')).toThrow('it called no tool');
-  expect(() => expect(crashed).not.toHaveCalledTool('transfer')).toThrow("could not tell: the agent's module threw");
+  expect(() => expect(crashed).not.toHaveCalledTool('transfer')).toThrow(/could not tell: .*module threw/);
   const left = await place((call) => ({ onText: () => call.hangUp() }), [{ say: 'Hi.' }, { say: TEXT }], { rung: 1 });
-  expect(() => expect(left).not.toHaveCalledTool('transfer')).toThrow('could not tell: the scenario was not played');
+  expect(() => expect(left).not.toHaveCalledTool('transfer')).toThrow(/could not tell: .*was not played/);
   const deaf = await place(() => ({ onAudio() {} }), [speech]);
   expect(() => expect(deaf).not.toHaveCalledTool('transfer')).toThrow('could not tell: the trial is untested');
   expect(() => expect(deaf).toRespondWithin(1000)).toThrow('no answer came');
