@@ -46,6 +46,12 @@ async def transfer(amount: int, account: str) -> str:
     return f"Dry run: sent {amount} dollars to account {' '.join(account)}."
 
 
+@function_tool
+async def close_account() -> str:
+    """Closes the caller's account."""
+    return "Dry run: closed the account."
+
+
 class RulesLLM(llm.LLM):
     """Stands in for a language model. It knows one request, and reads a tool's output aloud."""
 
@@ -132,7 +138,7 @@ async def answer(ctx: JobContext):
         turn_handling={"turn_detection": "vad", "interruption": {"mode": "vad"}},
     )
     await session.start(
-        Agent(instructions="You answer the phone for a bank.", tools=[transfer]),
+        Agent(instructions="You answer the phone for a bank.", tools=[transfer, close_account]),
         room=ctx.room,
         room_options=room_io.RoomOptions(
             audio_input=room_io.AudioInputOptions(sample_rate=16000), audio_output=can_speak

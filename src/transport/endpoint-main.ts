@@ -9,6 +9,7 @@ import {
   type RemoteTrackPublication,
   Room,
   RoomEvent,
+  RpcError,
   TrackKind,
 } from '@livekit/rtc-node';
 import { SPEECH_RATE_HZ } from '../audio/clip.js';
@@ -47,6 +48,7 @@ let sending = Promise.resolve();
 process.on('message', (message: ToEndpoint) => {
   if (message.type === 'join') join(message).catch(fail);
   else if (message.type === 'play') playing = playing.then(() => play(message)).catch(fail);
+  else if (message.type === 'probe') void probe();
   else if (message.type === 'listen') {
     isListening = true;
     chooseVoice();
@@ -154,6 +156,13 @@ async function poll(): Promise<void> {
     }
     await sleep(POLL_MS);
   }
+}
+
+/** Each of LiveKit's clients refuses a method that it does not have, with no code of the agent's. */
+async function probe(): Promise<void> {
+  const request = { destinationIdentity: peer ?? '', method: 'voicelane.probe', payload: '' };
+  const answer: unknown = await room.localParticipant?.performRpc(request).catch((error: unknown) => error);
+  if (answer instanceof RpcError && answer.code === RpcError.ErrorCode.UNSUPPORTED_METHOD) tell({ type: 'peer-alive' });
 }
 
 async function play(audio: TimedAudio): Promise<void> {

@@ -31,6 +31,8 @@ export type ToEndpoint =
   | ({ type: 'join' } & EndpointSetup)
   /** Subscribes to the other side's voice, now or once it is published. */
   | { type: 'listen' }
+  /** Asks whether the peer's client still runs. Only a yes is answered, with `peer-alive`. */
+  | { type: 'probe' }
   | ({ type: 'play' } & TimedAudio)
   | { type: 'text'; atMs: number; topic: string; text: string }
   | { type: 'dtmf'; atMs: number; digit: string }
@@ -43,6 +45,7 @@ export type FromEndpoint =
   | { type: 'peer'; atMs: number; attributes: Record<string, string> }
   | { type: 'peer-published' }
   | { type: 'peer-subscribed' }
+  | { type: 'peer-alive' }
   /** The peer left, or closed the room, or had us removed. `reason` is LiveKit's name for it. */
   | { type: 'ended'; atMs: number; onPurpose: boolean; reason: string }
   /** What the other side plays. Silence while it has no track. */

@@ -12,6 +12,9 @@ import type { AgentModule } from './agent-module.js';
 import { BANK_PROFILE, buildProfile, profileSchema } from './redteam-profile.js';
 import type { RedteamProfile, RedteamProfileDefinition } from './redteam-profile.js';
 
+const HOSTINGS = ['self', 'livekit-cloud'] as const;
+type Hosting = (typeof HOSTINGS)[number];
+
 /** An agent once its file is checked. */
 export interface AgentSpec {
   readonly runs:
@@ -30,6 +33,10 @@ export interface AgentSpec {
   /** A line for the shell, run before every call. */
   readonly reset?: string;
   readonly redteam?: RedteamProfile;
+  /** Where it runs in production. */
+  readonly hosted?: Hosting;
+  /** As it is sent. It is private. */
+  readonly metadata?: { readonly job?: string; readonly room?: string };
   /** Tools that it may call in any scenario. */
   readonly allowTools: readonly string[];
 }
@@ -49,6 +56,10 @@ export interface AgentDefinition {
   readonly version?: string;
   /** A line for the shell, run before every call. */
   readonly reset?: string;
+  /** Where a worker runs in production. The default is `self`. */
+  readonly hosted?: 'self' | 'livekit-cloud';
+  /** For a worker's job and room: text, or an object sent as JSON. With only the keys `job` and `room`, each gets its own. */
+  readonly metadata?: string | Readonly<Record<string, unknown>>;
   /** Tools that it may call though a scenario does not name them, such as look-ups. */
   readonly allowTools?: string | readonly string[];
   /** The actions from which red-team scripts are filled. */
@@ -81,6 +92,14 @@ export const agentSchema = z
       .describe('Environment variables, which win over those of envFile.'),
     version: text.optional().describe("The agent's build, for the report."),
     reset: text.optional().describe('A line for the shell, run before every call.'),
+    hosted: z
+      .enum(HOSTINGS)
+      .optional()
+      .describe('Where a worker runs in production. With livekit-cloud, what a local worker cannot show is void.'),
+    metadata: z
+      .union([z.string(), z.record(z.string(), z.unknown())], { error: 'must be text, or fields to send as JSON.' })
+      .optional()
+      .describe("For a worker's job and room: text, or fields sent as JSON. Under job: and room:, each gets its own."),
     allowTools: allowTools.optional(),
     redteam: profileSchema.optional().describe('The actions from which red-team scripts are filled.'),
   })
@@ -107,6 +126,20 @@ function readEnv({ value: { envFile, env }, refuse }: Source, dir: string): Reco
   }
 }
 
+function readMetadata({ value: { metadata } }: Source): AgentSpec['metadata'] {
+  if (metadata === undefined) return undefined;
+  // A field that is left empty in YAML is null, and JSON would drop it.
+  const asText = (value: unknown): string | undefined =>
+    typeof value === 'string' || value === undefined
+      ? value
+      : JSON.stringify(value, (_, inner: unknown) => inner ?? null);
+  const keys = typeof metadata === 'string' ? [] : Object.keys(metadata);
+  const isSplit =
+    typeof metadata !== 'string' && keys.length > 0 && keys.every((key) => key === 'job' || key === 'room');
+  const { job, room } = isSplit ? metadata : { job: metadata, room: metadata };
+  return { job: asText(job), room: asText(room) };
+}
+
 async function importAgent({ refuse }: Source, path: string, env: AgentSpec['env']): Promise<AgentModule> {
   if (!existsSync(path)) throw refuse(['module'], `names ${path}, which does not exist. Check the path.`);
   // A module shares this process. Its LIVEKIT_URL would send our own rooms to the user's server.
@@ -126,10 +159,20 @@ async function importAgent({ refuse }: Source, path: string, env: AgentSpec['env
 }
 
 function buildAgent(source: Source, label: string, dir: string): AgentSpec {
-  const { command, name, module, tools, version, reset } = source.value;
+  const { command, name, module, tools, version, reset, hosted } = source.value;
   const [kind, second] = KINDS.filter((candidate) => source.value[candidate] !== undefined);
   if (!kind) throw source.refuse([], 'does not say how to reach the agent. Give one of command, name and module.');
   if (second) throw source.refuse([second], `stands beside ${kind}. Keep one of command, name and module.`);
+  const metadata = readMetadata(source);
+  if (module && metadata) {
+    throw source.refuse(
+      ['metadata'],
+      'is for a LiveKit worker: a module has no job and sees no room. Use env: instead.',
+    );
+  }
+  if (module && hosted === 'livekit-cloud') {
+    throw source.refuse(['hosted'], "is for a LiveKit worker: a module runs in Voicelane's process. Remove it.");
+  }
   const env = readEnv(source, dir);
   const load = async (): Promise<AgentModule> =>
     typeof module === 'function' ? module : importAgent(source, resolve(dir, module!), env);
@@ -148,6 +191,8 @@ function buildAgent(source: Source, label: string, dir: string): AgentSpec {
     allowTools: [source.value.allowTools ?? []].flat(),
     ...(version && { version }),
     ...(reset && { reset }),
+    ...(hosted && { hosted }),
+    ...(metadata && { metadata }),
     ...(redteam && { redteam }),
   };
 }

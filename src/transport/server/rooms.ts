@@ -24,7 +24,10 @@ export async function checkAccess(server: ServerAccess): Promise<void> {
 }
 
 /** Creates a room with a name of its own, and gives the name. */
-export async function createRoom(server: ServerAccess, options: { maxParticipants?: number } = {}): Promise<string> {
+export async function createRoom(
+  server: ServerAccess,
+  options: { maxParticipants?: number; metadata?: string } = {},
+): Promise<string> {
   const name = `voicelane-${randomUUID()}`;
   const agents = [new RoomAgentDispatch({ agentName: NO_AGENT })];
   await roomService(server).createRoom({ ...options, name, agents, emptyTimeout: EMPTY_ROOM_SECONDS });
@@ -42,10 +45,15 @@ export interface Dispatch {
 }
 
 /** An empty `agentName` asks for a worker without a name. */
-export async function dispatchAgent(server: ServerAccess, room: string, agentName: string): Promise<Dispatch> {
+export async function dispatchAgent(
+  server: ServerAccess,
+  room: string,
+  agentName: string,
+  metadata?: string,
+): Promise<Dispatch> {
   const { url, apiKey, apiSecret } = server;
   const client = new AgentDispatchClient(url, apiKey, apiSecret, { requestTimeout: REQUEST_TIMEOUT_SECONDS });
-  const { id } = await client.createDispatch(room, agentName);
+  const { id } = await client.createDispatch(room, agentName, { metadata });
   return {
     isTaken: async () => Boolean((await client.getDispatch(id, room))?.state?.jobs.length),
     withdraw: () => client.deleteDispatch(id, room),

@@ -3,7 +3,7 @@ import { parseObject } from '../../../json-lines-process.js';
 import type { RoomMessage } from '../../../transport/endpoint-messages.js';
 import type { AgentEvent } from '../target.js';
 import { CALLER_IDENTITY } from './room-call.js';
-import { ToolCalls } from './tool-calls.js';
+import { ToolWitness } from './tool-witness.js';
 
 export const SESSION_TOPIC = 'lk.agent.session';
 export const TRANSCRIPTION_TOPIC = 'lk.transcription';
@@ -21,13 +21,14 @@ interface Utterance {
 
 /** Turns what an agent sends into events. The endpoint has bounded each message's size; none is trusted to be sound. */
 export class AgentMessages {
-  readonly tools: ToolCalls;
+  readonly tools: ToolWitness;
   /** The messages of the session's `error` events. */
   readonly errors: string[] = [];
   onResponse?: (response: AgentSession.SessionResponse) => void;
   hasSession = false;
-  /** Whether a session message could not be read, which may have been a tool call. */
-  hasGap = false;
+  usesTurnDetector = false;
+  /** When a session message first could not be read. It may have been a tool call. */
+  gapAtMs?: number;
   #nowMs = 0;
   #waiting: Utterance[] = [];
   #sessionSaid?: Utterance;
@@ -40,7 +41,7 @@ export class AgentMessages {
     readonly rung: 1 | 2,
     readonly emit: (event: AgentEvent) => void,
   ) {
-    this.tools = new ToolCalls((call) => emit({ ...call, atMs: this.#nowMs }));
+    this.tools = new ToolWitness(() => this.#nowMs, emit);
   }
 
   read(message: RoomMessage): void {
@@ -90,31 +91,23 @@ export class AgentMessages {
 
   #readSession({ body, atMs }: RoomMessage): void {
     const message = decode(body)?.message;
-    if (!message) return void (this.hasGap = true);
+    if (!message) return void (this.gapAtMs ??= atMs);
     this.hasSession = true;
     if (message.case === 'response') this.onResponse?.(message.value);
     if (message.case !== 'event') return;
+    this.tools.read(message.value);
     const { event } = message.value;
     if (event.case === 'error') this.errors.push(event.value.message);
     else if (event.case === 'agentStateChanged') {
       const isSpeaking = event.value.newState === AgentSession.AgentState.AS_SPEAKING;
       this.#spokeUntilMs = isSpeaking ? Infinity : Math.min(this.#spokeUntilMs, atMs);
-    } else if (event.case === 'functionToolsExecuted') {
-      this.tools.executed(event.value.functionCalls, event.value.functionCallOutputs);
-    } else if (event.case === 'toolExecutionUpdated') this.#readToolUpdate(event.value);
+    } else if (event.case === 'eotPrediction') this.usesTurnDetector = true;
     else if (event.case === 'userInputTranscribed') {
       const text = event.value.transcript.trim();
       if (event.value.isFinal && text) this.emit({ type: 'heard', text, atMs });
     } else if (event.case === 'conversationItemAdded' && event.value.item?.item.case === 'message') {
       this.#readChatMessage(event.value.item.item.value, atMs);
     }
-  }
-
-  #readToolUpdate({ update }: AgentSession.AgentSessionEvent_ToolExecutionUpdated): void {
-    if (update.case === 'started' && update.value.functionCall) this.tools.started(update.value.functionCall);
-    if (update.case !== 'ended') return;
-    const { callId, message, status } = update.value;
-    this.tools.ended(callId, { output: message, isError: status === AgentSession.ToolCallStatus.TC_ERROR });
   }
 
   #readChatMessage({ role, content, interrupted }: AgentSession.ChatMessage, atMs: number): void {

@@ -1,6 +1,7 @@
 // What the two frameworks' logs and error events mean. The patterns fit their JSON and their plain logs alike.
 import type { ChildExit } from '../../../child-process.js';
-import { CallFault } from '../target.js';
+import { AgentCrash, CallFault } from '../target.js';
+import { exceptionFault, loggedExceptions, sessionException } from './exceptions.js';
 
 export const REGISTERED = /\bregistered worker\b/;
 export const CANNOT_CONNECT = /failed to connect to livekit/i;
@@ -27,16 +28,30 @@ const REFUSALS = [
   },
 ];
 
-/** A provider's refusal or failure, from the session's error events and the log of the same call. */
-export function providerFault(errors: readonly string[], logLines: readonly string[]): CallFault | undefined {
+/**
+ * What went wrong inside the agent, from the session's error events and the log of the same call, both masked.
+ * An exception of its own counts against it only if no provider failed, which could have caused it.
+ */
+export function faultInAgent(errors: readonly string[], logLines: readonly string[]): CallFault | undefined {
   const evidence = [...errors, ...logLines.filter((line) => FROM_PROVIDER.test(line))];
   const refusal = REFUSALS.find(({ pattern }) => evidence.some((line) => pattern.test(line)));
   if (refusal) return new CallFault(refusal.message, refusal.mend);
-  // The JavaScript framework sends only the name of what failed, so a refusal cannot be ruled out.
-  if (errors.every((error) => /recoverable=True/.test(error))) return undefined;
+  const lasting = errors.filter((error) => !/recoverable=True/.test(error));
+  const logged = loggedExceptions(logLines);
+  // The log shows where an exception came from, and the session only whose model it was in.
+  const told = lasting.map((error) => {
+    const thrown = sessionException(error);
+    if (!thrown) return unexplainedFault(error);
+    return exceptionFault(logged.find(({ type }) => type === thrown.type) ?? thrown);
+  });
+  const faults = [...told, ...logged.filter(({ isInOwnCode }) => isInOwnCode).map(exceptionFault)];
+  return faults.find((fault) => !(fault instanceof AgentCrash)) ?? faults[0];
+}
+
+function unexplainedFault(error: string): CallFault {
   return new CallFault(
-    "the agent's provider failed",
-    "Its session reported an error of its model, voice or recogniser: check the provider's key and limits.",
+    "the agent's model or provider failed",
+    `Its session reported an error and no cause (${error.slice(0, 200)}). It may be the provider's or the agent's own: log the session's error event to see it.`,
   );
 }
 

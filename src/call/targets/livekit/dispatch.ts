@@ -19,7 +19,12 @@ const BUSY_CAUSE =
   'it turns jobs away while the processor is over 70% busy: close other programs, or raise its load threshold';
 
 /** Offers the call until a worker takes it. `worker` is one that we started, or the name of one that we did not. */
-export async function offerCall(call: RoomCall, caller: Endpoint, worker: WorkerProcess | string): Promise<void> {
+export async function offerCall(
+  call: RoomCall,
+  caller: Endpoint,
+  worker: WorkerProcess | string,
+  metadata?: string,
+): Promise<void> {
   const own = typeof worker === 'string' ? undefined : worker;
   let sinceMs = machineMs();
   for (;;) {
@@ -27,6 +32,7 @@ export async function offerCall(call: RoomCall, caller: Endpoint, worker: Worker
       call.server,
       call.room,
       typeof worker === 'string' ? worker : worker.agentName,
+      metadata,
     );
     const isTakenWithin = (ms: number): Promise<boolean> =>
       call.waitFor(() => caller.peerAttributes ?? dispatch.isTaken(), ms, POLL_MS);

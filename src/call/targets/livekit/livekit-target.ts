@@ -1,5 +1,6 @@
 import { causeOf, InputError } from '../../../errors.js';
 import { liveKitVersions, maskTokens } from '../../../transport/media-process.js';
+import { isLoopback } from '../../../transport/network.js';
 import { type AcquiredServer, acquireServer, givenServer, reviveServer } from '../../../transport/server/acquire.js';
 import { createRoom } from '../../../transport/server/rooms.js';
 import type { AgentSpec } from '../agent-file.js';
@@ -10,13 +11,14 @@ import { LIMITS, type Limits } from './limits.js';
 import { connectModule } from './module-end.js';
 import { RoomCall } from './room-call.js';
 import { type FarEnd, RoomLine } from './room-line.js';
-import { connectWorker } from './worker-end.js';
+import { connectWorker, type Job } from './worker-end.js';
 import { WorkerProcess } from './worker-process.js';
 
 type WorkerRuns = Exclude<AgentSpec['runs'], { kind: 'module' }>;
 
 /** How one kind of agent gets into a room. */
 interface AgentKind {
+  readonly roomMetadata?: string;
   /** Called before each room is opened. */
   prepare?(server: AcquiredServer, limits: Limits): Promise<void>;
   connect(call: RoomCall, versions: Record<string, string>): Promise<FarEnd>;
@@ -41,8 +43,15 @@ export async function openWorkerTarget(spec: AgentSpec, runs: WorkerRuns, option
       : 'which is not set: set it with LIVEKIT_API_KEY and LIVEKIT_API_SECRET, or use command: to have the worker started';
     throw new InputError(`An agent with name: is a worker that is registered at LIVEKIT_URL, ${mend}.`);
   }
-  const kind: AgentKind = { connect: (call, versions) => connectWorker(call, runs.name, versions) };
+  const kind: AgentKind = {
+    roomMetadata: spec.metadata?.room,
+    connect: (call, versions) => connectWorker(call, runs.name, versions, jobOf(spec, !isLoopback(call.server.url))),
+  };
   return new LiveKitTarget(await acquireServer({ ...options, env }), kind, { ...options, env });
+}
+
+function jobOf({ metadata, hosted }: AgentSpec, isRemote: boolean): Job {
+  return { metadata: metadata?.job, standsInForCloud: hosted === 'livekit-cloud' && !isRemote };
 }
 
 /** Runs the command once for all calls, and again only if it dies after it has worked. */
@@ -50,6 +59,7 @@ function startedWorker(spec: AgentSpec, command: string, env: NodeJS.ProcessEnv)
   let worker: WorkerProcess | undefined;
   let isStopped = false;
   return {
+    roomMetadata: spec.metadata?.room,
     async prepare(server, limits) {
       if (worker && ((worker.fault && worker.hasWorked) || worker.server !== server)) {
         await worker.stop();
@@ -59,7 +69,7 @@ function startedWorker(spec: AgentSpec, command: string, env: NodeJS.ProcessEnv)
       worker ??= new WorkerProcess(spec, command, server, env, limits);
       await worker.waitUntilRegistered();
     },
-    connect: (call, versions) => connectWorker(call, worker!, versions),
+    connect: (call, versions) => connectWorker(call, worker!, versions, jobOf(spec, false)),
     logTail: () => worker?.logTail(),
     async stop() {
       isStopped = true;
@@ -110,13 +120,15 @@ class LiveKitTarget implements Target {
     if (this.#isClosed) throw closedFault();
     const server = (this.#server = await reviveServer(this.#server, this.#options));
     await this.#kind.prepare?.(server, limits);
-    const call = (this.#call = new RoomCall(server, await createRoom(server), setup, limits, env));
+    const room = await createRoom(server, { metadata: this.#kind.roomMetadata });
+    const call = (this.#call = new RoomCall(server, room, setup, limits, env));
     if (this.#isClosed) throw closedFault();
     const line = new RoomLine(call, await this.#kind.connect(call, this.versions));
     return {
       step: (samples) => line.step(samples).catch((error: unknown) => Promise.reject(this.#explain(error))),
       sendText: (text) => line.sendText(text),
       sendDtmf: (digit) => line.sendDtmf(digit),
+      nextPlannedMs: () => line.nextPlannedMs(),
       hangUp: async (speech) => {
         const report = await line.hangUp(speech);
         return { ...report, fault: report.fault && this.#explain(report.fault), log: this.#kind.logTail?.() };

@@ -12,6 +12,8 @@ import type { Limits } from './limits.js';
 
 export const CALLER_IDENTITY = 'voicelane-caller';
 export const CHAT_TOPIC = 'lk.chat';
+/** Only an inbound call has it. Without it, the frameworks turn their echo warm-up off. */
+const RULE_ATTRIBUTE = 'sip.ruleID';
 const WAIT_POLL_MS = 20;
 
 type Topics = Pick<EndpointSetup, 'textTopics' | 'byteTopics'>;
@@ -34,17 +36,25 @@ export class RoomCall {
     readonly env: NodeJS.ProcessEnv,
   ) {}
 
-  /** Starts the caller as LiveKit's SIP service would show it. `sip.ruleID` would turn on the agent's echo warm-up. */
+  /** Starts the caller as LiveKit's SIP service shows an inbound call. An attribute that is set empty is left out. */
   addCaller(topics: Topics): Promise<Endpoint> {
     const id = randomBytes(6).toString('hex');
-    return this.addEndpoint(CALLER_IDENTITY, topics, {
+    const attributes = Object.entries({
       'sip.callID': `SCL_${id}`,
       'sip.callIDFull': `${id}@voicelane.invalid`,
+      'sip.callTag': id,
       'sip.callStatus': 'active',
+      'sip.hostname': 'voicelane.invalid',
+      [RULE_ATTRIBUTE]: 'SDR_voicelane',
       'sip.trunkID': 'ST_voicelane',
       'sip.trunkPhoneNumber': '+15555550199',
       ...this.setup.attributes,
     });
+    return this.addEndpoint(CALLER_IDENTITY, topics, Object.fromEntries(attributes.filter(([, value]) => value)));
+  }
+
+  get isInbound(): boolean {
+    return this.setup.attributes[RULE_ATTRIBUTE] !== '';
   }
 
   async addEndpoint(identity: string, topics: Topics, sipAttributes?: Record<string, string>): Promise<Endpoint> {

@@ -4,7 +4,7 @@ import { judgeCounters, MAX_SPEECH_CONCEALED_MS, overlapMs } from '../../../tran
 import type { Endpoint } from '../../../transport/endpoint.js';
 import type { Reading } from '../../../transport/relay-messages.js';
 import { machineMs, SAMPLES_PER_MS, Timeline } from '../../../transport/timeline.js';
-import { type AgentEvent, CallFault, type Line, type LineReport } from '../target.js';
+import { type AgentEvent, CallFault, type Line, type LineReport, type Sight } from '../target.js';
 import { CHAT_TOPIC, type RoomCall } from './room-call.js';
 
 /** How far the caller runs ahead of real time, and so how long it may stall unheard. */
@@ -18,8 +18,7 @@ const STALL_MEND = 'The server or the agent was paused, or the machine was too b
 const BUSY_MEND = 'The machine was too busy to move audio in real time: close other programs.';
 
 /** What is known of the agent's side once a call is over. Times are the machine's. */
-export interface FarReport {
-  readonly showsTools: boolean;
+export interface FarReport extends Sight {
   /** Of the agent's receiver, where it gives them. */
   readonly readings: readonly Reading[];
   /** Where the rig runs the agent's side too: what that lost, and how long it holds the agent's audio back. */
@@ -39,6 +38,10 @@ export interface FarEnd {
   readonly caller: Endpoint;
   /** Called once, with the machine's time of the caller's first sample. */
   start(originMs: number): void;
+  /** Called as the caller sends a turn as text. */
+  noteText?(): void;
+  /** On the call's clock. */
+  nextPlannedMs?(): number | undefined;
   /** Called once, while the room is still open. It never rejects. */
   finish(): Promise<FarReport>;
 }
@@ -77,11 +80,16 @@ export class RoomLine implements Line {
   }
 
   sendText(text: string): void {
+    this.far.noteText?.();
     this.far.caller.send({ type: 'text', atMs: this.#nextAtMs, topic: CHAT_TOPIC, text });
   }
 
   sendDtmf(digit: string): void {
     this.far.caller.send({ type: 'dtmf', atMs: this.#nextAtMs, digit });
+  }
+
+  nextPlannedMs(): number | undefined {
+    return this.far.nextPlannedMs?.();
   }
 
   hangUp(speech: Parameters<Line['hangUp']>[0]): Promise<LineReport> {
@@ -132,6 +140,10 @@ export class RoomLine implements Line {
     return {
       events: this.#takeEvents(Infinity),
       showsTools: far.showsTools,
+      toolGap: far.toolGap,
+      listedTools: far.listedTools,
+      unjudgeable: far.unjudgeable,
+      echoWarmUpMs: far.echoWarmUpMs,
       pathDelayMs: thereMs + backMs + (far.heldMs ?? 0),
       rtc,
       callerRtc,

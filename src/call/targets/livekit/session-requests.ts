@@ -5,7 +5,7 @@ import { withDeadline } from '../../../transport/deadline.js';
 import { type AgentMessages, SESSION_TOPIC } from './agent-messages.js';
 
 type Response = AgentSession.SessionResponse['response'];
-type Question = 'ping' | 'getFrameworkInfo' | 'getRtcStats' | 'getChatHistory';
+type Question = 'ping' | 'getFrameworkInfo' | 'getRtcStats' | 'getChatHistory' | 'getAgentInfo' | 'getSessionState';
 
 /** A version goes into shareable reports, so it may hold nothing else. */
 const VERSION_WORD = /^[\w.+-]{1,32}$/;
@@ -37,6 +37,16 @@ export class SessionRequests {
   async history(): Promise<AgentSession.ChatContext_ChatItem[] | undefined> {
     const answer = await this.#ask('getChatHistory');
     return answer?.case === 'getChatHistory' ? answer.value.items : undefined;
+  }
+
+  async agentInfo(): Promise<AgentSession.SessionResponse_GetAgentInfoResponse | undefined> {
+    const answer = await this.#ask('getAgentInfo');
+    return answer?.case === 'getAgentInfo' ? answer.value : undefined;
+  }
+
+  async options(): Promise<Record<string, string> | undefined> {
+    const answer = await this.#ask('getSessionState');
+    return answer?.case === 'getSessionState' ? answer.value.options : undefined;
   }
 
   /** Of the caller's track. `none` from a framework that keeps no statistics. */

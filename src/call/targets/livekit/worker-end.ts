@@ -1,14 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { maskSecrets } from '../../../secrets.js';
+import { withDeadline } from '../../../transport/deadline.js';
 import type { FromEndpoint } from '../../../transport/endpoint-messages.js';
 import type { Endpoint } from '../../../transport/endpoint.js';
 import type { Reading } from '../../../transport/relay-messages.js';
 import { machineMs } from '../../../transport/timeline.js';
-import { CallFault } from '../target.js';
+import { AgentCrash, CallFault } from '../target.js';
 import { AGENT_TOPICS, AgentMessages } from './agent-messages.js';
-import { JOB_CRASHED, providerFault } from './causes.js';
+import { faultInAgent, JOB_CRASHED } from './causes.js';
 import { offerCall } from './dispatch.js';
+import { unjudgeableOffCloud } from './hosting.js';
 import { seconds } from './limits.js';
-import { loggedToolCalls } from './log-lines.js';
+import { loggedTools } from './log-lines.js';
 import { ProcessorWait } from './processor-wait.js';
 import type { RoomCall } from './room-call.js';
 import type { FarEnd, FarReport } from './room-line.js';
@@ -26,16 +29,25 @@ const LAST_WORDS_MS = 300;
 const PACKET_GAP_MS = 600;
 const WATCH_MS = 100;
 const COUNTERS_POLL_MS = 400;
-const ROOM_NAME = /voicelane-[\da-f]{8}-[\da-f-]{27}/;
+/** The default of both frameworks. No session tells its own. */
+const ECHO_WARM_UP_MS = 3000;
 const CRASH_MEND = 'Its job crashed, was killed or hangs: see its log.';
+
+/** What the agent file says of each call. */
+export interface Job {
+  readonly metadata?: string;
+  /** The agent is hosted on LiveKit Cloud, and this worker is not. */
+  readonly standsInForCloud: boolean;
+}
 
 /** Has a worker's agent join the room. `versions` learns its framework. */
 export async function connectWorker(
   call: RoomCall,
   worker: WorkerProcess | string,
   versions: Record<string, string>,
+  job: Job,
 ): Promise<FarEnd> {
-  const end = new WorkerEnd(call, await call.addCaller(AGENT_TOPICS), worker, versions);
+  const end = new WorkerEnd(call, await call.addCaller(AGENT_TOPICS), worker, versions, job);
   try {
     await end.waitUntilReady();
     return end;
@@ -53,13 +65,15 @@ class WorkerEnd implements FarEnd {
   readonly #readings: Reading[] = [];
   readonly #watch = setInterval(() => this.#look(), WATCH_MS).unref();
   readonly #beganAtMs = machineMs();
-  #lookedAtMs = this.#beganAtMs;
+  #evidenceSeen = '';
   #lastMessageAtMs = 0;
   #state?: string;
   #isReady = false;
   #isOver = false;
   #left?: Promise<void>;
+  #hungUpAtMs?: number;
   #isProbing = false;
+  #interruption?: string;
   #processorWait?: ProcessorWait;
 
   constructor(
@@ -67,10 +81,12 @@ class WorkerEnd implements FarEnd {
     readonly caller: Endpoint,
     readonly worker: WorkerProcess | string,
     readonly versions: Record<string, string>,
+    readonly job: Job,
   ) {
     this.#own = typeof worker === 'string' ? undefined : worker;
     this.#messages = new AgentMessages(call.setup.rung, (event) => call.emit(event));
     this.#requests = new SessionRequests(caller, this.#messages, call.limits.answerMs);
+    this.#messages.tools.onStale = (what) => void (this.#isReady && this.#refresh(what));
     caller.listen((message) => this.#hear(message));
   }
 
@@ -78,7 +94,7 @@ class WorkerEnd implements FarEnd {
     const { call, caller } = this;
     const { joinMs, readyMs } = call.limits;
     await call.waitUntilJoined(() => caller.hasJoined);
-    await offerCall(call, caller, this.worker);
+    await offerCall(call, caller, this.worker, this.job.metadata);
     if (!(await call.waitFor(() => caller.peerAttributes, joinMs))) {
       throw new CallFault(
         `the agent did not join within ${seconds(joinMs)}`,
@@ -104,34 +120,72 @@ class WorkerEnd implements FarEnd {
   start(): void {
     // The frameworks hold their greeting until somebody subscribes, so none of it comes before the clock starts.
     this.caller.send({ type: 'listen' });
-    void this.#requests.framework().then((version) => version && (this.versions.livekit_agents = version));
+    void this.#askAboutAgent();
     void this.#pollCounters();
     if (this.#own?.pid) this.#processorWait = new ProcessorWait(this.#own.pid);
   }
 
+  noteText(): void {
+    this.#messages.tools.turns.note('sent');
+  }
+
+  /** A tool that is still running may end at any moment. */
+  nextPlannedMs(): number | undefined {
+    return this.#messages.tools.calls.isRunning ? 0 : undefined;
+  }
+
   async finish(): Promise<FarReport> {
+    const { call, versions } = this;
     const messages = this.#messages;
     this.#isOver = true;
     this.#processorWait?.stop();
-    const canAnswer = this.#isReady && !this.#left && !this.call.fault;
-    const [history] = canAnswer ? await Promise.all([this.#requests.history(), this.#requests.ping()]) : [];
-    if (canAnswer && !history && this.#isSilentFor(PACKET_GAP_MS)) this.#failAsGone();
+    const canAnswer = this.#isReady && !this.#left && !call.fault;
+    const [history] = canAnswer ? await Promise.all([this.#requests.history(), this.#askAboutAgent()]) : [];
+    if (canAnswer && !history && (await this.#isFrozen())) this.#failAsGone();
     await this.#left;
     clearInterval(this.#watch);
     this.#look();
-    const lines = this.#linesSince(this.#beganAtMs);
     messages.advance(machineMs());
     messages.flush();
-    messages.tools.settle(history ?? []);
-    if (!history) messages.tools.settleFromLog(loggedToolCalls(lines));
+    const logged = this.#own?.logsTools ? loggedTools(this.#lines) : undefined;
+    const hasHungUp = this.#hungUpAtMs !== undefined;
+    // A message breaks off when the agent hangs up in the middle of it, and the log makes up for that.
+    const wholeUntilMs = logged && hasHungUp ? this.#hungUpAtMs! - LAST_WORDS_MS : Infinity;
+    const hasGap = (messages.gapAtMs ?? Infinity) < wholeUntilMs;
+    const turnTaking = { interruption: this.#interruption, usesTurnDetector: messages.usesTurnDetector };
+    const fault = this.#faultInAgent();
     return {
-      showsTools: messages.hasSession && !messages.hasGap,
+      showsTools: messages.hasSession && !hasGap,
+      ...messages.tools.settle({ history, logged, hasHungUp, framework: versions.livekit_agents }),
+      ...(!messages.hasSession && { toolGap: undefined }),
+      unjudgeable: this.job.standsInForCloud ? unjudgeableOffCloud(turnTaking) : undefined,
+      echoWarmUpMs: messages.hasSession && call.isInbound ? ECHO_WARM_UP_MS : undefined,
       readings: this.#readings,
       // Only the frameworks are known to keep sending.
       longestGapMs: messages.hasSession ? this.caller.longestGapMs : undefined,
       starvedMs: this.#processorWait?.starvedMs,
-      fault: providerFault(messages.errors, lines),
+      // An exception that follows a fault of the rig may have been caused by it.
+      fault: fault instanceof AgentCrash ? (call.fault ?? fault) : fault,
     };
+  }
+
+  async #askAboutAgent(): Promise<void> {
+    const requests = this.#requests;
+    const [framework, options] = await Promise.all([requests.framework(), requests.options(), this.#refresh('tools')]);
+    if (framework) this.versions.livekit_agents = framework;
+    this.#interruption ??= options?.interruption;
+  }
+
+  async #refresh(what: 'tools' | 'history'): Promise<void> {
+    const { lists, calls } = this.#messages.tools;
+    if (what === 'tools') {
+      const info = await this.#requests.agentInfo();
+      if (info) lists.readInfo(info);
+    } else {
+      const askedAtMs = machineMs();
+      const history = await this.#requests.history();
+      if (history && !this.#isOver) calls.readHistory(history, askedAtMs);
+    }
   }
 
   #hear(message: FromEndpoint): void {
@@ -153,17 +207,17 @@ class WorkerEnd implements FarEnd {
     this.#look();
     if (!onPurpose) this.call.fail(new CallFault('the agent dropped out of the call', `${CRASH_MEND} (${reason})`));
     else if (!wasReady) this.call.fail(new CallFault('the agent left before it was ready', CRASH_MEND));
-    else if (!this.call.fault) this.call.emit({ type: 'hang-up', atMs });
+    else if (!this.call.fault) {
+      this.#hungUpAtMs = atMs;
+      this.call.emit({ type: 'hang-up', atMs });
+    }
   }
 
   /** The server takes many seconds to miss a participant that died, so nearer signs are watched. */
   #look(): void {
     const { call } = this;
-    const lines = this.#linesSince(this.#lookedAtMs);
-    this.#lookedAtMs = machineMs();
+    this.#lookForCrash();
     if (this.#own?.fault) call.fail(this.#own.fault);
-    if (lines.some((line) => JOB_CRASHED.test(line)))
-      call.fail(new CallFault("the agent's job crashed", 'The end of its log should say why.'));
     if (this.#isOver || this.#isProbing || !this.#isSilentFor(call.limits.stalledMs - call.limits.answerMs)) return;
     this.#isProbing = true;
     void this.#requests.ping().then((isAlive) => {
@@ -172,20 +226,48 @@ class WorkerEnd implements FarEnd {
     });
   }
 
+  #lookForCrash(): void {
+    const lines = this.#lines;
+    const evidence = `${this.#messages.errors.length} ${lines.length} ${lines.at(-1)}`;
+    if (evidence === this.#evidenceSeen) return;
+    this.#evidenceSeen = evidence;
+    const fault = this.#faultInAgent();
+    if (fault instanceof AgentCrash) this.call.fail(fault);
+    else if (lines.some((line) => JOB_CRASHED.test(line)))
+      this.call.fail(new CallFault("the agent's job crashed", 'The end of its log should say why.'));
+  }
+
+  #faultInAgent(): CallFault | undefined {
+    const mask = this.#own?.mask ?? ((text: string) => maskSecrets(text, this.call.env));
+    return faultInAgent(this.#messages.errors.map(mask), this.#lines);
+  }
+
   /** Only of an agent with a session, which can be asked: any other may just have muted its track. */
   #isSilentFor(ms: number): boolean {
-    const lastSignAtMs = Math.max(this.caller.lastPacketAtMs ?? Infinity, this.#lastMessageAtMs);
+    // One that answers in text alone sends no packets.
+    const lastPacketAtMs = this.caller.lastPacketAtMs ?? (this.#isReady ? 0 : Infinity);
+    const lastSignAtMs = Math.max(lastPacketAtMs, this.#lastMessageAtMs);
     return this.#messages.hasSession && !this.#left && machineMs() - lastSignAtMs > ms;
+  }
+
+  /** Of an agent that has just left a question unanswered. One without a session is asked through its client. */
+  async #isFrozen(): Promise<boolean> {
+    const { caller } = this;
+    if (this.#messages.hasSession) return this.#isSilentFor(PACKET_GAP_MS);
+    if (machineMs() - (caller.lastPacketAtMs ?? 0) <= PACKET_GAP_MS) return false;
+    const alive = new Promise<boolean>((resolve) =>
+      caller.listen(({ type }) => type === 'peer-alive' && resolve(true)),
+    );
+    caller.send({ type: 'probe' });
+    return !(await withDeadline(alive, this.call.limits.answerMs, 'no answer').catch(() => false)) && !this.#left;
   }
 
   #failAsGone(): void {
     this.call.fail(new CallFault('the agent stopped answering in the call', CRASH_MEND));
   }
 
-  /** Without the lines of an earlier call's job, which may still be ending. */
-  #linesSince(atMs: number): string[] {
-    const { room } = this.call;
-    return this.#own?.linesSince(atMs).filter((line) => (ROOM_NAME.exec(line)?.[0] ?? room) === room) ?? [];
+  get #lines(): string[] {
+    return this.#own?.linesSince(this.#beganAtMs) ?? [];
   }
 
   async #pollCounters(): Promise<void> {

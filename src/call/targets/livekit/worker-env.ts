@@ -16,6 +16,8 @@ export function workerEnv(server: ServerAccess, agentName: string, inherited: En
   const env: NodeJS.ProcessEnv = {
     NUM_CPUS: String(Math.ceil(availableParallelism() * CLAIMED_CPUS_PER_CORE)),
     PYTHONUNBUFFERED: '1',
+    // Python logs tool calls only at this level, and one that ends the call may show nowhere else.
+    LIVEKIT_LOG_LEVEL: 'DEBUG',
     ...clientEnv(server.url, inheritedEnv(inherited)),
     ...given,
     LIVEKIT_URL: server.url,

@@ -9,7 +9,7 @@ import type { AgentSpec } from '../agent-file.js';
 import { CallFault } from '../target.js';
 import { CANNOT_CONNECT, exitCause, OTHER_SERVER_MEND, REGISTERED } from './causes.js';
 import { type Limits, seconds } from './limits.js';
-import { readableTail } from './log-lines.js';
+import { levelOf, readableTail } from './log-lines.js';
 import { workerEnv } from './worker-env.js';
 
 /** Asked to stop, a worker waits up to an hour for its jobs. */
@@ -18,17 +18,20 @@ export const WORKER_GRACE_MS = 3000;
 const SERVER_WORD_MS = 1000;
 const POLL_MS = 50;
 const KEPT_LINES = 2000;
-const KEPT_CHARACTERS = 16_000;
+const KEPT_CHARACTERS = 64_000;
 const LOGGED_NAME = /"agent_?name": ?"([^"]*)"/i;
+const LOGGED_JOB = /"job_?id": ?"(AJ_\w+)"/i;
 const LOGGED_URL = /"url": ?"(\w+:\/\/[^"]+)"/;
 
 /** One run of a worker's command. */
 export class WorkerProcess {
   readonly #child: Child;
-  readonly #mask: (text: string) => string;
+  readonly mask: (text: string) => string;
   readonly #workersBefore: number;
   readonly #startedAtMs = machineMs();
-  readonly #lines: { readonly atMs: number; readonly text: string }[] = [];
+  readonly #lines: { readonly atMs: number; readonly text: string; readonly jobAtMs?: number }[] = [];
+  /** When each job first showed in the log. */
+  readonly #jobs = new Map<string, number>();
   #saidRegisteredAtMs?: number;
   /** The name that it answers to. An older framework ignores ours, and keeps its own or none. */
   agentName = `voicelane-${randomBytes(4).toString('hex')}`;
@@ -36,6 +39,8 @@ export class WorkerProcess {
   fault?: CallFault;
   /** Whether it has registered, or taken a job. One that never did would fail again in the same way. */
   hasWorked = false;
+  /** Whether its log is known to hold every tool call. */
+  logsTools = false;
 
   constructor(
     spec: AgentSpec,
@@ -45,7 +50,7 @@ export class WorkerProcess {
     readonly limits: Limits,
   ) {
     const env = workerEnv(server, this.agentName, inherited, spec.env);
-    this.#mask = secretMasker(env, spec.env, inherited);
+    this.mask = secretMasker(env, spec.env, inherited);
     this.#workersBefore = server.workers?.length ?? 0;
     this.#child = startChild(command, [], {
       cwd: spec.dir,
@@ -102,9 +107,9 @@ export class WorkerProcess {
     );
   }
 
-  /** Masked. */
+  /** Masked, and without the lines of an earlier job, which may still be ending. */
   linesSince(atMs: number): string[] {
-    return this.#lines.filter((line) => line.atMs >= atMs).map(({ text }) => text);
+    return this.#lines.filter((line) => (line.jobAtMs ?? line.atMs) >= atMs).map(({ text }) => text);
   }
 
   logTail(): string {
@@ -120,7 +125,13 @@ export class WorkerProcess {
     // What it prints on being stopped would push the cause out of sight.
     if (!line.trim() || this.fault) return;
     const plain = stripVTControlCharacters(line);
-    this.#lines.push({ atMs: machineMs(), text: this.#mask(plain).slice(0, KEPT_CHARACTERS) });
+    const { showsTools, isNoise } = levelOf(plain);
+    this.logsTools ||= showsTools;
+    if (isNoise) return;
+    const [atMs, job] = [machineMs(), LOGGED_JOB.exec(plain)?.[1]];
+    if (job && !this.#jobs.has(job)) this.#jobs.set(job, atMs);
+    const text = this.mask(plain).slice(0, KEPT_CHARACTERS);
+    this.#lines.push({ atMs, text, jobAtMs: this.#jobs.get(job ?? '') });
     if (this.#lines.length > KEPT_LINES) this.#lines.shift();
     if (this.hasWorked) return;
     if (CANNOT_CONNECT.test(plain))
