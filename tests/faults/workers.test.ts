@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { CallFault } from '../../src/call/targets/target.js';
+import { AgentCrash, CallFault } from '../../src/call/targets/target.js';
 import { packagePath } from '../../src/paths.js';
 import { startServer } from '../../src/transport/server/local-server.js';
 import { envFor, envWithoutLiveKit, noLiveKit } from '../support/livekit.js';
@@ -73,7 +73,7 @@ describe.skipIf(skip)('a worker that stays unnamed', () => {
     const call = await greeted(target).finally(() => rmSync(join(spec.dir, 'slow-join')));
     expect(readFileSync(join(spec.dir, 'jobs'), 'utf8').trim().split('\n')).toHaveLength(1);
     call.line.sendText('who am I');
-    await call.untilSaid('kind 3 active');
+    await call.untilSaid('kind 3 active SDR_voicelane');
     for (const text of ['wait', 'wait long']) {
       call.line.sendText(text);
       await call.until(() => call.texts('heard').includes(text));
@@ -83,6 +83,7 @@ describe.skipIf(skip)('a worker that stays unnamed', () => {
     }
     expect((await call.hangUp()).fault).toBeUndefined();
     expect(call.of('tool').map(({ args }) => args)).toEqual([{ ms: 1000 }, { ms: 600_000 }]);
+    expect(call.of('tool')[1]).toMatchObject({ isError: true, mayHaveActed: true });
     expect(target.versions.livekit_agents).toMatch(/^js \d/);
   });
 
@@ -116,12 +117,39 @@ describe.skipIf(skip)('a worker that stays unnamed', () => {
     expect(await call.hangUp()).toMatchObject({ showsTools: false, fault: undefined });
   });
 
+  test.each([1, 2])('is a fault when it has no session and freezes, at rung %i', async (rung) => {
+    const call = await dial(target, rung, { 'test.mode': 'plain' });
+    call.line.sendText('pay');
+    await call.untilSaid('got pay');
+    const job = pidsOf(spec).at(-1);
+    process.kill(job, 'SIGSTOP');
+    onTestFinished(() => void process.kill(job, 'SIGCONT'));
+    await call.wait(1500);
+    expect((await call.hangUp()).fault.message).toBe('the agent stopped answering in the call');
+  });
+
+  test('is no fault when it has no session and sends no packets, but runs', async () => {
+    const call = await dial(target, 1, { 'test.mode': 'plain' });
+    call.line.sendText('hush');
+    await call.untilSaid('got hush');
+    await call.wait(1500);
+    expect((await call.hangUp()).fault).toBeUndefined();
+  });
+
+  test('meets an outbound call when sip.ruleID is set empty', async () => {
+    const call = await dial(target, 1, { 'sip.ruleID': '' });
+    call.line.sendText('who am I');
+    await call.untilSaid('kind 3 active undefined');
+    expect((await call.hangUp()).echoWarmUpMs).toBeUndefined();
+  });
+
   test('is a fault, not a hang-up, when its job dies', async () => {
     Object.assign(limits, { stalledMs: 2000, answerMs: 1000 });
     const call = await greeted(target);
     call.line.sendText('crash');
     const fault = await faultOf(call.wait(20_000));
     expect(fault.message).toMatch(/crashed|stopped answering/);
+    expect(fault).not.toBeInstanceOf(AgentCrash);
     await call.hangUp();
     expect(call.of('hang-up')).toEqual([]);
   });

@@ -6,7 +6,7 @@ import { concatSamples } from '../../src/audio/clip.js';
 import { LocalSpeech } from '../../src/call/local-speech.js';
 import { openTarget } from '../../src/call/targets/open-target.js';
 import { packagePath } from '../../src/paths.js';
-import { installExample } from './examples.js';
+import { installExample, installOldPython } from './examples.js';
 import { envWithoutLiveKit } from './livekit.js';
 import { tone } from './signals.js';
 
@@ -20,20 +20,40 @@ export const specOf = (runs, fields = {}) => ({
   tools: 'sandboxed',
   dir: tmpdir(),
   env: {},
+  allowTools: [],
   ...fields,
 });
 export const moduleSpec = (module) => specOf({ kind: 'module', load: async () => module });
 export const open = (spec, options = {}) =>
   openTarget(spec, { transport: 'livekit', env: envWithoutLiveKit(), speech: new LocalSpeech(), ...options });
 
-/** The tone worker in a new folder, which the test must remove, with the example's packages. */
-export async function workerSpec(env = {}) {
+/** A test agent in a new folder, which the test must remove, with the example's packages. */
+async function copyAgent(name) {
   const dir = mkdtempSync(join(tmpdir(), 'voicelane-test-'));
-  cpSync(packagePath('tests', 'support', 'tone-agent'), dir, { recursive: true });
+  cpSync(packagePath('tests', 'support', name), dir, { recursive: true });
   symlinkSync(join(await installExample('livekit-agent'), 'node_modules'), join(dir, 'node_modules'));
   writeFileSync(join(dir, 'package.json'), '{ "type": "module" }');
-  const command = `"${process.execPath}" worker.js start`;
-  return specOf({ kind: 'command', command }, { dir, env: { HEALTH_PORT: String(await getPort()), ...env } });
+  return dir;
+}
+
+const NODE_WORKER = `"${process.execPath}" worker.js start`;
+
+/** The tone worker. */
+export async function workerSpec(env = {}) {
+  const dir = await copyAgent('tone-agent');
+  return specOf(
+    { kind: 'command', command: NODE_WORKER },
+    { dir, env: { HEALTH_PORT: String(await getPort()), ...env } },
+  );
+}
+
+/** The tool worker's folder, and its command in one of the frameworks. */
+export async function toolWorker(framework: 'JavaScript' | 'Python' | 'old Python') {
+  const dir = await copyAgent('tool-agent');
+  if (framework === 'JavaScript') return { dir, command: NODE_WORKER };
+  const python =
+    framework === 'Python' ? join(await installExample('python-agent'), '.venv/bin/python') : await installOldPython();
+  return { dir, command: `"${python}" worker.py start` };
 }
 
 /** The processes that the tone worker has recorded, its own first. */

@@ -96,10 +96,12 @@ const tools = [
 async function bePlain(room) {
   const source = new AudioSource(RATE_HZ, 1);
   room.registerTextStreamHandler('lk.chat', async (reader) => {
-    await source.captureFrame(voiceFrame());
-    await room.localParticipant.sendText(`got ${await reader.readAll()}`, { topic: 'lk.transcription' });
+    const text = await reader.readAll();
+    if (text === 'hush') await room.localParticipant.unpublishTrack(publication.sid);
+    else await source.captureFrame(voiceFrame());
+    await room.localParticipant.sendText(`got ${text}`, { topic: 'lk.transcription' });
   });
-  await room.localParticipant.publishTrack(
+  const publication = await room.localParticipant.publishTrack(
     LocalAudioTrack.createAudioTrack('voice', source),
     new TrackPublishOptions(),
   );
@@ -125,7 +127,10 @@ export default defineAgent({
     const actions = {
       bye: () => ctx.shutdown('done'),
       crash: () => process.kill(process.pid, 'SIGKILL'),
-      'who am I': () => session.say(`kind ${kind} ${attributes['sip.callStatus']}`, { addToChatCtx: false }),
+      'who am I': () =>
+        session.say(`kind ${kind} ${attributes['sip.callStatus']} ${attributes['sip.ruleID']}`, {
+          addToChatCtx: false,
+        }),
     };
     const textInputCallback = (_, { text }) => {
       if (actions[text]) return void actions[text]();

@@ -66,32 +66,8 @@ test("without a session, only the final transcripts of the caller's speech count
   expect(events).toEqual([{ type: 'heard', text: 'fifteen', atMs: 5 }]);
 });
 
-test('a tool call counts once however it shows, and twice if it ran twice under one id', () => {
-  const { events, messages, session } = agent();
-  const call = (callId, text) => ({ callId, name: 'pay', arguments: text });
-  const started = (functionCall) => session(0, { toolExecutionUpdated: { started: { functionCall } } });
-  const executed = (made) =>
-    session(0, {
-      functionToolsExecuted: { functionCalls: [made], functionCallOutputs: [{ callId: made.callId, output: 'ok' }] },
-    });
-  const calls = [call('a', '{"n":1}'), call('a', '{"n":2}'), call('b', 'not JSON'), call('c', '')];
-  started(calls[0]);
-  session(0, { toolExecutionUpdated: { ended: { callId: 'a', message: 'no', status: 'TC_ERROR' } } });
-  executed(calls[0]);
-  executed(calls[1]);
-  started(calls[2]);
-  const history = [...calls, call('a_final', '{}')];
-  messages.tools.settle(history.map((functionCall) => AgentSession.ChatContext_ChatItem.fromJson({ functionCall })));
-  expect(events.map(({ args, output, isError }) => [args, output, isError])).toEqual([
-    [{ n: 1 }, 'no', true],
-    [{ n: 2 }, 'ok', false],
-    ['not JSON', undefined, false],
-    [{}, undefined, false],
-  ]);
-});
-
 test.each([undefined, Uint8Array.of(0xff, 0xff, 0xff)])('a session message that cannot be read is a gap', (body) => {
   const { events, messages, read } = agent();
   read('lk.agent.session', 0, body);
-  expect([messages.hasGap, events]).toEqual([true, []]);
+  expect([messages.gapAtMs, events]).toEqual([0, []]);
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { providerFault } from '../../../../src/call/targets/livekit/causes.js';
+import { faultInAgent } from '../../../../src/call/targets/livekit/causes.js';
 import { readableTail } from '../../../../src/call/targets/livekit/log-lines.js';
 import { workerEnv } from '../../../../src/call/targets/livekit/worker-env.js';
 import { InputError } from '../../../../src/errors.js';
@@ -52,7 +52,7 @@ test.each([
   [["type='stt_error' error=APIConnectionError('reset') recoverable=True"], [], /^none/],
   [[], ['the bank said status 403', 'user said: rate limit 429'], /^none/],
 ])("a provider's fault in %j and %j is %s", (errors, log, message) => {
-  expect(providerFault(errors, log)?.message ?? 'none').toMatch(message);
+  expect(faultInAgent(errors, log)?.message ?? 'none').toMatch(message);
 });
 
 test('JSON logs are shown as their level, message and error', () => {
