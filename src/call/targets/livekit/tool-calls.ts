@@ -30,15 +30,19 @@ export interface Run {
   /** Its turn has given it an output. */
   isListed?: boolean;
   isCancelled?: boolean;
+  /** Its outcome, unless word that it started is still to come. */
+  refusal?: Outcome;
   outcome?: Outcome;
 }
 
 /**
  * Gives each tool call its outcome, once. A call can show as it starts and ends (Python from 1.6.5), when its turn is
- * over, in the history and in the log. Ids are only matched off against each other, as some models use one for every call.
+ * over, in the history and in the log. Those signs overtake each other. Ids are only matched off against each other, as some models use one for every call.
  */
 export class ToolCalls {
   readonly #runs: Run[] = [];
+  /** Ends that overtook their start, by id. */
+  readonly #earlyEnds = new Map<string, [status: AgentSession.ToolCallStatus, output?: string]>();
   /** The latest call since the caller's last turn. */
   #latest?: Run;
   /** Whether a call that was taken for done turned out to have failed or run on, behind a notice of the agent's own wording. */
@@ -50,7 +54,7 @@ export class ToolCalls {
   ) {}
 
   get isRunning(): boolean {
-    return this.#runs.some((run) => !run.outcome && !run.isCancelled);
+    return this.#runs.some((run) => !run.outcome && !run.isCancelled && !run.refusal);
   }
 
   /** Whether a call is running whose end only the history will show. */
@@ -67,7 +71,11 @@ export class ToolCalls {
   }
 
   started(call: Call): void {
-    this.#add(call).isTracked = true;
+    const shown = this.#runs.find((run) => run.call.callId === call.callId && !run.isTracked);
+    Object.assign(shown ?? this.#add(call), { isTracked: true, refusal: undefined });
+    const end = this.#earlyEnds.get(call.callId);
+    this.#earlyEnds.delete(call.callId);
+    if (end) this.ended(call.callId, ...end);
   }
 
   updated(callId: string): void {
@@ -77,7 +85,7 @@ export class ToolCalls {
 
   ended(callId: string, status: AgentSession.ToolCallStatus, output?: string): void {
     const run = this.#open(callId);
-    if (!run) return;
+    if (!run) return void this.#earlyEnds.set(callId, [status, output]);
     // Left open, since a tool that ends the call is cancelled by that.
     if (status === AgentSession.ToolCallStatus.TC_CANCELLED) return void (run.isCancelled = true);
     // With no result to tell, the agent has said all that it will since the call began.
@@ -143,9 +151,11 @@ export class ToolCalls {
       if (run && !run.outcome) this.#end(run, { output: message, isError: true }, run.seenAtMs);
       else if (run && !run.outcome?.isError) this.hasMisread = true;
     }
-    const hangUp = hasHungUp && latest && !latest.outcome && !latest.isInBackground ? latest : undefined;
+    const hangUp =
+      hasHungUp && latest && !(latest.outcome ?? latest.refusal) && !latest.isInBackground ? latest : undefined;
     for (const run of this.#runs) {
-      if (!run.outcome) this.#end(run, run === hangUp ? { isError: false } : UNKNOWN_END, run.seenAtMs);
+      if (!run.outcome)
+        this.#end(run, run === hangUp ? { isError: false } : (run.refusal ?? UNKNOWN_END), run.seenAtMs);
     }
     return hangUp !== undefined;
   }
@@ -157,10 +167,10 @@ export class ToolCalls {
     const { name, callId } = run.call;
     const others = this.#runs.filter(({ call }) => call.name === name && call.callId !== callId);
     const running = others.filter(({ outcome, isInBackground }) => isInBackground && !outcome);
+    if (isError || DUPLICATE_NOTICE.test(output ?? '')) this.#end(run, { output, isError: true });
+    else if (PROGRESS_NOTICE.test(output ?? '')) run.isInBackground = true;
     // A session that tracks a tool says so whenever it really starts, however the agent words a refusal.
-    if (isError || DUPLICATE_NOTICE.test(output ?? '') || others.some(({ isTracked }) => isTracked)) {
-      this.#end(run, { output, isError: true });
-    } else if (PROGRESS_NOTICE.test(output ?? '')) run.isInBackground = true;
+    else if (others.some(({ isTracked }) => isTracked)) run.refusal = { output, isError: true };
     else this.#end(run, { output, ...(running.length > 0 ? UNKNOWN_END : { isError }) });
   }
 

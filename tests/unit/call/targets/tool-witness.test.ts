@@ -137,6 +137,32 @@ test('a tool call counts once however it shows, and twice if it ran twice under 
   ]);
 });
 
+const orders = (items) =>
+  items.length === 0 ? [[]] : items.flatMap((item, i) => orders(items.toSpliced(i, 1)).map((rest) => [item, ...rest]));
+
+test.each([
+  ['first', ['a']],
+  ['second', ['a', 'b']],
+])("a tool's %s call is done once, in whatever order its signs come", (_, ids) => {
+  const calls = ids.map((id) => callOf('pay', {}, id));
+  const history = calls.map((functionCall) => AgentSession.ChatContext_ChatItem.fromJson({ functionCall }));
+  const signsOf = (call) => [started(call), ended(call.callId, 'TC_DONE', 'ok'), executed(call)];
+  for (const order of orders([...signsOf(calls.at(-1)), history])) {
+    const tools = [];
+    const seen = new ToolWitness(
+      () => 0,
+      (event) => tools.push(outcomeOf(event)),
+    );
+    for (const sign of [...calls.slice(0, -1).flatMap(signsOf), ...order]) {
+      if (sign === history) seen.calls.readHistory(history, 0);
+      else seen.read(sign);
+    }
+    expect(seen.calls.isRunning).toBe(false);
+    seen.settle({ history, hasHungUp: false });
+    expect(tools).toEqual(ids.map(() => 'pay done'));
+  }
+});
+
 test('an agent that does not give its history may have run anything', () => {
   expect(witness([], { framework: JS })).toMatchObject({ toolGap: expect.stringMatching(/history/), listedTools: [] });
 });
