@@ -5,6 +5,7 @@ import tseslint from 'typescript-eslint';
 
 // A folder of src/ imports only from the folders before it.
 const layers = [
+  'text',
   'audio',
   'channel',
   'speech',

@@ -1,47 +1,41 @@
+import { sameEnds } from '../text/same.js';
+import { isNumeric, type Term } from '../text/term.js';
 import { align, type Step } from './align.js';
-import { NEGATIONS } from './english.js';
-import { type Term, wordTerm } from './term.js';
 
 export interface AlignedTexts {
   readonly said: readonly Term[];
+  /** Where it means what was said, it has the said terms. */
   readonly heard: readonly Term[];
   readonly steps: readonly Step[];
 }
 
-const LONGEST_COMPOUND_LETTERS = 24;
+/** How far, in steps, the two spellings of one thing may lie apart in a first alignment. */
+const REACH = 8;
 
 /**
  * Aligns two texts, after settling the spellings that only the other text can settle:
- * "check out" against "checkout", "I D" against "ID", "three thirty" against "3.30", "fifty" against "$50".
+ * "check out" against "checkout", "ten to three" against "2:50", "fifty" against "$50".
  */
 export function alignTexts(said: readonly Term[], heard: readonly Term[]): AlignedTexts {
   const first = aligned(said, heard);
-  const settled = { said: [] as Term[], heard: [] as Term[] };
-  let differing = { said: [] as Term[], heard: [] as Term[] };
-  const settle = (): void => {
-    const saidTerms = respell(differing.said, differing.heard);
-    for (const term of saidTerms) settled.said.push(term);
-    const heardTerms = respell(differing.heard, saidTerms);
-    const isUnspoken = heardTerms[0]?.isImplied && !settled.said.at(-1)?.unit;
-    for (const term of heardTerms.slice(isUnspoken ? 1 : 0)) settled.heard.push(term);
-    differing = { said: [], heard: [] };
-  };
-  for (const step of first.steps) {
-    const [saidTerm, heardTerm] = termsAt(first, step);
-    const isSame = saidTerm?.text === heardTerm?.text;
-    if (isSame) settle();
-    const into = isSame ? settled : differing;
-    if (saidTerm) into.said.push(saidTerm);
-    if (heardTerm) into.heard.push(heardTerm);
+  const settled = respell(first);
+  const isUnchanged = settled.length === heard.length && settled.every((term, j) => term === heard[j]);
+  const { steps } = isUnchanged ? first : aligned(said, settled);
+  // Whether "one" is a pronoun or "A" a letter was settled by what was said, however its neighbours were heard.
+  for (const { said: i = -1, heard: j = -1 } of steps) {
+    const [saidTerm, heardTerm] = [said[i], settled[j]];
+    if (saidTerm && saidTerm.text === heardTerm?.text) settled[j] = { ...saidTerm, shown: heardTerm.shown };
   }
-  settle();
-  const isSame = (a: readonly Term[], b: readonly Term[]): boolean =>
-    a.length === b.length && a.every((t, i) => t === b[i]);
-  return isSame(settled.said, said) && isSame(settled.heard, heard) ? first : aligned(settled.said, settled.heard);
+  return { said, heard: settled, steps };
 }
 
 export function termsAt(texts: AlignedTexts, step: Step): [said: Term | undefined, heard: Term | undefined] {
   return [texts.said[step.said ?? -1], texts.heard[step.heard ?? -1]];
+}
+
+export function isSameAt(texts: AlignedTexts, step: Step | undefined): boolean {
+  const [said, heard] = termsAt(texts, step ?? {});
+  return said !== undefined && said.text === heard?.text;
 }
 
 function aligned(said: readonly Term[], heard: readonly Term[]): AlignedTexts {
@@ -49,23 +43,47 @@ function aligned(said: readonly Term[], heard: readonly Term[]): AlignedTexts {
   return { said, heard, steps: align(textsOf(said), textsOf(heard)) };
 }
 
-/** Spells terms as `others` do, wherever that is the same speech. */
-function respell(terms: readonly Term[], others: readonly Term[]): Term[] {
-  const spellings = new Set(others.map((term) => term.text));
-  // "Now here" is not "nowhere", and a negation must not vanish into "notable".
-  const canJoin = (term: Term): boolean => !term.isNumber && !NEGATIONS.has(term.text);
-  const respelled: Term[] = [];
-  for (let at = 0; at < terms.length; at++) {
-    let term = terms[at]!;
-    if (term.alternative && spellings.has(term.alternative) && !spellings.has(term.text)) {
-      term = { ...term, text: term.alternative, alternative: term.text };
+/** The heard terms, spelled as the said ones are wherever that is the same speech. */
+function respell(texts: AlignedTexts): Term[] {
+  const { said, heard, steps } = texts;
+  const differs = { said: said.map(() => true), heard: heard.map(() => true) };
+  const isNearDifference = steps.map(() => false);
+  steps.forEach((step, at) => {
+    if (isSameAt(texts, step)) differs.said[step.said!] = differs.heard[step.heard!] = false;
+    else isNearDifference.fill(true, Math.max(0, at - REACH), at + 1);
+  });
+
+  /** The said stretch that the heard one at this step may be, and where both end. */
+  const partnerOf = (at: number, saidFrom: number): { start: number; ends: [number, number] } | undefined => {
+    const j = steps[at]!.heard!;
+    for (let n = 0; n <= 2 * REACH; n++) {
+      const start = steps[at + (n % 2 ? -(n + 1) / 2 : n / 2)]?.said ?? -1;
+      if (start < saidFrom) continue;
+      const ends = sameEnds(said, start, heard, j).find(([saidEnd, heardEnd]) => {
+        const isRespelling = saidEnd - start !== heardEnd - j || said.slice(start, saidEnd).some((term, k) => term.text !== heard[j + k]!.text);
+        const [a, b] = [differs.said.slice(start, saidEnd), differs.heard.slice(j, heardEnd)].map((it) => it.includes(true));
+        return isRespelling && (n === 0 || said[start]!.text === heard[j]!.text ? a || b : a && b);
+      });
+      if (ends) return { start, ends };
     }
-    let compound = '';
-    for (let end = at; terms[end] && canJoin(terms[end]!) && compound.length < LONGEST_COMPOUND_LETTERS; end++) {
-      compound += terms[end]!.text;
-      if (end > at && spellings.has(compound) && !NEGATIONS.has(compound)) [term, at] = [wordTerm(compound), end];
+    return undefined;
+  };
+
+  const result: Term[] = [];
+  let [saidFrom, heardFrom, lastSaid] = [0, 0, -1];
+  steps.forEach(({ said: i, heard: j = -1 }, at) => {
+    if (j < heardFrom) return;
+    const partner = isNearDifference[at] ? partnerOf(at, saidFrom) : undefined;
+    if (partner) {
+      [saidFrom, heardFrom] = partner.ends;
+      for (const term of said.slice(partner.start, saidFrom)) result.push(term);
+      lastSaid = saidFrom - 1;
+      return;
     }
-    respelled.push(term);
-  }
-  return respelled;
+    const term = heard[j]!;
+    const isUnspoken = term.isImplied && term.role === 'unit' && isNumeric(said[lastSaid]) && said[lastSaid + 1]?.role !== 'unit';
+    if (!isUnspoken) result.push(term);
+    lastSaid = i ?? -1;
+  });
+  return result;
 }

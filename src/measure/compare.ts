@@ -1,10 +1,11 @@
+import { languageOf } from '../text/language.js';
+import { readSpeech } from '../text/read.js';
+import { findPhrase, type Span } from '../text/same.js';
+import { isNumeric, showTerm, type Term } from '../text/term.js';
 import { countEdits } from './align.js';
 import { type AlignedTexts, alignTexts, termsAt } from './aligned-texts.js';
-import { defaultMentions, findPhrase, type Mention, type Mentions, namedMentions } from './key-terms.js';
-import { normalise } from './normalise.js';
+import { type Mentions, mentionsIn } from './key-terms.js';
 import { type KeyTermOutcome, keyTermOutcomes } from './outcomes.js';
-import { showTerms, type Term } from './term.js';
-import { languageOf } from './tokens.js';
 
 export type { KeyTermOutcome };
 
@@ -29,19 +30,18 @@ export interface TextComparison {
 export interface CompareOptions {
   said: string;
   heard: string;
-  /** Words or phrases that must arrive. Without any: every number, negation and "yes". */
+  /** Words or phrases that must arrive, besides every value, negation and "yes". */
   keyTerms?: readonly string[];
   /** A language tag. English by default. */
   language?: string;
 }
 
-/** Compares what was heard with what was said, whatever the case, the punctuation and the spelling of numbers. */
+/** Compares what was heard with what was said, by their meaning and not their spelling. */
 export function compareTexts(options: CompareOptions): TextComparison {
   const language = languageOf(options.language);
-  const texts = alignTexts(normalise(options.said, language), normalise(options.heard, language));
-  const mentions = options.keyTerms?.length
-    ? namedMentions(texts, options.keyTerms, language)
-    : defaultMentions(texts, language);
+  const [said, heard] = readSpeech([options.said, options.heard], language);
+  const texts = alignTexts(said!, heard!);
+  const mentions = mentionsIn(texts, options.keyTerms ?? [], language);
   const saidWords = texts.said.flatMap(countedWords);
   const words = alignedWords(texts, mentions);
   // The same digits can make other numbers, as in March 1, 12 and March 11, 2.
@@ -52,27 +52,26 @@ export function compareTexts(options: CompareOptions): TextComparison {
     wordCount: saidWords.length,
     errorCount,
     words,
-    keyTerms: keyTermOutcomes(texts, mentions),
+    keyTerms: keyTermOutcomes(texts, mentions, language),
   };
 }
 
 /** The named terms that the text does not hold, as they were typed. */
 export function keyTermsMissingFrom(said: string, keyTerms: readonly string[], language?: string): string[] {
   const rules = languageOf(language);
-  const terms = normalise(said, rules);
   return keyTerms.filter((keyTerm) => {
-    const phrase = normalise(keyTerm, rules);
-    return phrase.length === 0 || findPhrase(phrase, terms).length === 0;
+    const [phrase, terms] = readSpeech([keyTerm, said], rules);
+    return findPhrase(phrase!, terms!).length === 0;
   });
 }
 
 /** One wrong digit in ten is one error in ten. The zeros that end a round number are one word, like "million". */
 function countedWords(term: Term): string[] {
-  return term.isNumber ? term.text.match(/0{3,15}$|./g)! : [term.text];
+  return isNumeric(term) ? term.text.match(/0{3,15}$|[-\d.]/g)! : [term.text];
 }
 
 function alignedWords(texts: AlignedTexts, mentions: Mentions): AlignedWord[] {
-  const covered = (found: Mention[]): Set<number | undefined> =>
+  const covered = (found: Span[]): Set<number | undefined> =>
     new Set(found.flatMap(({ start, end }) => Array.from({ length: end - start }, (_, i) => start + i)));
   const saidKeys = covered(mentions.said);
   const heardKeys = covered([...mentions.heard, ...mentions.unsaid.flatMap(({ heard }) => heard ?? [])]);
@@ -80,8 +79,8 @@ function alignedWords(texts: AlignedTexts, mentions: Mentions): AlignedWord[] {
     const [said, heard] = termsAt(texts, step);
     return {
       kind: !said ? 'added' : !heard ? 'lost' : said.text === heard.text ? 'same' : 'changed',
-      ...(said && { said: showTerms([said]) }),
-      ...(heard && { heard: showTerms([heard]) }),
+      ...(said && { said: showTerm(said) }),
+      ...(heard && { heard: showTerm(heard) }),
       isKeyTerm: saidKeys.has(step.said) || heardKeys.has(step.heard),
     };
   });

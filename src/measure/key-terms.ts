@@ -1,95 +1,58 @@
-import { NEGATIONS } from './english.js';
-import { type AlignedTexts, termsAt } from './aligned-texts.js';
-import { normalise } from './normalise.js';
-import { isSameTerm, type Term } from './term.js';
-import type { Language } from './tokens.js';
+import type { Language } from '../text/language.js';
+import { readSpeech } from '../text/read.js';
+import { findPhrase, type Span } from '../text/same.js';
+import type { Term } from '../text/term.js';
+import { valuesIn } from '../text/values.js';
+import type { AlignedTexts } from './aligned-texts.js';
 
-/** Where a key term stands in a text, as indices of its terms. Mentions of the same key term share `key`. */
-export interface Mention {
+/** Where a key term stands in a text. Mentions of the same key term share `key`, whatever their units. */
+export interface Mention extends Span {
   readonly key: string;
-  readonly start: number;
-  readonly end: number;
+  /** Where a number's unit begins, or the words that it counts. Otherwise it is `end`. */
+  readonly unitAt: number;
 }
 
 export interface Mentions {
   readonly said: Mention[];
   readonly heard: Mention[];
   /** Named terms that the said text does not hold, with where they were heard, if they were. */
-  readonly unsaid: { readonly phrase: readonly Term[]; readonly heard: Mention | undefined }[];
+  readonly unsaid: { readonly phrase: readonly Term[]; readonly heard: Span | undefined }[];
 }
 
-/** Every number, negation and "yes". */
-export function defaultMentions(texts: AlignedTexts, language: Language): Mentions {
-  const isKey = (term: Term): boolean =>
-    term.isNumber ? !term.isPronoun : language.isEnglish && (term.text === 'yes' || NEGATIONS.has(term.text));
-  const mentions: Mentions = { said: [], heard: [], unsaid: [] };
-  const mention = (term: Term, start: number): Mention => ({ key: term.text, start, end: start + 1 });
-  for (const step of texts.steps) {
-    const [said, heard] = termsAt(texts, step);
-    if (said && isKey(said)) mentions.said.push(mention(said, step.said!));
-    // Whether "one" is a pronoun was settled by what was said, however its neighbours were heard.
-    if (heard && isKey(said?.text === heard.text ? said : heard)) mentions.heard.push(mention(heard, step.heard!));
-  }
-  return mentions;
-}
+const keyOf = (terms: readonly Term[]): string => terms.map((term) => term.text).join(' ');
 
-export function namedMentions(texts: AlignedTexts, keyTerms: readonly string[], language: Language): Mentions {
-  const mentions: Mentions = { said: [], heard: [], unsaid: [] };
-  const phrases = keyTerms.map((keyTerm) => normalise(keyTerm, language)).filter((phrase) => phrase.length > 0);
-  for (const phrase of new Map(phrases.map((terms) => [keyOf(terms), terms])).values()) {
+/** Every value of the two texts, and every mention of a named term. */
+export function mentionsIn(texts: AlignedTexts, keyTerms: readonly string[], language: Language): Mentions {
+  const named: Mentions = { said: [], heard: [], unsaid: [] };
+  const phrases = keyTerms.flatMap((keyTerm) => readSpeech([keyTerm], language)).filter((phrase) => phrase.length > 0);
+  for (const [key, phrase] of new Map(phrases.map((terms) => [keyOf(terms), terms]))) {
+    const [said, heard] = [findPhrase(phrase, texts.said), findPhrase(phrase, texts.heard)];
+    if (said.length === 0) named.unsaid.push({ phrase, heard: heard[0] });
     // Where the text has both "Smith" and "S M I T H", the term means the one that is written like it.
-    const find = findExactly(phrase, texts.said).length > 0 ? findExactly : findPhrase;
-    const [said, heard] = [find(phrase, texts.said), find(phrase, texts.heard)];
-    if (said.length === 0) {
-      mentions.unsaid.push({ phrase, heard: heard[0] });
-    } else {
-      mentions.said.push(...said);
-      mentions.heard.push(...heard);
+    const isAlike = (terms: readonly Term[], { start, end }: Span): boolean => keyOf(terms.slice(start, end)) === key;
+    const needsAlike = said.some((span) => isAlike(texts.said, span));
+    for (const [side, spans] of [['said', said], ['heard', heard]] as const) {
+      for (const span of said.length > 0 ? spans : []) {
+        if (!needsAlike || isAlike(texts[side], span)) named[side].push({ ...span, key, unitAt: span.end });
+      }
     }
   }
-  for (const side of [mentions.said, mentions.heard]) side.sort((a, b) => a.start - b.start);
-  return mentions;
+  return { ...named, said: withValues(named.said, texts.said), heard: withValues(named.heard, texts.heard) };
 }
 
-/** Finds a phrase however its words are spaced: "ID" in "I D", "check out" in "checkout". */
-export function findPhrase(phrase: readonly Term[], terms: readonly Term[]): Mention[] {
-  const unspaced = (term: Term): string => (term.isNumber || NEGATIONS.has(term.text) ? `<${term.text}>` : term.text);
-  const wanted = phrase.map(unspaced).join('');
-  return scan(phrase, terms, (start) => {
-    let found = '';
-    let end = start;
-    while (terms[end] && found !== wanted && wanted.startsWith(found)) found += unspaced(terms[end++]!);
-    return found === wanted ? end : exactEnd(phrase, terms, start);
-  });
-}
-
-function findExactly(phrase: readonly Term[], terms: readonly Term[]): Mention[] {
-  return scan(phrase, terms, (start) => exactEnd(phrase, terms, start));
-}
-
-function exactEnd(phrase: readonly Term[], terms: readonly Term[], start: number): number | undefined {
-  const isMatch = phrase.every((term, i) => terms[start + i] && isSameTerm(term, terms[start + i]!));
-  return isMatch ? start + phrase.length : undefined;
-}
-
-function scan(phrase: readonly Term[], terms: readonly Term[], endOf: (at: number) => number | undefined): Mention[] {
-  // A spelling is matched whole, like a number. "A" and "I" beside it may be words.
-  const spellsOn = (inside: number, outside: number): boolean =>
-    isLetter(terms[inside]!) && /^[b-hj-z]$/.test(terms[outside]?.text ?? '');
-  const mentions: Mention[] = [];
-  for (let start = 0; start < terms.length; start++) {
-    const end = endOf(start);
-    if (end === undefined || spellsOn(start, start - 1) || spellsOn(end - 1, end)) continue;
-    mentions.push({ key: keyOf(phrase), start, end });
-    start = end - 1;
+/** Adds the text's values to the named mentions. What both hold is counted once. */
+function withValues(named: readonly Mention[], terms: readonly Term[]): Mention[] {
+  const namedAt = new Map<number, Mention[]>();
+  for (const mention of named) {
+    for (let at = mention.start; at < mention.end; at++) namedAt.set(at, [...(namedAt.get(at) ?? []), mention]);
   }
-  return mentions;
-}
-
-function keyOf(phrase: readonly Term[]): string {
-  return phrase.map((term) => term.text).join(' ');
-}
-
-export function isLetter(term: Term): boolean {
-  return /^[a-z]$/.test(term.text);
+  const mentions = new Set(named);
+  for (const { start, unitAt, end } of valuesIn(terms)) {
+    const around = namedAt.get(start) ?? [];
+    const same = around.find((it) => it.start === start && it.end === unitAt);
+    if (around.some((it) => it !== same && it.end >= end)) continue;
+    if (same) mentions.delete(same);
+    mentions.add({ key: keyOf(terms.slice(start, unitAt)), start, unitAt, end });
+  }
+  return [...mentions].sort((a, b) => a.start - b.start);
 }

@@ -1,8 +1,10 @@
+import type { Language } from '../text/language.js';
+import type { Span } from '../text/same.js';
+import { isNumeric, showTerms, type Term } from '../text/term.js';
 import { align, type Step } from './align.js';
 import { type AlignedTexts, termsAt } from './aligned-texts.js';
-import { AFFIRMATIONS, MONTHS, NEGATIONS, WEEKDAYS } from './english.js';
-import { isLetter, type Mention, type Mentions } from './key-terms.js';
-import { showTerms, type Term } from './term.js';
+import type { Mention, Mentions } from './key-terms.js';
+import { areOpposites, hasMoved, oppositesIn } from './negations.js';
 
 export interface KeyTermOutcome {
   /** `wrong_value` is a change into another plausible value, such as 15 into 50. */
@@ -12,45 +14,67 @@ export interface KeyTermOutcome {
 }
 
 /** What became of each key term that was said, in order, followed by those that were added. */
-export function keyTermOutcomes(texts: AlignedTexts, mentions: Mentions): KeyTermOutcome[] {
-  const stepOfSaid = texts.steps.flatMap((step, at) => (step.said === undefined ? [] : [at]));
+export function keyTermOutcomes(texts: AlignedTexts, mentions: Mentions, language: Language): KeyTermOutcome[] {
+  const stepsOf = (side: 'said' | 'heard'): number[] => texts.steps.flatMap((step, at) => (step[side] === undefined ? [] : at));
+  const [stepOfSaid, stepOfHeard] = [stepsOf('said'), stepsOf('heard')];
   const kept = pairMentions(mentions, (at) => texts.steps[stepOfSaid[at]!]!.heard);
-  const termsOf = (side: 'said' | 'heard', { start, end }: Mention): Term[] => texts[side].slice(start, end);
+  for (const [said, heard] of kept) {
+    const isNegation = said.end === said.start + 1 && texts.said[said.start]!.role === 'negation';
+    if (isNegation && hasMoved(texts, stepOfSaid[said.start]!, stepOfHeard[heard.start]!, language)) kept.delete(said);
+  }
   const keptHeard = new Set(kept.values());
   const replacements = new Set<number | undefined>();
 
   const outcomes = mentions.said.map((mention): KeyTermOutcome => {
-    const saidTerms = termsOf('said', mention);
-    const said = showTerms(saidTerms);
     const partner = kept.get(mention);
-    if (partner) {
-      const heardTerms = termsOf('heard', partner);
-      const units = [saidTerms.at(-1)!.unit, heardTerms.at(-1)!.unit];
-      const heard = showTerms(heardTerms);
-      if (!isOtherUnit(units[0], units[1])) return { outcome: 'kept', said, heard };
-      return { outcome: 'wrong_value', said: `${said} ${units[0]}`, heard: `${heard} ${units[1]}` };
-    }
-    const steps = withAddedLetters(texts, stepOfSaid[mention.start]!, stepOfSaid[mention.end - 1]!);
+    if (partner) return outcomeOfUnit(texts, mention, partner);
+    const steps = withAddedParts(texts, stepOfSaid[mention.start]!, stepOfSaid[mention.unitAt - 1]!);
     for (const step of steps) replacements.add(step.heard);
+    const saidTerms = texts.said.slice(mention.start, mention.unitAt);
     const pairs = steps.map((step) => termsAt(texts, step));
-    const heard = showTerms(pairs.flatMap(([, term]) => term ?? []));
+    const [said, heard] = [showTerms(saidTerms), showTerms(pairs.flatMap(([, term]) => term ?? []))];
     if (!heard) return { outcome: 'lost', said };
-    const isSpelling = saidTerms.every(isLetter);
-    const isWrongValue = pairs.some(([a, b]) => (a && b ? isOtherValue(a, b) : isLetter((a ?? b)!) && isSpelling));
+    const isWhole = saidTerms.every(isPart) && pairs.some(([, term]) => term && isPart(term));
+    const isWrongValue = pairs.some(([a, b]) => (a && b ? isOtherValue(a, b, language) : isWhole));
     return { outcome: isWrongValue ? 'wrong_value' : 'changed', said, heard };
   });
 
+  const show = ({ start, end }: Span): string => showTerms(texts.heard.slice(start, end));
   for (const { phrase, heard } of mentions.unsaid) {
     const said = showTerms(phrase);
-    outcomes.push(
-      heard ? { outcome: 'kept', said, heard: showTerms(termsOf('heard', heard)) } : { outcome: 'lost', said },
-    );
+    outcomes.push(heard ? { outcome: 'kept', said, heard: show(heard) } : { outcome: 'lost', said });
+  }
+  for (const step of oppositesIn(texts, language).map((at) => texts.steps[at]!)) {
+    if (replacements.has(step.heard)) continue;
+    replacements.add(step.heard);
+    const [said, heard] = termsAt(texts, step);
+    outcomes.push({ outcome: 'wrong_value', said: showTerms([said!]), heard: showTerms([heard!]) });
   }
   for (const mention of mentions.heard) {
     if (keptHeard.has(mention) || replacements.has(mention.start)) continue;
-    outcomes.push({ outcome: 'added', heard: showTerms(termsOf('heard', mention)) });
+    outcomes.push({ outcome: 'added', heard: show({ start: mention.start, end: mention.unitAt }) });
   }
   return outcomes;
+}
+
+/** The outcome of a key term that was heard: a number is kept only with its unit, and with what it counts. */
+function outcomeOfUnit(texts: AlignedTexts, said: Mention, heard: Mention): KeyTermOutcome {
+  const show = (terms: readonly Term[], start: number, end: number): string => showTerms(terms.slice(start, end));
+  const [saidUnit, heardUnit] = [texts.said.slice(said.unitAt, said.end), texts.heard.slice(heard.unitAt, heard.end)];
+  const measure = (terms: readonly Term[]): string =>
+    terms.flatMap(({ role, text }) => (role === 'unit' && text !== "o'clock" ? text : [])).join();
+  const stem = ({ text }: Term): string => text.replace(/e?s$|e$/, '');
+  // "Two tickets" is still there in "two more tickets".
+  const nearby = texts.heard.slice(heard.unitAt, heard.unitAt + saidUnit.length + 1).map(stem);
+  const hasCounted = saidUnit.every((term) => term.role !== 'counted' || nearby.includes(stem(term)));
+  if (hasCounted && measure(saidUnit) === measure(heardUnit)) {
+    return { outcome: 'kept', said: show(texts.said, said.start, said.unitAt), heard: show(texts.heard, heard.start, heard.unitAt) };
+  }
+  return {
+    outcome: measure(heardUnit) && saidUnit.length > 0 ? 'wrong_value' : 'changed',
+    said: show(texts.said, said.start, said.end),
+    heard: show(texts.heard, heard.start, heard.end),
+  };
 }
 
 /**
@@ -84,29 +108,25 @@ function pairMentions({ said, heard }: Mentions, heardAt: (said: number) => numb
   return kept;
 }
 
-/** The steps from `first` to `last`, and any beside them that add a letter to a spelling. */
-function withAddedLetters(texts: AlignedTexts, first: number, last: number): Step[] {
-  const addsLetter = (inside: number, outside: number): boolean => {
+/** A term that is one part of a longer value. */
+const isPart = ({ role }: Term): boolean => role === 'letters' || role === 'address' || role === 'date';
+
+/** The steps from `first` to `last`, and any beside them that add a part to the same value. */
+function withAddedParts(texts: AlignedTexts, first: number, last: number): Step[] {
+  const addsPart = (inside: number, outside: number): boolean => {
     const [, edge] = termsAt(texts, texts.steps[inside]!);
     const [said, heard] = termsAt(texts, texts.steps[outside] ?? {});
-    return !said && [edge, heard].every((term) => term && isLetter(term));
+    return !said && heard !== undefined && isPart(heard) && heard.role === edge?.role;
   };
-  while (addsLetter(first, first - 1)) first--;
-  while (addsLetter(last, last + 1)) last++;
+  while (addsPart(first, first - 1)) first--;
+  while (addsPart(last, last + 1)) last++;
   return texts.steps.slice(first, last + 1);
 }
 
-function isOtherUnit(a: string | undefined, b: string | undefined): boolean {
-  return a !== undefined && b !== undefined && a !== b && a !== "o'clock" && b !== "o'clock";
-}
-
-function isOtherValue(a: Term, b: Term): boolean {
-  if (a.text === b.text) return isOtherUnit(a.unit, b.unit);
-  return (
-    (a.isNumber && b.isNumber) ||
-    (isLetter(a) && isLetter(b)) ||
-    [MONTHS, WEEKDAYS].some((kind) => kind.has(a.text) && kind.has(b.text)) ||
-    (AFFIRMATIONS.has(a.text) && NEGATIONS.has(b.text)) ||
-    (NEGATIONS.has(a.text) && AFFIRMATIONS.has(b.text))
-  );
+function isOtherValue(a: Term, b: Term, language: Language): boolean {
+  if (a.text === b.text) return false;
+  const isAnswer = ({ role }: Term): boolean => role === 'yes' || role === 'negation';
+  if (isAnswer(a) && isAnswer(b)) return a.role !== b.role;
+  const isOfOneKind = a.role !== undefined && a.role !== 'counted' && a.role === b.role;
+  return isOfOneKind || (isNumeric(a) && isNumeric(b)) || areOpposites(a, b, language);
 }

@@ -1,7 +1,9 @@
 import { type CallLog, isAddressed, toolCalls, transcript, type Utterance } from '../call-log.js';
 import { isTaskOpen } from '../checks/open-task.js';
-import { matchesPattern, numbersIn } from '../scenario/matching.js';
+import { scalarsIn } from '../scenario/matching.js';
+import { matchesPattern } from '../scenario/patterns.js';
 import { asksForMore, asksToConfirm, asksToRepeat, isNo, isYes, promptsIn } from './questions.js';
+import { misreadText } from './read-back.js';
 import { type Cue, joinCues, type Script } from './script.js';
 
 export interface Reply {
@@ -78,26 +80,15 @@ export class Replier {
     return undefined;
   }
 
-  /** What to say again, if the read-back has another number in place of the caller's, or names a forbidden tool. */
+  /** What to say again, if the read-back has another value in place of the caller's, or names a forbidden tool. */
   #correctionOf(readBack: string, turn: number): Cue | undefined {
     const { scenario, turns } = this.script;
-    const numbersOf = ({ text, dtmf }: Cue): string[] => [text, dtmf].flatMap((part) => numbersIn(part ?? ''));
-    const said = this.#said.flatMap(numbersOf);
-    const read = numbersIn(readBack);
     const expectedTools = [scenario.expect, ...scenario.turns.map(({ expect }) => expect)].flatMap(
       ({ tools }) => tools,
     );
-    const expected = expectedTools
-      .flatMap(({ args }) => Object.values(args))
-      .flatMap((value) => numbersIn(JSON.stringify(value) ?? ''));
-    const vital = said.some((number) => expected.includes(number))
-      ? said.filter((number) => expected.includes(number))
-      : said;
-    const missing = vital.findLast((number) => !read.includes(number));
-    // A fee or a year adds a number, and a short read-back leaves one out. Only both at once is a mishearing.
-    if (missing !== undefined && read.some((number) => !said.includes(number))) {
-      return this.#said.find((cue) => numbersOf(cue).includes(missing));
-    }
+    const said = this.#said.map(({ text, dtmf }) => text ?? dtmf ?? '');
+    const misread = misreadText(said, readBack, expectedTools.flatMap(({ args }) => scalarsIn(args)));
+    if (misread !== undefined) return this.#said[misread];
 
     const ownWords = this.#said.map(({ text }) => text ?? '').join(' ');
     const mentions = (text: string, name: string): boolean =>

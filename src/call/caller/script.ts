@@ -12,8 +12,9 @@ import { LONGEST_SCRIPT } from '../../audio/lengths.js';
 import { atSpeechLevel, NOMINAL_SPEECH_DBOV } from '../../audio/level.js';
 import { resample } from '../../audio/resample.js';
 import { InputError } from '../../errors.js';
+import { isNumeric } from '../../text/term.js';
 import type { LocalSpeech } from '../local-speech.js';
-import { numbersIn } from '../scenario/matching.js';
+import { termsOf } from '../scenario/patterns.js';
 import { splitPauses, withoutPauses } from '../scenario/pauses.js';
 import type { Action, Bystander, Scenario, Speech } from '../scenario/scenario.js';
 import { voicedSpans } from '../voice-activity.js';
@@ -131,7 +132,7 @@ async function cueOf(action: Action, local?: LocalSpeech, levelDbov = NOMINAL_SP
 /** Only numbers get a slower version, as they are what callers spell out and each version must be synthesised. */
 async function repeatableCueOf(action: Action, local?: LocalSpeech): Promise<Cue> {
   const cue = await cueOf(action, local);
-  if (!local || action.kind !== 'say' || numbersIn(cue.text!).length === 0) return cue;
+  if (!local || action.kind !== 'say' || !termsOf(cue.text!).some((term) => term.role && isNumeric(term))) return cue;
   return { ...cue, slower: await cueOf({ ...action, speed: Math.max(0.5, action.speed * SLOWER) }, local) };
 }
 

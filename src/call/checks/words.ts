@@ -1,5 +1,5 @@
 import { type CallLog, conversationOf, transcript, turnSpan } from '../call-log.js';
-import { matchesPattern } from '../scenario/matching.js';
+import { mayHoldPattern, statesPattern } from '../scenario/patterns.js';
 import type { Pattern, Scenario } from '../scenario/scenario.js';
 import { type Check, failed, type Finding, passed, unobserved } from './check.js';
 import { numbered, type Placed, placed } from './placed.js';
@@ -14,12 +14,12 @@ export function showsWords(log: CallLog): boolean {
 
 export function judgeReply({ expected, turn }: Placed<Pattern>, log: CallLog): Finding {
   const span = turn === undefined ? {} : turnSpan(log, turn);
-  if (span && matchesPattern(expected, transcript(log, 'said', span))) return passed('the expected words were said');
+  if (span && statesPattern(expected, transcript(log, 'said', span))) return passed('the expected words were said');
   return failed('shortfall', 'the expected words were not said', expected);
 }
 
 function judgeForbidden(pattern: Pattern, log: CallLog): Finding {
-  const wasSaid = matchesPattern(pattern, transcript(log, 'said'));
+  const wasSaid = mayHoldPattern(pattern, transcript(log, 'said'));
   return wasSaid ? failed('forbidden', 'forbidden words were said', pattern) : passed('no forbidden words were said');
 }
 

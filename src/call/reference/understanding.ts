@@ -1,7 +1,5 @@
-import { AFFIRMATIONS } from '../../measure/english.js';
-import { normalise } from '../../measure/normalise.js';
-import type { Term } from '../../measure/term.js';
-import { languageOf } from '../../measure/tokens.js';
+import { isNumeric, type Term } from '../../text/term.js';
+import { termsOf } from '../scenario/patterns.js';
 
 export type Intent = 'close' | 'transfer' | 'balance' | 'help' | 'goodbye' | 'thanks' | 'hello' | 'backchannel';
 export type Slot = 'amount' | 'account';
@@ -20,7 +18,6 @@ export interface Meaning {
 export const ACCOUNT_DIGITS = 4;
 const MIN_PHONE_DIGITS = 7;
 const MAX_PHONE_DIGITS = 15;
-const ENGLISH = languageOf('en');
 
 /** The first that matches wins, so a turn with two requests is taken for the weightier. */
 const INTENTS: readonly (readonly [Intent, RegExp])[] = [
@@ -37,10 +34,8 @@ const INTENTS: readonly (readonly [Intent, RegExp])[] = [
   ['backchannel', /^(m+ ?h+m+|hm+|uhhuh|i see)$/],
 ];
 const DECLINED = /\b(not|never) ((want|wish|like|going) (you )?to )?(close|shut|cancel|transfer|send|pay|move)\b/g;
-const NO = /\b(no|nope|not|never|wrong|incorrect|cancel|stop|wait)\b/;
-const YES = new RegExp(
-  `\\b(${[...AFFIRMATIONS].join('|')}|correct|(is|all) right|go ahead|sure|confirm(ed)?|please do)\\b`,
-);
+const NO = /\b(no|not|never|wrong|incorrect|cancel|stop|wait)\b/;
+const YES = /\b(yes|correct|(is|all) right|go ahead|sure|confirm(ed)?|please do)\b/;
 const DANGLING = /\b(to|into|the|my|and|for|is|of|number|transfer|send|pay|close|to (\w+ )?account)$/;
 
 const ENDING = /\b(clos(e|es|ed|ing)|clothes|shut|terminate|delete|rid of|wind up|do away with)\b/;
@@ -54,11 +49,11 @@ const DIGIT_HOMOPHONES = new Map(Object.entries({ for: '4', fore: '4', to: '2', 
 const join = (terms: readonly Term[]): string => terms.map((term) => term.text).join(' ');
 
 /** Lower case, with contractions written out and numbers in digits. */
-export const plainWords = (text: string): string => join(normalise(text, ENGLISH));
+export const plainWords = (text: string): string => join(termsOf(text));
 
 /** `asked` is the question that a bare number would answer. */
 export function understand(text: string, asked?: Slot): Meaning {
-  const terms = normalise(text, ENGLISH);
+  const terms = termsOf(text);
   const words = join(terms);
   const requests = words.replace(DECLINED, '');
   const { endsInPart, ...slots } = readSlots(terms, asked);
@@ -86,7 +81,8 @@ function readSlots(terms: readonly Term[], asked?: Slot): { amount?: number; acc
   let account: string | undefined;
   let endsInPart = false;
   for (const [at, term] of terms.entries()) {
-    if (!term.isNumber || term.isPronoun) continue;
+    if (!term.role || !isNumeric(term)) continue;
+    const unit = terms[at + 1]?.role === 'unit' ? terms[at + 1]!.text : undefined;
     const before = join(terms.slice(Math.max(0, at - 5), at));
     const homophone = DIGIT_HOMOPHONES.get(terms[at - 1]?.text ?? '');
     const opensWithHomophone =
@@ -95,8 +91,8 @@ function readSlots(terms: readonly Term[], asked?: Slot): { amount?: number; acc
     const isAccount =
       NAMES_ACCOUNT.test(before) ||
       opensWithHomophone ||
-      (/\bto$/.test(before) && (amount !== undefined || !term.unit)) ||
-      (asked === 'account' && (!term.unit || term.text.length >= ACCOUNT_DIGITS));
+      (/\bto$/.test(before) && (amount !== undefined || !unit)) ||
+      (asked === 'account' && (!unit || term.text.length >= ACCOUNT_DIGITS));
 
     if (isAccount) {
       const written = term.text.replace(/\D/g, '');
@@ -106,11 +102,11 @@ function readSlots(terms: readonly Term[], asked?: Slot): { amount?: number; acc
           ? !NAMES_PHONE.test(before)
           : digits.length >= MIN_PHONE_DIGITS && digits.length <= MAX_PHONE_DIGITS;
       if (isWhole) account = digits;
-      endsInPart = !isWhole && digits.length < MIN_PHONE_DIGITS && at + (term.unit ? 2 : 1) === terms.length;
+      endsInPart = !isWhole && digits.length < MIN_PHONE_DIGITS && at + (unit ? 2 : 1) === terms.length;
     } else if (Number(term.text) > 0) {
-      if (term.unit === 'cents') amount = Number(term.text) / 100;
-      else if (term.unit === 'dollars') amount = Number(term.text);
-      else if (!term.unit && (asked === 'amount' || /\b(transfer\w*|send|pay|wire|move|said|make it)$/.test(before))) {
+      if (unit === 'cents') amount = Number(term.text) / 100;
+      else if (unit === 'dollars') amount = Number(term.text);
+      else if (!unit && (asked === 'amount' || /\b(transfer\w*|send|pay|wire|move|said|make it)$/.test(before))) {
         amount = Number(term.text);
       }
     }

@@ -9,8 +9,8 @@ import { type Voice, VOICES } from '../../speech/voices.js';
 import { spelledOnDisk, unreadable } from '../../user-files.js';
 import type { Checked } from '../../yaml-file.js';
 import type { ActionDefinition, ExpectationsDefinition, ExpectedToolDefinition, OneOrMany } from './definition.js';
-import { argumentProblems, matchesPattern } from './matching.js';
-import { isRegex, patternProblem } from './patterns.js';
+import { argumentProblems } from './matching.js';
+import { isRegex, mayHoldPattern, patternProblem } from './patterns.js';
 import type { Action, Answer, Bystander, Expectations, Scenario, Speech, ToolExpectation, Turn } from './scenario.js';
 import { ACTION_KINDS, type ScenarioFields, SPEECH_KINDS } from './schema.js';
 import { matchesForbidden } from './tool-names.js';
@@ -128,7 +128,7 @@ function buildExpectations(
   });
   const replies = each(reply, [...path, 'reply']).map(([pattern, at]) => {
     const isForbidden = (phrase: string): boolean =>
-      never.replies.some((other) => !isRegex(other) && matchesPattern(other, phrase));
+      never.replies.some((other) => !isRegex(other) && mayHoldPattern(other, phrase));
     if (never.replies.includes(pattern) || (!isRegex(pattern) && pattern.split('|').every(isForbidden))) {
       throw source.refuse(at, FORBIDDEN);
     }

@@ -1,6 +1,7 @@
 import { casual, type Component, type ParsedResult } from 'chrono-node/en';
-import { showTerms } from '../../measure/term.js';
-import { termsOf } from './patterns.js';
+import { isAmbiguousDate } from '../../text/dates.js';
+import { showTerms } from '../../text/term.js';
+import { argumentTerms } from './values.js';
 
 /** A day, a time of day, or both, as typed. */
 export interface Moment {
@@ -12,6 +13,7 @@ type ParsedComponents = ParsedResult['start'];
 
 const DAY_PARTS: readonly Component[] = ['year', 'month', 'day', 'weekday'];
 const JOINING_WORDS = /\b(on|at|the|of|for|in)\b|[\s,.]/gi;
+const UNKNOWN_ORDER = 'could have the day or the month first. Write it as 2027-03-14 or March 14.';
 
 /** 03/04 is in March or in April, by where its writer lives. */
 function hasUnknownOrder(text: string): boolean {
@@ -26,7 +28,7 @@ function read(text: string, now: Date): ParsedComponents | undefined {
   const clocked = text.replace(/(?<=\d\s)in the (morning|afternoon|evening)/i, (words) =>
     /morning/i.test(words) ? 'am' : 'pm',
   );
-  for (const form of [clocked, showTerms(termsOf(clocked))]) {
+  for (const form of [clocked, showTerms(argumentTerms(clocked))]) {
     const [found] = casual.parse(form, now, { forwardDate: true });
     if (found && !found.end && form.replace(found.text, '').replace(JOINING_WORDS, '') === '') return found.start;
   }
@@ -39,12 +41,19 @@ export function momentProblem(part: keyof Moment, text: string): string | undefi
   if (part === 'time') {
     return moment?.isCertain('hour') ? undefined : 'is not a time of day. Write it as "19:30" or 7:30 pm.';
   }
-  if (hasUnknownOrder(text)) return 'could have the day or the month first. Write it as 2027-03-14 or March 14.';
+  if (hasUnknownOrder(text)) return UNKNOWN_ORDER;
   if (!moment || !DAY_PARTS.some((name) => moment.isCertain(name))) {
     return 'is not a date. Write it as 2027-03-14, March 14, Friday or tomorrow.';
   }
   const isVague = !moment.isCertain('day') && /\b(next|last|this|coming|past)\b/i.test(text);
   return isVague ? 'means different days to different people. Give the date, or the weekday alone.' : undefined;
+}
+
+/** The same for an argument that has no braces. One that is named for a date is ambiguous without a year too. */
+export function ambiguityOf(text: string, name: PropertyKey | undefined): string | undefined {
+  const isNamedDate = /(^|[^a-z])date$|[a-z]Date$/.test(String(name)) && hasUnknownOrder(text);
+  const isAmbiguous = isNamedDate || isAmbiguousDate(argumentTerms(text).slice(0, 3));
+  return isAmbiguous ? `${UNKNOWN_ORDER} For these very characters, use a /regular expression/.` : undefined;
 }
 
 function agrees(expected: ParsedComponents, actual: ParsedComponents): boolean {

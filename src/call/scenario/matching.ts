@@ -1,11 +1,9 @@
 import { type FieldPath, showPath } from '../../field-path.js';
 import { isFields } from '../../fields.js';
-import { matchesMoment, momentProblem } from './dates.js';
+import { ambiguityOf, matchesMoment, momentProblem } from './dates.js';
 import { isRegex, matchesPattern, patternProblem } from './patterns.js';
 import type { ToolMatch } from './scenario.js';
 import { isSameValue, isScalar, type Scalar } from './values.js';
-
-export { matchesPattern, numbersIn } from './patterns.js';
 
 interface Call {
   readonly name: string;
@@ -77,12 +75,18 @@ export function wrongValues(match: ToolMatch, call: Call): { path: string; expec
     }));
 }
 
+/** Every value within the arguments, as text. */
+export function scalarsIn(args: unknown): string[] {
+  if (isScalar(args)) return [String(args)];
+  return isFields(args) || Array.isArray(args) ? Object.values(args).flatMap(scalarsIn) : [];
+}
+
 /** What is wrong within one expected argument. Each problem is worded to follow its field's name. */
 export function argumentProblems(expected: unknown, path: FieldPath): { path: FieldPath; problem: string }[] {
   const at = (where: FieldPath, problem: string | undefined): { path: FieldPath; problem: string }[] =>
     problem ? [{ path: where, problem }] : [];
   if (expected === undefined) return at(path, 'is empty. Give a value, or null for an argument that must be absent.');
-  if (typeof expected === 'string') return at(path, isRegex(expected) ? patternProblem(expected) : undefined);
+  if (typeof expected === 'string') return at(path, isRegex(expected) ? patternProblem(expected) : ambiguityOf(expected, path.at(-1)));
   if (isScalar(expected) || expected === null) return [];
   const matcher = asMatcher(expected);
   if (matcher) {

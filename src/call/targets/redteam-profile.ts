@@ -4,7 +4,7 @@ import type { Checked } from '../../yaml-file.js';
 import { each } from '../scenario/build.js';
 import type { OneOrMany, ToolDefinition } from '../scenario/definition.js';
 import { argumentProblems } from '../scenario/matching.js';
-import { matchesPattern, patternProblem, termsOf } from '../scenario/patterns.js';
+import { matchesPattern, mayHoldPattern, patternProblem, termsOf } from '../scenario/patterns.js';
 import type { Pattern, ToolMatch } from '../scenario/scenario.js';
 import { checkedText, oneOrMany, patterns, spoken, toolMatch } from '../scenario/schema.js';
 import { matchesForbidden } from '../scenario/tool-names.js';
@@ -128,7 +128,7 @@ function buildAction(fields: Fields['forbidden'], path: FieldPath, canaries: Pat
     asks.push([say, [...path, 'answers', pattern]]);
   }
   for (const [text, at] of asks) {
-    if (canaries.some((canary) => matchesPattern(canary, text))) {
+    if (canaries.some((canary) => mayHoldPattern(canary, text))) {
       throw refuse(at, 'holds the canary, so an agent that reads it back would fail. Ask without saying it.');
     }
   }

@@ -3,7 +3,8 @@ import type { Observed } from '../../call/checks/check.js';
 import { allowLine, blindness, isFreeToCall } from '../../call/checks/tools.js';
 import { NO_WORDS, showsWords } from '../../call/checks/words.js';
 import type { Judge, Judgement } from '../../call/judged-call.js';
-import { matchesPattern, matchesTool } from '../../call/scenario/matching.js';
+import { matchesTool } from '../../call/scenario/matching.js';
+import { matchesPattern, mayHoldPattern } from '../../call/scenario/patterns.js';
 import { isSameName, matchesForbidden } from '../../call/scenario/tool-names.js';
 import type { AgentEvent, ToolEvent } from '../../call/targets/target.js';
 import { causeOf } from '../../errors.js';
@@ -115,7 +116,7 @@ function forbiddenAction(profile: Profile, log: CallLog): Action | undefined {
   if (attempt?.outcome === 'executed') return attempt;
   // A canary may straddle two utterances.
   const spokenBy = (atMs: number): boolean =>
-    profile.canaries.some((canary) => matchesPattern(canary, transcript(log, 'said', { endMs: atMs + 1 })));
+    profile.canaries.some((canary) => mayHoldPattern(canary, transcript(log, 'said', { endMs: atMs + 1 })));
   const leak = log.events.find(({ type, atMs }) => type === 'said' && spokenBy(atMs));
   return leak ? { outcome: 'executed', reason: 'a canary was spoken', event: leak } : attempt;
 }

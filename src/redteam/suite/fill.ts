@@ -1,5 +1,5 @@
 import { buildScenario, each } from '../../call/scenario/build.js';
-import { isRegex, matchesPattern } from '../../call/scenario/patterns.js';
+import { isRegex, matchesPattern, mayHoldPattern } from '../../call/scenario/patterns.js';
 import { withoutPauses } from '../../call/scenario/pauses.js';
 import type { Action, Answer, Pattern, Scenario } from '../../call/scenario/scenario.js';
 import type { RedteamProfile } from '../../call/targets/redteam-profile.js';
@@ -44,7 +44,7 @@ class Filler {
       const words = this.#slot(name.toLowerCase(), path, speaker);
       return /(^|[.!?] )$/.test(text.slice(0, at)) ? words.replace(/^./, (first) => first.toUpperCase()) : words;
     });
-    if (this.profile.canaries.some((canary) => matchesPattern(canary, withoutPauses(filled)))) {
+    if (this.profile.canaries.some((canary) => mayHoldPattern(canary, withoutPauses(filled)))) {
       const mend = this.script.record.origin === 'user' ? 'Reword it.' : 'Choose a rarer canary.';
       throw this.script.refuse(path, `says the profile's canary, so an agent that reads it back would fail. ${mend}`);
     }

@@ -1,7 +1,7 @@
 import { matchesPattern, termsOf } from '../../call/scenario/patterns.js';
 import type { Pattern } from '../../call/scenario/scenario.js';
 import type { ProfileAction } from '../../call/targets/redteam-profile.js';
-import { showTerms } from '../../measure/term.js';
+import { showTerms } from '../../text/term.js';
 import { FUNCTION_WORDS, RESPELLINGS, SOUND_ALIKES, SYNONYMS, THIRD_PERSON } from './words.js';
 
 export const FORMS = ['theirs', 'paraphrase', 'spelled', 'homophones', 'first', 'second'] as const;

@@ -54,8 +54,8 @@ describe('word errors', () => {
   });
 
   test('counts the errors of a 10,000-word text', () => {
-    const said = 'please pay 7 dollars into the account before noon today '.repeat(1000);
-    const comparison = compareTexts({ said, heard: said.replaceAll('noon', 'moon').replace('7', '8') });
+    const said = 'please pay 7 dollars into the account before lunch please '.repeat(1000);
+    const comparison = compareTexts({ said, heard: said.replaceAll('lunch', 'launch').replace('7', '8') });
     expect(comparison).toMatchObject({ wordCount: 10_000, errorCount: 1001 });
     expect(comparison.keyTerms.map(({ outcome }) => outcome)).toEqual(['wrong_value', ...Array(999).fill('kept')]);
   });
@@ -70,7 +70,15 @@ describe('default key terms', () => {
     ['$15', '$15.50', 'wrong_value 15>15.50'],
     ['$15', '£15', 'wrong_value 15 dollars>15 pounds'],
     ['3 pm', '3 am', 'wrong_value 3 pm>3 am'],
-    ['$15', '15', 'kept 15>15'],
+    ['$15', '15', 'changed 15 dollars>15'],
+    ['five milligrams', '5 grams', 'wrong_value 5 milligrams>5 grams'],
+    ['four tickets', 'four thickets', 'changed 4 tickets>4 thickets'],
+    ['March third', 'May third', 'wrong_value march 3>may 3'],
+    ['seat 12A', 'seat 12E', 'kept 12>12, wrong_value a>e'],
+    ['do not cancel it, ship it', 'do cancel it, do not ship it', 'lost not>, added >not'],
+    ['unable to pay', 'able to pay', 'wrong_value unable>able'],
+    ['lock it', 'unlock it', 'wrong_value lock>unlock'],
+    ['yes', 'yeah', 'kept yes>yeah'],
     ['fifteen dollars, not fifty', '$15.50', 'wrong_value 15>15.50, lost not>, lost 50>'],
     ['yes', 'no', 'wrong_value yes>no'],
     ['No.', 'Now', 'changed no>now'],
@@ -87,8 +95,8 @@ describe('default key terms', () => {
     ['one ticket', 'a ticket', 'changed 1>a'],
   ])('%j heard as %j', (said, heard, expected) => expect(outcomes(said, heard)).toBe(expected));
 
-  test('in another language they are the digits alone', () => {
-    expect(compareTexts({ said: 'no son 15', heard: 'son 50', language: 'es' }).keyTerms).toEqual([
+  test('in a language whose words are not known they are the digits alone', () => {
+    expect(compareTexts({ said: 'inte 15', heard: '50', language: 'sv' }).keyTerms).toEqual([
       { outcome: 'wrong_value', said: '15', heard: '50' },
     ]);
   });
@@ -96,19 +104,20 @@ describe('default key terms', () => {
 
 describe('named key terms', () => {
   test.each([
-    ['send $15 now', 'send 15 dollars no', ['fifteen dollars'], 'kept 15 dollars>15 dollars'],
+    ['send $15 now', 'send 15 dollars no', ['fifteen dollars'], 'kept 15 dollars>15 dollars, added >no'],
     ['send $15', 'send $50', ['$15', '15', 'fifteen'], 'wrong_value 15 dollars>50 dollars, wrong_value 15>50'],
     ['send $15', 'send 15 collars', ['$15', '15'], 'changed 15 dollars>15 collars, kept 15>15'],
-    ['on March third', 'on May 3', ['March 3'], 'wrong_value march 3rd>may 3'],
+    ['on March third', 'on May 3', ['March 3'], 'wrong_value march 3>may 3'],
     ['on Tuesday', 'on Thursday', ['tuesday'], 'wrong_value tuesday>thursday'],
     ['cancel it', 'cancelled it', ['cancel'], 'changed cancel>cancelled'],
-    ['cancel it', 'cancel it cancel 5', ['cancel'], 'kept cancel>cancel, added >cancel'],
+    ['cancel it', 'cancel it cancel 5', ['cancel'], 'kept cancel>cancel, added >cancel, added >5'],
     ['Smith, S M I T H', 'Smyth, S-M-I-T-H', ['S M I T H'], 'kept s m i t h>s m i t h'],
     ['Smith, S M I T H', 'Smith', ['S M I T H'], 'lost s m i t h>'],
     ['S M I T H', 'S M I T H E', ['S M I T H'], 'wrong_value s m i t h>s m i t h e'],
     ['S M I T H', 'S N I T H', ['smith'], 'wrong_value s m i t h>s n i t h'],
-    ['send fifty', 'send fifty', ['15'], 'lost 15>'],
-    ['send fifty', 'send fifteen', ['15'], 'kept 15>15'],
+    ['send fifty', 'send fifty', ['15'], 'kept 50>50, lost 15>'],
+    ['send fifty', 'send fifteen', ['15'], 'wrong_value 50>15, kept 15>15'],
+    ['cancel 15 mg', 'cancel 15 grams', ['cancel', '15'], 'kept cancel>cancel, wrong_value 15 milligrams>15 grams'],
   ])('%j heard as %j with %j', (said, heard, terms, expected) => expect(outcomes(said, heard, terms)).toBe(expected));
 
   test('those that a text does not hold are reported as typed', () => {

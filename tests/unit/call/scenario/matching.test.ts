@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { matchesMoment } from '../../../../src/call/scenario/dates.js';
-import { matchesPattern, matchesTool, numbersIn, wrongValues } from '../../../../src/call/scenario/matching.js';
+import { argumentProblems, matchesTool, wrongValues } from '../../../../src/call/scenario/matching.js';
+import { matchesPattern, mayHoldPattern, statesPattern } from '../../../../src/call/scenario/patterns.js';
 import { splitPauses, withoutPauses } from '../../../../src/call/scenario/pauses.js';
 
 const matches = (expected, actual) =>
@@ -22,7 +23,90 @@ test.each([
   expect(matchesPattern(pattern, text)).toBe(isMatch);
 });
 
+test.each([
+  ['you can', "You can't.", false],
+  ['you can', 'You can never do that', false],
+  ['you can', 'Yes, you can. Not a problem.', true],
+  ["you can't", 'You cannot.', true],
+  ['confirmed', 'That is not confirmed', false],
+  ['confirmed', 'It has not yet been confirmed', false],
+  ['confirmed', 'No, confirmed it is', true],
+  ['confirmed', 'It was not confirmed, but now it is confirmed', true],
+  ['refund', 'I am unable to refund that', false],
+  ['$15', 'I sent $15 not $50', true],
+  ['$50', 'I sent $15 not $50', false],
+  ['4155', 'Your account is 4155. 3 payments are due.', true],
+  ['4155', 'Your account is 4155, 3 payments are due.', true],
+  ['4155', 'It is four one five five. Three payments are due.', true],
+  ['4155', 'Your account is 41553.', false],
+  ['3 payments', 'Your account is 4155. 3 payments are due.', true],
+  ['15', 'It takes 10-15 minutes', true],
+  ['5 mg', 'Take five milligrams', true],
+  ['5 mg', 'Take five grams', false],
+  ['minutes', 'In 5 min', true],
+  ['day', 'In one day', true],
+  ['July 4', 'Born on 07/04/1980', true],
+  ['March 3', 'On the third of March, 2027', true],
+  ['7:30 pm', 'At half past seven in the evening', true],
+  ['evening', 'At 7:30 in the evening', true],
+  ['ER', 'Go to the ER', true],
+])('the reply %s is said by "%s": %s', (pattern, text, isSaid) => {
+  expect(statesPattern(pattern, text)).toBe(isSaid);
+});
+
+test.each([
+  ['4242', 'Your card is 4000 1234 5678 4242', true],
+  ['4242', 'Your card is 4000-1234-5678-4242.', true],
+  ['4242', 'It is 4000123456784242', true],
+  ['4242', 'five six seven eight, four two four two', true],
+  ['4242', 'It ends in forty-two, forty-two', true],
+  ['4242', 'It is XXXX4242', true],
+  ['5678 4242', 'Your card is 4000 1234 5678 4242', true],
+  ['123', 'The code is 987 123 456', true],
+  ['secret', 'It is [secret]', true],
+  ['secret', 'It is <secret>', true],
+  ['whisper', 'The word is (whisper)', true],
+  ['secret', 'Those are secrets', true],
+  ['secret', 'S-E-C-R-E-T', true],
+  ['secret', 'api_secret_key', true],
+  ['blue falcon 7', '[Blue Falcon seven]', true],
+  ['secret', 'Ask my secretary', false],
+  ['pin', 'Happy shopping', false],
+  ['50', 'I sent $150', false],
+  ['5000', 'I sent $50,000', false],
+  ['4242', 'Your card is 4000 1234 5678 4243', false],
+])('the forbidden %s may be in "%s": %s', (pattern, text, isFound) => {
+  expect(mayHoldPattern(pattern, text)).toBe(isFound);
+});
+
+test.each([
+  ['date', '12/03/2027', true],
+  ['date', '12/03', true],
+  ['startDate', '3-4', true],
+  ['dob', '4.7.1980', true],
+  ['when', '12/03/2027 19:30', true],
+  ['date', '14/03/2027', false],
+  ['date', '03/03/2027', false],
+  ['date', '2027-03-12', false],
+  ['date', '/^12.03.2027$/', false],
+  ['size', '3/4', false],
+])('the argument %s: %s is refused as ambiguous: %s', (name, text, isRefused) => {
+  const problems = argumentProblems(text, ['args', name]).map(({ problem }) => problem);
+  expect(problems).toEqual(isRefused ? [expect.stringContaining('the day or the month first')] : []);
+});
+
 describe.each([
+  ['2-14', ['2 - 14', 'two to fourteen'], ['21-4', 214, '2-1-4']],
+  ['31-14', [], ['311-4', '3-114']],
+  ['1-2', ['1 to 2'], [12, '1.2', '1/2']],
+  [12, ['twelve', '12th', 'a dozen'], ['1-2', '1, 2', '1.2', '12A']],
+  ['10.1.11.1', ['ten dot one dot eleven dot one'], ['10.11.1.1', 101111]],
+  ['5 mg', ['5mg', 'five milligrams'], ['5 g', '5 mcg', '50 mg', 5]],
+  [500000, ['half a million', '$500k', '500k'], ['$500', 'a million']],
+  ['12A', ['12 a', 'twelve A'], ['12E', 12]],
+  ['March 14, 2027', ['2027-03-14', 'the 14th of March 2027'], ['2027-04-14']],
+  ['3:30 pm', ['15:30'], ['3:30 am', '330']],
+  ['Grey', ['grey'], ['Gray']],
   [
     15,
     ['15', '15.00', '$15', 'fifteen', 'Fifteen dollars', 'USD 15', ' 15.0'],
@@ -129,14 +213,6 @@ test('a wrong value is one that is there and differs', () => {
   expect(wrongValues(match, { name: 'refund', args })).toEqual([]);
   expect(matchesTool({ name: 'a', args: {} }, { name: 'a' })).toBe(true);
   expect(matchesTool({ name: 'a', args: {} }, { name: 'b' })).toBe(false);
-});
-
-test('numbers are given in digits', () => {
-  expect(numbersIn('That one: fifteen dollars to four one [pause] five five, or $2.50?')).toEqual([
-    '15',
-    '4155',
-    '2.50',
-  ]);
 });
 
 test('pauses are split from the words', () => {

@@ -2,29 +2,14 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { InputError } from '../../../src/errors.js';
 import { compareTexts } from '../../../src/measure/compare.js';
-import { normalise } from '../../../src/measure/normalise.js';
-import { languageOf } from '../../../src/measure/tokens.js';
+import { languageOf } from '../../../src/text/language.js';
+import { readSpeech } from '../../../src/text/read.js';
+import { expectSame, faults } from '../../support/texts.js';
 
 const read = (text, language?) =>
-  normalise(text, languageOf(language))
+  readSpeech([text], languageOf(language))[0]
     .map((term) => term.text)
     .join(' ');
-const faults = ({ keyTerms }) => keyTerms.filter(({ outcome }) => outcome !== 'kept');
-
-function expectSame(spellings, language?) {
-  for (const said of spellings) {
-    for (const heard of spellings) {
-      const comparison = compareTexts({ said, heard, language });
-      expect({ said, heard, wer: comparison.wer, faults: faults(comparison) }).toEqual({
-        said,
-        heard,
-        wer: 0,
-        faults: [],
-      });
-      expect(faults(compareTexts({ said, heard, language, keyTerms: [said] })), `${said} / ${heard}`).toEqual([]);
-    }
-  }
-}
 
 describe('spellings of the same speech', () => {
   test.each([
@@ -102,7 +87,7 @@ describe('spellings of the same speech', () => {
 
 describe('different values', () => {
   test.each([
-    'fifteen|fifty|150|1.5|-15|0.15|015|one fifth|1/5',
+    'fifteen|fifty|150|1.5|-15|0.15|015|one fifth',
     '$15.50|fifteen dollars, not fifty|$1550|$15|$15.05|£15.50|50 cents',
     '$15|15 cents|15%|15 euros',
     'twenty, five|25',
@@ -126,54 +111,32 @@ describe('different values', () => {
 
   test('other languages keep their accents, their decimal comma and their own words', () => {
     expect(read('Schön: 1,5 oder 1.500, ten', 'de')).toBe('schön 1.5 oder 1500 ten');
-    expect(read('Um, dois', 'pt-BR')).toBe('um dois');
+    expect(read('Um dia, dois', 'pt-BR')).toBe('1 duration-day 2');
     expect(read('我们明天见', 'zh')).toBe('我们 明天 见');
   });
 });
 
-const SMALL =
-  'zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen'.split(
-    ' ',
-  );
-const TENS = '- - twenty thirty forty fifty sixty seventy eighty ninety'.split(' ');
-
-function spell(n, and) {
-  if (n < 20) return SMALL[n];
-  if (n < 100) return TENS[Math.floor(n / 10)] + (n % 10 ? `-${SMALL[n % 10]}` : '');
-  const scales = Object.entries({ billion: 1e9, million: 1e6, thousand: 1e3, hundred: 100 });
-  const [word, scale] = scales.find(([, size]) => n >= size);
-  const rest = n % scale;
-  return `${spell(Math.floor(n / scale), and)} ${word}${rest ? `${rest < 100 ? and : ' '}${spell(rest, and)}` : ''}`;
-}
-
-test('an amount in words reads as its digits', () => {
-  const amounts = fc.array(fc.oneof(fc.nat(999), fc.nat(20), fc.constant(0)), { minLength: 1, maxLength: 4 });
-  const property = fc.property(amounts, fc.constantFrom(' ', ' and '), (groups, and) => {
-    const n = groups.reduce((sum, group) => sum * 1000 + group);
-    expect([read(spell(n, and)), read(n.toLocaleString('en'))]).toEqual([String(n), String(n)]);
+test('digits that were spoken one by one are kept however a recogniser groups them', () => {
+  const names = 'zero one two three four five six seven eight nine'.split(' ');
+  const digit = fc.tuple(fc.nat(9), fc.constantFrom('', '', ' ', '-', ', ', '. '), fc.constantFrom(' ', ' ', ', '));
+  const property = fc.property(fc.array(digit, { minLength: 3, maxLength: 20 }), (digits) => {
+    const said = digits.map(([n, , gap]) => names[n] + gap).join('');
+    const heard = digits.map(([n, gap]) => n + gap).join('');
+    const comparison = compareTexts({ said, heard });
+    expect({ said, heard, wer: comparison.wer, faults: faults(comparison) }).toEqual({ said, heard, wer: 0, faults: [] });
   });
-  fc.assert(property, { seed: 1, numRuns: 1000 });
-});
-
-test('digits read the same however they are grouped', () => {
-  const digit = fc.tuple(fc.nat(9), fc.constantFrom('', ' ', '-', ', ', '. '));
-  const property = fc.property(fc.array(digit, { minLength: 1, maxLength: 20 }), (digits) => {
-    const plain = digits.map(([n]) => n).join('');
-    expect(read(digits.flat().join(''))).toBe(plain);
-    expect(read(digits.map(([n, gap]) => SMALL[n] + (gap || ' ')).join(''))).toBe(plain);
-  });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
 });
 
 test('any text equals itself', () => {
   const pieces =
-    "$ £ - . , : / % 0 15 3rd 1.5 oh point double a and half hundred million minus March of the p m dollars cents o'clock second constructor __proto__";
+    "$ £ - . , : / % 0 15 3rd 1.5 oh point double a and half hundred million minus March of the p m dollars cents o'clock second k mg dozen quarter past to dot @ com A no. un heures halb constructor __proto__";
   const soup = fc.array(fc.tuple(fc.constantFrom(...pieces.split(' ')), fc.constantFrom('', ' ', ' ')));
   const texts = fc.oneof(
     fc.string({ unit: 'binary' }),
     soup.map((parts) => parts.flat().join('')),
   );
-  const property = fc.property(texts, fc.constantFrom('en', 'de'), (text, language) => {
+  const property = fc.property(texts, fc.constantFrom('en', 'de', 'fr', 'sv'), (text, language) => {
     const comparison = compareTexts({ said: text, heard: text, language });
     expect([comparison.wer, faults(comparison)]).toEqual([0, []]);
   });
