@@ -18,6 +18,8 @@ export interface Layout extends AudioLayout {
   flaw?: AudioFlaw;
 }
 
+export type ByteRange = Pick<AudioLayout, 'startByte' | 'endByte'>;
+
 export type Decoder = Pick<AudioFileDecoder, 'shape' | 'bytesRead' | 'read' | 'close'>;
 
 export type BlockFormat = Omit<AudioBlocks, 'frames'>;
@@ -27,6 +29,7 @@ const FIXED_BLOCKS = {
   u8: [1, 1],
   s16: [2, 1],
   s24: [3, 1],
+  's24-low': [4, 1],
   s32: [4, 1],
   f32: [4, 1],
   f64: [8, 1],

@@ -1,12 +1,14 @@
 import {
   type AudioFlaw,
   type BlockFormat,
+  type ByteRange,
   type Coding,
   type FileBytes,
   type FixedCoding,
   fixedBlocks,
   type Layout,
 } from './layout.js';
+import { paddedCoding } from './padded-samples.js';
 import { damaged, refusal, unsupported } from './refusals.js';
 
 const CHUNK_HEADER_BYTES = 8;
@@ -96,7 +98,7 @@ function adpcmFrames(coding: Coding, bytes: number, channels: number): number {
   return perChannel < 4 ? 0 : 2 * (perChannel - 4 - (channels > 1 ? perChannel % 4 : 0)) + 1;
 }
 
-function formatOf(riff: Riff, { start, size }: Chunk): { coding: Coding; format?: BlockFormat } {
+function formatOf(riff: Riff, { start, size }: Chunk, data: ByteRange): { coding: Coding; format?: BlockFormat } {
   const { path } = riff.file;
   const short = (offset: number): number => riff.number(start + offset, 2);
   const [channels, blockBytes, bits] = [short(2), short(12), short(14)];
@@ -106,8 +108,10 @@ function formatOf(riff: Riff, { start, size }: Chunk): { coding: Coding; format?
   const tag = isExtensible ? riff.number(start + 24, 4) : short(0);
   if (tag === MP3) return { coding: 'mp3' };
 
-  const linear = LINEAR[tag]?.[Math.ceil(bits / 8)];
-  if (linear) {
+  const stated = LINEAR[tag]?.[Math.ceil(bits / 8)];
+  if (stated) {
+    const isPadded = stated === 's24' && blockBytes === 4 * channels && bytesPerSecond === blockBytes * sampleRateHz;
+    const linear = (isPadded && paddedCoding(riff.file, data, channels, riff.isBigEndian)) || stated;
     const format = { ...fixedBlocks(linear, sampleRateHz, channels), isBigEndian: riff.isBigEndian };
     // Headers written by hand often have one of these wrong. With both wrong, the width of a sample is in doubt.
     if (blockBytes === format.blockBytes || bytesPerSecond === format.blockBytes * sampleRateHz) {
@@ -147,8 +151,9 @@ export function wavLayout(file: FileBytes): Layout {
   const riff = new Riff(file);
   const chunks = riff.chunks();
   const data = chunks.get('data')!;
-  const { coding, format } = formatOf(riff, chunks.get('fmt ')!);
-  const place = { coding, startByte: data.start, ...endOfData(riff, data) };
+  const range = { startByte: data.start, ...endOfData(riff, data) };
+  const { coding, format } = formatOf(riff, chunks.get('fmt ')!, range);
+  const place = { coding, ...range };
   const dataBytes = place.endByte - data.start;
   if (dataBytes === 0) throw refusal(file.path, 'it holds no samples. Record or export it again.');
   if (!format) return place;

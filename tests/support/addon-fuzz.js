@@ -31,7 +31,9 @@ const codec = record({
   fecLossPercent: number(undefined, 10),
 });
 const layout = record({
-  coding: one(...'u8 s16 s24 s32 f32 f64 ulaw alaw g722 gsm gsm-ms adpcm-ima adpcm-ms flac mp3 ogg x'.split(' ')),
+  coding: one(
+    ...'u8 s16 s24 s24-low s32 f32 f64 ulaw alaw g722 gsm gsm-ms adpcm-ima adpcm-ms flac mp3 ogg x'.split(' '),
+  ),
   startByte: number(0, 44),
   endByte: number(4000),
   blocks: record({

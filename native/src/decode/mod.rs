@@ -72,7 +72,7 @@ pub struct AudioShape {
 #[napi(object)]
 pub struct AudioLayout {
     #[napi(
-        ts_type = "'u8' | 's16' | 's24' | 's32' | 'f32' | 'f64' | 'ulaw' | 'alaw' | 'g722' | 'gsm' | 'gsm-ms' | 'adpcm-ima' | 'adpcm-ms' | 'flac' | 'mp3' | 'ogg'"
+        ts_type = "'u8' | 's16' | 's24' | 's24-low' | 's32' | 'f32' | 'f64' | 'ulaw' | 'alaw' | 'g722' | 'gsm' | 'gsm-ms' | 'adpcm-ima' | 'adpcm-ms' | 'flac' | 'mp3' | 'ogg'"
     )]
     pub coding: String,
     pub start_byte: f64,

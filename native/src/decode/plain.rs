@@ -98,6 +98,7 @@ impl Plain {
             "u8" => samplewise(blocks, |[byte]| (f32::from(byte) - 128.0) / 128.0),
             "s16" => samplewise(blocks, |bytes| from_pcm16(i16::from_le_bytes(bytes))),
             "s24" => samplewise(blocks, |[low, middle, high]| from_pcm32(i32::from_le_bytes([0, low, middle, high]))),
+            "s24-low" => samplewise(blocks, |bytes| from_pcm32(i32::from_le_bytes(bytes) << 8)),
             "s32" => samplewise(blocks, |bytes| from_pcm32(i32::from_le_bytes(bytes))),
             "f32" => samplewise(blocks, f32::from_le_bytes),
             "f64" => samplewise(blocks, |bytes| f64::from_le_bytes(bytes) as f32),

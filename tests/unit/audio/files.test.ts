@@ -105,7 +105,8 @@ test.each([
   [wavOf(Float32Array.of(0, NaN), { coding: 3, bits: 32 }), 'not numbers'],
   [wavOf(Float32Array.of(0, 12_000), { coding: 3, bits: 32 }), 'full scale is 1'],
   [wavOf(new Int16Array(65), { channels: 65 }), '65 channels'],
-  [wavOf(new Int32Array(3), { bits: 32 }).fill(24, 34, 35), '24 bits in frames of 4 bytes'],
+  [wavOf(new Int32Array(3), { bits: 32 }).fill(16, 34, 35), '16 bits in frames of 4 bytes'],
+  [wavOf(Int32Array.of(0x4000_0001, 0x4080_0001), { bits: 32 }).fill(24, 34, 35), '24 bits in frames of 4 bytes'],
   ['#!AMR\n<', 'it is AMR.*ffmpeg -i'],
   ['version https://git-lfs.github.com/spec/v1', 'git lfs pull'],
 ])('refuses a bad file (%#) by name', async (bytes, message) => {
@@ -119,4 +120,28 @@ test('lists audio files in any letter case, and not hidden ones', () => {
   const bytes = encodeWav({ samples: new Float32Array(8), sampleRateHz: 8000 });
   for (const name of ['b.WAV', 'a.flac', '._a.wav', 'a.txt']) writeFileSync(join(dir, name), bytes);
   expect(listAudioFiles(dir)).toEqual([join(dir, 'a.flac'), join(dir, 'b.WAV')]);
+});
+
+const wave = Array.from({ length: 4000 }, (_, i) => (i < 2000 ? 0 : Math.round(Math.sin(i / 9) * 3e6)));
+const quietWave = wave.map((sample) => sample >> 12);
+
+test.each([
+  ['low, with the sign carried into the top byte', wave, (sample) => sample],
+  ['low and quiet', quietWave, (sample) => sample],
+  ['low, from a 16-bit source', wave.map((sample) => sample & ~0xff), (sample) => sample],
+  ['low, with a top byte of zero', wave, (sample) => sample & 0xff_ffff],
+  ['low, with anything in the top byte', wave, (sample, i) => (sample & 0xff_ffff) | ((i * i * 97) << 24)],
+  ['high', wave, (sample) => sample << 8],
+])('reads 24 bits in four bytes: %s', async (_, samples, pack) => {
+  for (const channels of [1, 2]) {
+    const words = Int32Array.from(samples.flatMap((sample, i) => Array(channels).fill(pack(sample, i))));
+    const clip = await readAudio(saved(wavOf(words, { bits: 32, channels }).fill(24, 34, 35)));
+    expect(clip.samples).toEqual(Float32Array.from(samples, (sample) => sample / 2 ** 23));
+  }
+});
+
+test('24 valid bits of an extensible 32 are the high ones, however quiet', async () => {
+  const words = Int32Array.from(quietWave, (sample) => sample << 8);
+  const clip = await readAudio(saved(wavOf(words, { bits: 32, extensible: true }).fill(24, 38, 39)));
+  expect(clip.samples).toEqual(Float32Array.from(quietWave, (sample) => sample / 2 ** 23));
 });
