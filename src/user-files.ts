@@ -42,18 +42,22 @@ export function refuseReplacing(inputs: readonly string[], outputs: readonly str
   if (output !== undefined) throw new InputError(`Writing ${output} would replace an input. Choose another output.`);
 }
 
+function firstBytes(path: string, maxBytes: number): Buffer {
+  const [descriptor, start] = [openSync(path, 'r'), Buffer.alloc(maxBytes)];
+  try {
+    return start.subarray(0, readSync(descriptor, start));
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
 /** What a write to `path` would destroy begins so. It is empty where there is nothing to lose, as in a pipe. */
 export function startOfFile(path: string): string {
   if (!existsSync(path) || !statSync(path).isFile()) return '';
-  const start = Buffer.alloc(START_BYTES);
-  let descriptor: number | undefined;
   try {
-    descriptor = openSync(path, 'r');
-    return start.toString('latin1', 0, readSync(descriptor, start));
+    return firstBytes(path, START_BYTES).toString('latin1');
   } catch (error) {
     throw unwritable(path, error);
-  } finally {
-    if (descriptor !== undefined) closeSync(descriptor);
   }
 }
 
@@ -87,6 +91,16 @@ export function readUserText(what: string, path: string, maxBytes = MAX_TEXT_BYT
   // UTF-16 with no mark is valid UTF-8 in which every other byte is zero.
   if (isUtf8(bytes) && !bytes.subarray(0, 2).includes(0)) return new TextDecoder().decode(bytes);
   throw new InputError(`Cannot read ${what} ${path}: it is not UTF-8 text. Save it as UTF-8.`);
+}
+
+/** A text file's first bytes, to tell what it is. They may end within a character. */
+export function readUserStart(what: string, path: string, maxBytes: number): string {
+  requirePlainFile(what, path, Infinity);
+  try {
+    return new TextDecoder().decode(firstBytes(path, maxBytes));
+  } catch (error) {
+    throw unreadable(what, path, error);
+  }
 }
 
 /** The variables of a `.env` file. No message quotes it, as it holds keys. */

@@ -27,6 +27,12 @@ export function refuseOversized(path: string): void {
   if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) > QUICK_BYTES) openAudio(path).requireWithin(CLIP_LIMIT);
 }
 
+/** As far as the header says. */
+export function durationMsOf(path: string): number | undefined {
+  const { claimedSamples, sampleRateHz } = openAudio(path);
+  return claimedSamples && (claimedSamples / sampleRateHz) * 1000;
+}
+
 export function isAudioFileName(path: string): boolean {
   return AUDIO_EXTENSIONS.has(extname(path).toLowerCase());
 }

@@ -1,6 +1,5 @@
 import { durationMs } from '../audio/clip.js';
-import { readAudio } from '../audio/files.js';
-import { LONGEST_REPLAY } from '../audio/lengths.js';
+import { readSource } from '../replay/source-audio.js';
 import type { Scenario } from '../call/scenario/scenario.js';
 import type { TrialIdentity } from '../run/records.js';
 import { groupBy } from '../run/summary.js';
@@ -47,7 +46,7 @@ export async function estimate(
     const own = bySource.get(keyOf(source));
     if (!own) continue;
     if (source.clip) {
-      const audioMs = durationMs(await readAudio(source.clip.path, { longest: LONGEST_REPLAY }));
+      const audioMs = durationMs(await readSource(source.clip, { isChecked: true }));
       const sendingMs = transport === 'livekit' ? audioMs / mostStreams() : 0;
       runs += own.length + 1;
       totalMs += (own.length + 1) * (sendingMs + (HEARING_MS + HEARING_MS_PER_AUDIO_MS * audioMs) / workers);

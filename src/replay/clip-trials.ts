@@ -1,5 +1,4 @@
 import { type Clip, quantise, type Span, SPEECH_RATE_HZ } from '../audio/clip.js';
-import { readAudio } from '../audio/files.js';
 import { atSpeechLevel } from '../audio/level.js';
 import type { AudioWarning } from '../audio/reader.js';
 import { resample } from '../audio/resample.js';
@@ -17,6 +16,7 @@ import { versionsOf } from '../run/versions.js';
 import { ClipJudge } from './clip-judge.js';
 import type { Hearing, Rig, ToHear } from './listening.js';
 import type { ReplayEvidence, ReplayTrial } from './records.js';
+import { readSource } from './source-audio.js';
 import type { Source } from './sources.js';
 
 export interface ReplayPlan {
@@ -41,22 +41,21 @@ export interface FinishedTrial {
   readonly evidence: ReplayEvidence;
 }
 
-export function sourceName(source: Source): string {
-  return source.bundledName ?? `sha256:${source.sha256}${ownSide(source.side) ? `:${source.side}` : ''}`;
+export function sourceName({ bundledName, sha256, side, part }: Source): string {
+  const times = part ? `:${part.startMs}-${part.endMs ?? ''}ms` : '';
+  return bundledName ?? `sha256:${sha256}${ownSide(side) ? `:${side}` : ''}${times}`;
 }
 
 /** A recording as it enters a channel, with what the reader warned of. */
 type CleanClip = Clip & { readonly warnings?: AudioWarning['kind'][] };
 
-export async function readClean({
-  path,
-  side,
-  isLevelled,
-  warnings: earlier = [],
-}: Pick<Source, 'path' | 'side' | 'isLevelled' | 'warnings'>): Promise<CleanClip> {
-  const warnings = [...earlier];
-  const read = resample(await readAudio(path, { side, onWarning: ({ kind }) => warnings.push(kind) }), SPEECH_RATE_HZ);
-  return { ...quantise(isLevelled ? read : atSpeechLevel(read)), ...(warnings.length > 0 && { warnings }) };
+export async function readClean(
+  source: Pick<Source, 'path' | 'side' | 'part' | 'isLevelled' | 'warnings'>,
+): Promise<CleanClip> {
+  const warnings = [...(source.warnings ?? [])];
+  const own = await readSource(source, { isChecked: true, onWarning: ({ kind }) => warnings.push(kind) });
+  const read = resample(own, SPEECH_RATE_HZ);
+  return { ...quantise(source.isLevelled ? read : atSpeechLevel(read)), ...(warnings.length > 0 && { warnings }) };
 }
 
 interface Speech {

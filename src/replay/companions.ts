@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
 import { isAudioFileName } from '../audio/files.js';
 import { InputError } from '../errors.js';
@@ -13,10 +13,15 @@ export const folded = (file: string): string => file.normalize().toLowerCase();
 
 /** Finds the manifests and text files beside clips, whatever the case of their names. It lists a folder once. */
 export class Companions {
+  readonly #entries = new Map<string, { files: string[]; folders: string[] }>();
   readonly #byStem = new Map<string, Map<string, string[]>>();
 
   manifestIn(folder: string): string | undefined {
     return this.#find(folder, MANIFEST_NAME);
+  }
+
+  hasText(clipPath: string): boolean {
+    return this.namesOfStem(dirname(clipPath), parse(clipPath).name).some((name) => /\.txt$/i.test(name));
   }
 
   /** What `clip.txt` says that `clip.wav` says. */
@@ -26,10 +31,24 @@ export class Companions {
     return text?.replace(/\s+/g, ' ').trim().normalize() || undefined;
   }
 
+  /** The paths of a folder's files, without the hidden ones. */
+  filesIn(folder: string): string[] {
+    return visible(folder, this.#namesIn(folder).files);
+  }
+
+  foldersIn(folder: string): string[] {
+    return visible(folder, this.#namesIn(folder).folders);
+  }
+
+  /** The files of that name, with any extension and in any case. */
+  namesOfStem(folder: string, stem: string): string[] {
+    return this.#listing(folder).get(folded(stem)) ?? [];
+  }
+
   #find(folder: string, wanted: string): string | undefined {
     if (existsSync(join(folder, wanted))) return join(folder, wanted);
     const stem = parse(wanted).name;
-    const alike = this.#listing(folder).get(folded(stem)) ?? [];
+    const alike = this.namesOfStem(folder, stem);
     // Where A.wav stands beside a.wav, a.txt is not its text.
     const othersStems = alike
       .filter(isAudioFileName)
@@ -45,7 +64,7 @@ export class Companions {
   #listing(folder: string): Map<string, string[]> {
     if (!this.#byStem.has(folder)) {
       const listing = new Map<string, string[]>();
-      for (const name of namesIn(folder)) {
+      for (const name of this.#namesIn(folder).files) {
         const stem = folded(parse(name).name);
         listing.set(stem, [...(listing.get(stem) ?? []), name]);
       }
@@ -53,12 +72,38 @@ export class Companions {
     }
     return this.#byStem.get(folder)!;
   }
+
+  #namesIn(folder: string): { files: string[]; folders: string[] } {
+    if (!this.#entries.has(folder)) {
+      const leadsToFolder = (entry: Dirent): boolean =>
+        entry.isSymbolicLink() ? isFolder(join(folder, entry.name)) : entry.isDirectory();
+      const entries = entriesIn(folder);
+      const names = (areFolders: boolean): string[] =>
+        entries
+          .filter((entry) => leadsToFolder(entry) === areFolders)
+          .map(({ name }) => name)
+          .sort();
+      this.#entries.set(folder, { files: names(false), folders: names(true) });
+    }
+    return this.#entries.get(folder)!;
+  }
+}
+
+const visible = (folder: string, names: readonly string[]): string[] =>
+  names.filter((name) => !name.startsWith('.')).map((name) => join(folder, name));
+
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false;
+  }
 }
 
 /** A clip can be read in a folder that cannot be listed. */
-function namesIn(folder: string): string[] {
+function entriesIn(folder: string): Dirent[] {
   try {
-    return readdirSync(folder).sort();
+    return readdirSync(folder, { withFileTypes: true });
   } catch {
     return [];
   }

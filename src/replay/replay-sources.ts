@@ -1,12 +1,11 @@
 import { durationMs } from '../audio/clip.js';
-import { readOneTalker } from '../audio/files.js';
-import { LONGEST_REPLAY } from '../audio/lengths.js';
 import type { PlannedSource } from '../run/configuration.js';
 import { saltOf } from '../run/run-folder.js';
 import { ClipTrials, type FinishedTrial, type ReplayPlan, sourceName } from './clip-trials.js';
 import { listenTo, type Rig } from './listening.js';
 import type { ReplayDefinition } from './records.js';
-import { HOW_TO_CHOOSE_SIDE, type Source } from './sources.js';
+import { readSource } from './source-audio.js';
+import type { Source } from './sources.js';
 
 /** A batch's audio is held in memory. Larger batches keep a room's tracks and the recogniser's threads fuller. */
 const BATCH_AUDIO_MS = 600_000;
@@ -24,8 +23,7 @@ function numberCopies(sources: readonly Source[]): (Source & { copy?: number })[
 export async function plannedSources(sources: readonly Source[]): Promise<PlannedSource[]> {
   const planned: PlannedSource[] = [];
   for (const source of numberCopies(sources)) {
-    const { path, side } = source;
-    const salt = saltOf((await readOneTalker(path, HOW_TO_CHOOSE_SIDE, { side, longest: LONGEST_REPLAY })).samples);
+    const salt = saltOf((await readSource(source)).samples);
     const definition: ReplayDefinition = { text: source.text, key_terms: source.keyTerms, salt };
     planned.push({ source: sourceName(source), copy: source.copy, definition });
   }

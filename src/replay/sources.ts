@@ -8,9 +8,15 @@ import { keyTermsMissingFrom } from '../measure/compare.js';
 import { packagePath } from '../paths.js';
 import { textExcess } from '../text-limit.js';
 import { hashUserFile, unreadable } from '../user-files.js';
-import { Companions } from './companions.js';
-import { entriesUnder, type Entry, placeOf, type RowsIn } from './folder-entries.js';
-import { MANIFEST_NAME, type ManifestRow, readManifest } from './manifest.js';
+import { Companions, folded } from './companions.js';
+import { formatTime } from './fixtures/times.js';
+import { type Entries, entriesUnder, type Entry, placeOf, type RowsIn } from './folder-entries.js';
+import { hasListExtension } from './lists/layouts.js';
+import { Lists } from './lists/lists.js';
+import { clipKey } from './lists/matching.js';
+import type { ManifestRow, Part } from './lists/rows.js';
+import { isForeignList } from './lists/unread.js';
+import { MANIFEST_NAME, readManifest } from './manifest.js';
 
 /** A clip to replay, and what is known of its words. */
 export interface Source {
@@ -21,6 +27,8 @@ export interface Source {
   sha256: string;
   /** Each side of a stereo file is a source of its own, and so is their average. */
   side?: Side;
+  /** So is each part of a recording that a list cuts up. */
+  part?: Part;
   /** Set only where the bytes are those of a bundled fixture, whose name is safe to share. */
   bundledName?: string;
   /** Its level is left as it is. Setting a level twice does not give the same samples. */
@@ -33,6 +41,8 @@ export interface Source {
   keyTerms?: string[];
   /** On the first source of a list: audio in the folders that their manifests leave out. */
   unlisted?: string[];
+  /** On the first source too: what the user should know of how their lists were read. */
+  notices?: string[];
 }
 
 export interface SourceOptions {
@@ -50,7 +60,7 @@ export interface SourceOptions {
 export const HOW_TO_CHOOSE_SIDE =
   'Take one with --side left or --side right, or both with --side mix. In a manifest, a campaign or a test, that is "side".';
 
-/** The clips that files, folders and manifests name, each once, in the order given. */
+/** The clips that files, folders and lists name, each once, in the order given. */
 export function findSources(paths: readonly string[], options: SourceOptions = {}): Source[] {
   if (paths.length === 0) throw new InputError('There is nothing to replay. Name an audio file or a folder.');
   const companions = new Companions();
@@ -62,7 +72,8 @@ export function findSources(paths: readonly string[], options: SourceOptions = {
     }
     return manifests.get(folder);
   };
-  const found = paths.map((path) => entriesAt(path, rowsIn, options));
+  const lists = new Lists(companions);
+  const found = paths.map((path) => entriesAt(path, rowsIn, lists, options));
   const entries = eachOnce(found.flatMap((it) => it.entries));
   const taken = new Set(entries.map(({ path }) => placeOf(path)));
   const unlisted = [...new Set(found.flatMap((it) => it.unlisted))].filter((path) => !taken.has(placeOf(path)));
@@ -73,19 +84,24 @@ export function findSources(paths: readonly string[], options: SourceOptions = {
   }
   const bundled = new Map(rowsIn(packagePath('audio-fixtures'))?.map((row) => [row.sha256, parse(row.path).name]));
   const labels = labelsFor([...new Set(entries.map((entry) => entry.path))]);
+  if (options.text === undefined) lists.review(entries, options.language);
+  const used = new Set([...taken, ...paths.map(placeOf)]);
+  const notices = lists.notices.messages((name) => used.has(placeOf(name)));
+  const hashes = new Map<string, string>();
   return entries.map((entry, index) => {
-    const { path, side } = entry;
-    const sha256 = checkedHash(entry);
+    const { path, side, part } = entry;
+    const sha256 = checkedHash(entry, hashes);
     return {
       path,
-      label: labels.get(path)! + (ownSide(side) ? ` (${side})` : ''),
+      label: labels.get(path)! + (ownSide(side) ? ` (${side})` : '') + (part ? ` at ${formatTime(part.startMs)}` : ''),
       sha256,
       ...(side && { side }),
-      bundledName: bundled.get(sha256),
+      ...(part ? { part } : { bundledName: bundled.get(sha256) }),
       ...(entry.isLevelled && { isLevelled: true }),
       ...(entry.isDraft && entry.text && options.text === undefined && { isDraft: true }),
       ...wordsOf(entry, options, companions),
       ...(index === 0 && unlisted.length > 0 && { unlisted }),
+      ...(index === 0 && notices.length > 0 && { notices }),
     };
   });
 }
@@ -100,28 +116,32 @@ function onSide(entries: readonly Entry[], side: Side | undefined): Entry[] {
     .map((entry) => ({ ...entry, side }));
 }
 
-function entriesAt(path: string, rowsIn: RowsIn, { side, except }: SourceOptions): ReturnType<typeof entriesUnder> {
+function entriesAt(path: string, rowsIn: RowsIn, lists: Lists, { side, except, text }: SourceOptions): Entries {
   const isFolder = statOf(path).isDirectory();
-  if (!isFolder && !/\.[ct]sv$/i.test(path)) {
+  if (!isFolder && isForeignList(path)) {
+    throw new InputError(`${path} is a kind of list that is not read. Save it as CSV with a file and a text column.`);
+  }
+  if (!isFolder && !hasListExtension(path)) {
     const file = resolve(path);
-    const rows = onSide(rowsIn(dirname(path))?.filter((row) => row.path === file) ?? [], side);
+    const own = rowsIn(dirname(path))?.filter((row) => row.path === file) ?? [];
+    const rows = onSide(own.length > 0 || text !== undefined ? own : lists.around(file).rows, side);
     return { entries: rows.length > 0 ? rows : [{ path: file, side }], unlisted: [] };
   }
-  const { entries, unlisted } = isFolder
-    ? entriesUnder(path, rowsIn, except)
-    : { entries: readManifest(path), unlisted: [] };
+  const { entries, unlisted }: Entries = isFolder
+    ? entriesUnder(path, rowsIn, lists, except)
+    : { entries: folded(basename(path)) === MANIFEST_NAME ? readManifest(path) : lists.named(path), unlisted: [] };
   if (entries.length === 0) throw new InputError(`${path} lists no clips. Add a row below its header.`);
   const taken = onSide(entries, side);
   if (taken.length > 0) return { entries: taken, unlisted };
-  const manifest = isFolder ? join(path, MANIFEST_NAME) : path;
-  throw new InputError(`${manifest} has no row for the ${side} side. Leave the side out.`);
+  const list = isFolder ? (entries[0]!.list ?? join(path, MANIFEST_NAME)) : path;
+  throw new InputError(`${list} has no row for the ${side} side. Leave the side out.`);
 }
 
 /** Of two that name one clip, the later stands, unless it would lose the text. */
 function eachOnce(entries: readonly Entry[]): Entry[] {
   const byPlace = new Map<string, Entry>();
   for (const entry of entries) {
-    const place = `${ownSide(entry.side)} ${placeOf(entry.path)}`;
+    const place = clipKey({ path: placeOf(entry.path), side: ownSide(entry.side), part: entry.part });
     if (entry.text !== undefined || byPlace.get(place)?.text === undefined) byPlace.set(place, entry);
   }
   return [...byPlace.values()];
@@ -135,10 +155,12 @@ function statOf(path: string): Stats {
   }
 }
 
-function checkedHash({ path, place, sha256 }: Entry): string {
+/** `known` holds the hashes so far, as a recording may have hundreds of parts. */
+function checkedHash({ path, place, sha256 }: Entry, known: Map<string, string>): string {
   if (place && !existsSync(path)) throw new InputError(`${place}: ${path} does not exist. Correct or remove the row.`);
   refuseOversized(path);
-  const actual = hashUserFile('the audio file', path);
+  const actual = known.get(path) ?? hashUserFile('the audio file', path);
+  known.set(path, actual);
   if (sha256 && sha256 !== actual) {
     throw new InputError(`${place}: ${basename(path)} has the sha256 ${actual}. Restore the file, or correct the row.`);
   }
@@ -147,7 +169,7 @@ function checkedHash({ path, place, sha256 }: Entry): string {
 
 function wordsOf(entry: Entry, options: SourceOptions, companions: Companions): Pick<Source, 'text' | 'keyTerms'> {
   if (options.text?.trim() === '') throw new InputError('The text is empty. Give the words, or leave it out.');
-  const text = options.text ?? entry.text ?? companions.textOf(entry.path);
+  const text = options.text ?? entry.text ?? (entry.part ? undefined : companions.textOf(entry.path));
   const excess = text && textExcess(text);
   if (excess) throw new InputError(`The text of ${entry.path} has ${excess}. Split the recording and its text.`);
   const named = options.keyTerms?.length ? [...options.keyTerms] : undefined;

@@ -1,28 +1,27 @@
 import { resolve } from 'node:path';
 import { isNarrowband } from '../audio/bandwidth.js';
-import { readOneTalker } from '../audio/files.js';
-import { LONGEST_REPLAY } from '../audio/lengths.js';
 import { type Channel, filesOf } from '../channel/channel.js';
 import { warnOfSounds } from '../channel/sounds.js';
 import { type Progress, silentProgress } from '../progress.js';
-import { HOW_TO_CHOOSE_SIDE, type Source } from './sources.js';
+import { firstFew } from './lists/notices.js';
+import { readSource } from './source-audio.js';
+import type { Source } from './sources.js';
 
 const PHONE_CODECS = ['g711u', 'g711a', 'g722', 'g729', 'gsm', 'amr-nb', 'amr-wb'];
-const MOST_NAMED = 5;
 
 function named([first, ...others]: readonly Source[]): string {
   if (others.length === 0) return first!.label;
   return `${first!.label} and ${others.length} other clip${others.length > 1 ? 's' : ''}`;
 }
 
-/** A channel's own sounds may lie beside the clips, as in a shrunk fixture. */
-export function warnOfUnlisted(sources: readonly Source[], channels: readonly Channel[], progress: Progress): void {
+export function warnOfLists(sources: readonly Source[], channels: readonly Channel[], progress: Progress): void {
+  for (const message of sources.flatMap(({ notices = [] }) => notices)) progress.notice(message);
+  // A channel's own sounds may lie beside the clips, as in a shrunk fixture.
   const sounds = new Set(channels.flatMap(filesOf));
   const paths = sources.flatMap(({ unlisted = [] }) => unlisted).filter((path) => !sounds.has(resolve(path)));
   if (paths.length === 0) return;
-  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : '';
   progress.notice(
-    `Left out, as the folder's manifest has no row for it: ${paths.slice(0, MOST_NAMED).join(', ')}${more}. ` +
+    `Left out, as the folder's manifest has no row for it: ${firstFew(paths)}. ` +
       'Add the rows, or run "voicelane fixture refresh" on that folder.',
   );
 }
@@ -35,15 +34,13 @@ export async function warnOfSources(
 ): Promise<void> {
   if (!progress || progress === silentProgress) return;
   await warnOfSounds(channels, progress);
-  warnOfUnlisted(sources, channels, progress);
+  warnOfLists(sources, channels, progress);
   const codec = channels.flatMap(({ steps }) => steps).find(({ operator }) => PHONE_CODECS.includes(operator));
   const mixed: Source[] = [];
   const narrowband: Source[] = [];
   const flaws = new Set<string>();
   for (const source of sources) {
-    const clip = await readOneTalker(source.path, HOW_TO_CHOOSE_SIDE, {
-      longest: LONGEST_REPLAY,
-      side: source.side,
+    const clip = await readSource(source, {
       onWarning: ({ kind, message }) => (kind === 'mixed-sides' ? mixed.push(source) : flaws.add(message)),
     });
     if (codec && isNarrowband(clip)) narrowband.push(source);

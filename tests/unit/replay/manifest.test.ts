@@ -40,6 +40,25 @@ test('keeps the quotation marks within a text', () => {
 });
 
 test.each([
+  ['never closed', ['"One', 'two', 'three']],
+  ['closed two rows below', ['"One', 'two', 'three"']],
+  ['closed within a later text', ['"One', 'say "two" twice', '"Three," she said']],
+  ['alone', ['"', 'two', '"']],
+])('a quotation mark that is %s stays in its tab-separated row', (_, texts) => {
+  const expected = texts.map((text, i) => [`${i}.wav`, text, undefined]);
+  expect(read(`file\ttext\n${texts.map((text, i) => `${i}.wav\t${text}\n`).join('')}`)).toEqual(expected);
+  expect(read(`text\tfile\n${texts.map((text, i) => `${text}\t${i}.wav\n`).join('')}`)).toEqual(expected);
+});
+
+test("a spreadsheet's quotes in a tab-separated list are still undone", () => {
+  const rows = read('file\ttext\tkey_terms\n"a.wav"\t"say ""no""\ntwice"\tno\nb.wav\t"a\tb"\tb');
+  expect(rows).toEqual([
+    ['a.wav', 'say "no"\ntwice', ['no']],
+    ['b.wav', 'a\tb', ['b']],
+  ]);
+});
+
+test.each([
   ['', /manifest\.csv has no header/],
   ['a.wav,hello', /manifest\.csv has no header/],
   ['title\nfile,words\na.wav,hello', /line 2: the header has no "text" column/],
@@ -48,6 +67,9 @@ test.each([
   ['file,text,origin\na.wav,Yes, please\nb.wav,No,me', /line 2: .*Put double quotes/],
   ['file,text\na.wav,"two\nlines"\nb.wav,"open\nc.wav,x', /line 4: a quotation mark is not closed/],
   ['file,text\nb.wav,"open\nc.wav,"x"\n', /line 2: a quotation mark is not closed/],
+  ['file,text\na.wav,"open\nb.wav,x\nc.wav,shut"', /line 2: a quotation mark is not closed/],
+  ['text,file\n"open,a.wav\nshut",b.wav', /line 2: a quotation mark is not closed/],
+  ['file,text\na1,"open\na2,shut"', /line 2: a quotation mark is not closed/],
   ['file,text\n,hello', /line 2: the file cell is empty/],
   ['file,text\na.wav,x\n./a.wav,y', /line 3: .*a\.wav is listed twice/],
   ['file,text,sha256\na.wav,x,1.2E+63', /line 2: the sha256 cell/],
