@@ -1,5 +1,6 @@
 import { type Clip, durationMs, msToSamples, type Span, SPEECH_RATE_HZ } from '../audio/clip.js';
 import { powerToDb, speechLevelDbov } from '../audio/level.js';
+import { type Pitch, pitchTrack } from '../audio/pitch.js';
 import { resample } from '../audio/resample.js';
 import { native } from '../native.js';
 
@@ -38,13 +39,14 @@ const AMOUNT_STEP_FRAMES = 4;
 /**
  * Whether a clip holds at least a syllable, at any level. A syllable rises above the background, which steady noise
  * and hum do not; has many partials, which tones and sweeps have not; and changes its timbre, which a buzzer does not.
+ * A word that is trimmed too tightly to leave any background is told by its voice.
  */
 export function hasSpeech(clip: Clip): boolean {
   const { samples } = resample(clip, SPEECH_RATE_HZ);
   for (let start = 0; start + FRAME_SAMPLES <= samples.length; start += BLOCK_STEP_SAMPLES) {
     if (hasSyllable(spectraOf(samples.subarray(start, start + BLOCK_SAMPLES)))) return true;
   }
-  return false;
+  return isTrimmedWord(samples);
 }
 
 export interface SpeechAmount {
@@ -92,6 +94,89 @@ function hasSyllable(frames: readonly Float32Array[]): boolean {
   return false;
 }
 
+const TRIMMED_WORD_MS = { least: 130, most: 600 };
+const HIGHEST_PITCH_HZ = 400;
+/** A voice repeats better than noise, and never as well as an oscillator. */
+const VOICE_CORRELATION = { least: 0.5, most: 0.98 };
+const MAX_PITCH_STEP_SEMITONES = 1.75;
+const MIN_VOWEL_FRAMES = 5;
+const MIN_VOWEL_POWER_SHARE = 0.05;
+/** How far the pitch of a run moves. No voice holds one as a note does. */
+const SEMITONES = { held: 0.1, wavering: 0.2, gliding: 0.6 };
+const MIN_NOTE_FRAMES = 8;
+/** The share of the power that is not in the two strongest partials, in any vowel. */
+const MIN_BEYOND_TONES = 0.003;
+/** An open vowel has formants and a roughness that most notes have not. */
+const OPEN_VOWEL = { beyondTones: 0.15, aboveFirstBand: 0.2, mostCorrelation: 0.97 };
+const MIN_RISE_DB = 9;
+
+type VoicedFrame = Pitch & { readonly spectrum: Float32Array };
+
+const semitonesOf = ({ hz }: Pitch): number => 12 * Math.log2(hz);
+const bandPower = (spectrum: Float32Array, fromBin = LOW_BIN): number =>
+  spectrum.subarray(fromBin, HIGH_BIN).reduce((sum, power) => sum + power, 0);
+
+/** Whether all of a clip's sound is as short as one word, and holds a vowel and no note. */
+function isTrimmedWord(padded: Float32Array): boolean {
+  const samples = padded.subarray(padded.findIndex(Boolean), padded.findLastIndex(Boolean) + 1);
+  const clip = { samples, sampleRateHz: SPEECH_RATE_HZ };
+  if (durationMs(clip) < TRIMMED_WORD_MS.least || durationMs(clip) > TRIMMED_WORD_MS.most) return false;
+  const spectra = spectraOf(samples);
+  const powers = spectra.map((spectrum) => bandPower(spectrum));
+  const swells = powerToDb(Math.max(...powers)) - powerToDb(Math.min(...powers)) >= MIN_RISE_DB;
+  const leastPower = MIN_VOWEL_POWER_SHARE * powers.reduce((sum, power) => sum + power);
+  const runs = voicedRuns(pitchTrack(clip, HOP_MS), spectra).filter(
+    (run) => run.reduce((sum, { spectrum }) => sum + bandPower(spectrum), 0) >= leastPower,
+  );
+  const isNote = (run: VoicedFrame[]): boolean => run.length >= MIN_NOTE_FRAMES && spreadOf(run) < SEMITONES.held;
+  return !runs.some(isNote) && runs.some((run) => isVowel(run, swells));
+}
+
+/** The stretches in which a pitch goes on without a jump. */
+function voicedRuns(track: readonly (Pitch | undefined)[], spectra: readonly Float32Array[]): VoicedFrame[][] {
+  const runs: VoicedFrame[][] = [[]];
+  track.forEach((pitch, i) => {
+    const isVoiced = pitch && pitch.correlation >= VOICE_CORRELATION.least && pitch.hz <= HIGHEST_PITCH_HZ;
+    const last = runs.at(-1)!.at(-1);
+    if (!isVoiced || (last && Math.abs(semitonesOf(pitch) - semitonesOf(last)) > MAX_PITCH_STEP_SEMITONES))
+      runs.push([]);
+    if (isVoiced) runs.at(-1)!.push({ ...pitch, spectrum: spectra[i]! });
+  });
+  return runs.filter((run) => run.length >= MIN_VOWEL_FRAMES);
+}
+
+/** In semitones, of the middle half, so that a note's attack does not count as a glide. */
+function spreadOf(run: readonly Pitch[]): number {
+  const pitches = Float32Array.from(run, semitonesOf).sort();
+  const quarter = Math.floor(run.length / 4);
+  return pitches.at(-1 - quarter)! - pitches[quarter]!;
+}
+
+/** A vowel has two of three signs: its pitch glides, it is open, and its clip swells or fades. */
+function isVowel(run: readonly VoicedFrame[], swells: boolean): boolean {
+  const median = (of: (frame: VoicedFrame) => number): number => quantile(Float32Array.from(run, of), 0.5);
+  const semitones = spreadOf(run);
+  const correlation = median((frame) => frame.correlation);
+  const beyondTones = median(({ spectrum }) => bandPower(withoutTones(spectrum)) / bandPower(spectrum));
+  if (semitones < SEMITONES.wavering || correlation > VOICE_CORRELATION.most || beyondTones < MIN_BEYOND_TONES)
+    return false;
+  const isOpen =
+    correlation <= OPEN_VOWEL.mostCorrelation &&
+    beyondTones >= OPEN_VOWEL.beyondTones &&
+    median(({ spectrum }) => bandPower(spectrum, BAND_EDGE_BINS[1]) / bandPower(spectrum)) >= OPEN_VOWEL.aboveFirstBand;
+  return [semitones >= SEMITONES.gliding, isOpen, swells].filter(Boolean).length >= 2;
+}
+
+/** The spectrum without the partials that are strongest in `foreground`. */
+function withoutTones(spectrum: Float32Array, foreground = spectrum): Float32Array {
+  const [rest, left] = [spectrum.slice(), foreground.slice()];
+  for (let n = 0; n < TONE_PARTIALS; n++) {
+    const peak = left.indexOf(Math.max(...left));
+    for (const bins of [left, rest]) bins.fill(0, Math.max(0, peak - PARTIAL_BINS), peak + PARTIAL_BINS + 1);
+  }
+  return rest;
+}
+
 /** The mean power of the steady sound in each bin. Digital silence is padding, and would hide that sound. */
 function backgroundOf(frames: readonly Float32Array[]): Float32Array {
   const sounding = frames.filter((frame) => frame[LOW_BIN]! > 0);
@@ -107,11 +192,7 @@ function isRich(frame: Float32Array, background: Float32Array): boolean {
   const foreground = frame.map((power, bin) => (power > PARTIAL_OVER_BACKGROUND * background[bin]! ? power : 0));
   const strongest = Math.max(...foreground);
   if (strongest === 0) return false;
-  const rest = frame.slice();
-  for (let n = 0; n < TONE_PARTIALS; n++) {
-    const peak = foreground.indexOf(Math.max(...foreground));
-    for (const bins of [foreground, rest]) bins.fill(0, Math.max(0, peak - PARTIAL_BINS), peak + PARTIAL_BINS + 1);
-  }
+  const rest = withoutTones(frame, foreground);
   let excess = 0;
   for (let bin = LOW_BIN; bin < HIGH_BIN; bin++) {
     excess += Math.max(0, rest[bin]! / (background[bin]! + strongest * LEAKAGE) - NOISE_OVER_BACKGROUND);

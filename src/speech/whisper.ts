@@ -18,8 +18,9 @@ export const FULL_WINDOW_FRAMES = 1500;
 const MIN_WINDOW_FRAMES = 512;
 const WINDOW_MARGIN_FRAMES = 128;
 const MAX_PIECE_MS = 27_000;
-/** whisper.cpp ignores a clip under 100 ms. */
-const MIN_PIECE_SAMPLES = SPEECH_RATE_HZ / 4;
+/** Whisper often hears nothing in a lone word with no silence before it, and whisper.cpp ignores a clip under 100 ms. */
+const LONE_WORD_MS = 600;
+const LONE_WORD_MARGIN_SAMPLES = SPEECH_RATE_HZ / 5;
 /** Digits read out quickly, with their commas, stay under this. */
 const MAX_TOKENS_PER_SECOND = 10;
 /** OpenAI's own test for a decoder that has looped. */
@@ -89,8 +90,9 @@ function clipsAtOnce(modelBytes: number): number {
 
 async function hear(model: WhisperModel, piece: Clip, language: string, baseline: Baseline): Promise<string> {
   const { minWindowFrames = MIN_WINDOW_FRAMES, stockKernels } = baseline;
-  const samples = new Float32Array(Math.max(piece.samples.length, MIN_PIECE_SAMPLES));
-  samples.set(piece.samples);
+  const marginSamples = durationMs(piece) <= LONE_WORD_MS ? LONE_WORD_MARGIN_SAMPLES : 0;
+  const samples = new Float32Array(piece.samples.length + 2 * marginSamples);
+  samples.set(piece.samples, marginSamples);
   const frames = Math.ceil((durationMs(piece) / FRAME_MS + WINDOW_MARGIN_FRAMES) / 64) * 64;
   const shortWindow = Math.min(FULL_WINDOW_FRAMES, Math.max(minWindowFrames, frames));
   const maxTokens = 16 + Math.ceil((durationMs(piece) / 1000) * MAX_TOKENS_PER_SECOND);

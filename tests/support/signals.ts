@@ -56,3 +56,14 @@ export function powerAtDb({ samples, sampleRateHz }, hz) {
 export function firstDifference(a, b) {
   return a.length === b.length ? a.findIndex((sample, i) => sample !== b[i]) : Math.min(a.length, b.length);
 }
+
+/** The loudest stretch of a fixture, with no quiet at either end. */
+export async function loudestOf(name, lengthMs) {
+  const { samples, sampleRateHz } = await fixture(name);
+  const [length, hop] = [(lengthMs * sampleRateHz) / 1000, sampleRateHz / 100];
+  const stretches = Array.from({ length: (samples.length - length) / hop }, (_, i) =>
+    samples.slice(i * hop, i * hop + length),
+  );
+  const levels = stretches.map(rmsDb);
+  return { samples: stretches[levels.indexOf(Math.max(...levels))], sampleRateHz };
+}

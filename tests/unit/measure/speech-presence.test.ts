@@ -5,7 +5,7 @@ import { atSpeechLevel, dbToGain, scaled } from '../../../src/audio/level.js';
 import { resample } from '../../../src/audio/resample.js';
 import { hasSpeech, speechSpans } from '../../../src/measure/speech-presence.js';
 import { packagePath } from '../../../src/paths.js';
-import { fixture, rmsDb } from '../../support/signals.js';
+import { fixture, loudestOf, rmsDb } from '../../support/signals.js';
 
 const RATE = 16_000;
 const clipOf = (...parts) => ({ samples: concatSamples(parts), sampleRateHz: RATE });
@@ -114,4 +114,37 @@ describe('speech spans', () => {
   });
 
   test('silence has none', () => expect(speechSpans(clipOf(gap(1)))).toEqual([]));
+});
+
+describe('trimmed to its sound', () => {
+  const pink = noise(1, PINK);
+  const swell = (t, seconds) => Math.sin((Math.PI * t) / seconds);
+  const harmonics = (cycles) => [1, 2, 3, 4, 5, 6, 7, 8].reduce((sum, n) => sum + sines(cycles, n) / n, 0);
+
+  test('190 ms of a syllable is speech, also at 8 kHz and between silences', async () => {
+    for (const name of ['do-not-cancel', 'yes-confirm', 'transfer-fifty', 'speak-to-person']) {
+      const word = await loudestOf(name, 190);
+      const variants = [word, resample(word, 8000), clipOf(gap(1), word.samples, gap(1))];
+      expect(variants.map(hasSpeech), name).toEqual([true, true, true]);
+    }
+  });
+
+  test.each(
+    Object.entries({
+      'a beep': (t) => sines(t, 330),
+      'a keypad tone': (t) => keypad(t, 1),
+      'a chirp': (t) => sines(t, 150 + 300 * t),
+      'a buzzer': (t) => buzz(t, 120),
+      'a note with vibrato': (t) => harmonics(220 * t + 0.1 * Math.sin(38 * t)),
+      'a chord': (t) => harmonics(131 * t) + harmonics(165 * t) + harmonics(196 * t),
+      clicks: (t) => 0.5 * gate(t, 0.0002, 0.05),
+      'a burst of noise': (t) => pink[Math.round(t * RATE)],
+    }),
+  )('%s is not speech, level, swelling or fading', (_, at) => {
+    const envelopes = [() => 1, swell, (t, seconds) => Math.exp((-4 * t) / seconds)];
+    const clips = [0.19, 0.4].flatMap((seconds) =>
+      envelopes.map((gain) => signal((t) => at(t) * gain(t, seconds), seconds)),
+    );
+    expect(clips.map((samples) => hasSpeech(quantise(clipOf(samples))))).toEqual(Array(6).fill(false));
+  });
 });
