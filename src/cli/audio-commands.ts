@@ -55,7 +55,7 @@ export function addAudioCommands(program: Command): void {
   const replay = program
     .command('replay')
     .description('send recordings through channels, and say whether the words survived')
-    .argument('[path...]', 'audio files, or folders of them with or without a manifest.csv')
+    .argument('[path...]', 'audio files, folders of them, manifests, or the lists of a data set')
     .option(
       '--text <text>',
       "what the clip says (default: its manifest row, its .txt file, or the clean twin's transcript)",

@@ -92,11 +92,16 @@ function rowlessTaker(
 function refuseUnusable({ failures, read, rows }: FoundLists, textless: readonly string[], lists: Lists): void {
   const unfitting = rows.length > 0 ? [] : read.filter(({ rowCount }) => rowCount > 0);
   const isNeeded = (list: string): boolean => textless.some((clip) => isWithin(resolve(dirname(list)), resolve(clip)));
-  for (const { path, error } of failures) {
-    if (isNeeded(path)) throw error;
+  for (const { path, error, shouldHaveTexts } of failures) {
+    if (shouldHaveTexts && isNeeded(path)) throw error;
     lists.notices.add('failed', [error.message]);
   }
-  if (unfitting[0] && textless.length > 0) throw noClipIsHere(unfitting[0]);
+  if (textless.length === 0 || rows.some(({ text }) => text)) return;
+  if (unfitting[0]) throw noClipIsHere(unfitting[0]);
+  lists.notices.add(
+    'empty',
+    read.map(({ path }) => path),
+  );
 }
 
 function nothingIn(root: string, manifestDir: string | undefined, found: FoundLists, unread: string[]): InputError {

@@ -16,6 +16,8 @@ export function* spacedRows(path: string, content: string): Generator<WrittenRow
 
 const PIPED_LINE = /^[^|,;\t\n]+\|/m;
 
+const unquoted = (cell: string): string => cell.replace(/^"(.*)"$/, '$1').replaceAll('""', '"');
+
 export const hasPipedRows = (content: string): boolean => PIPED_LINE.test(content);
 
 /** LJSpeech's: a name, the text as it was printed, and the text as it was spoken. What is above the first is a title. */
@@ -25,7 +27,9 @@ export function pipedRows(path: string, content: string): WrittenRow[] {
     const place = `${path}, line ${number}`;
     if (!line.includes('|'))
       throw new InputError(`${place}: no "|" follows the clip's name. Keep each row on one line.`);
-    return { place, cells: line.split('|').map((cell) => cell.trim()) };
+    const cells = line.split('|').map((cell) => cell.trim());
+    // Only a program that quotes every cell quotes a name.
+    return { place, cells: cells[0]!.startsWith('"') ? cells.map(unquoted) : cells };
   });
   // Sets in this layout may add a speaker, before or after the text. That column is much the shorter.
   const lengths: number[] = [];

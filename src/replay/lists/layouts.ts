@@ -28,8 +28,7 @@ export interface List {
 
 export const hasListExtension = (path: string): boolean => LIST_EXTENSION.test(path);
 
-/** Web apps and many tools have a manifest.json of their own. */
-export const isNamedForTexts = (path: string): boolean => TEXTS_NAME.test(basename(path)) && !/\.json$/i.test(path);
+export const isNamedForTexts = (path: string): boolean => TEXTS_NAME.test(basename(path));
 
 /** Common Voice's listeners found that these clips do not say their sentences. */
 export const listsRejectedClips = (path: string): boolean => /^invalidated\./i.test(basename(path));

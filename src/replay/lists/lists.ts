@@ -21,8 +21,8 @@ export interface FoundLists {
   readonly rejected: Map<string, string>;
   readonly read: MatchedList[];
   readonly strays: ReadonlySet<MatchedRow>;
-  /** Lists that are meant to give texts, and cannot be read. */
-  readonly failures: { path: string; error: InputError }[];
+  /** Lists that cannot be read. One that need not have texts may be a data set's table of labels. */
+  readonly failures: { path: string; error: InputError; shouldHaveTexts: boolean }[];
   /** The files that gave nothing, and are neither audio nor among the failures. */
   readonly others: string[];
 }
@@ -67,8 +67,10 @@ export class Lists {
           else others.push(path);
         } catch (error) {
           if (!(error instanceof InputError)) throw error;
-          if (isList && (isNamedForTexts(path) || !(error instanceof NoListError))) failures.push({ path, error });
-          else others.push(path);
+          const isNoList = error instanceof NoListError;
+          // Web apps and many tools have a manifest.json of their own.
+          if (!isList || (isNoList && /\.json$/i.test(path))) others.push(path);
+          else failures.push({ path, error, shouldHaveTexts: !isNoList || isNamedForTexts(path) });
         }
       }
     }
@@ -117,7 +119,7 @@ export class Lists {
   /** `levels` holds the lists of the clip's folder and of each above it, where they were looked at. */
   #explainNoText(clip: string, levels: readonly (Around | undefined)[]): void {
     const folder = dirname(clip);
-    const [failure] = levels[0]?.failures ?? [];
+    const failure = levels[0]?.failures.find(({ shouldHaveTexts }) => shouldHaveTexts);
     if (failure && !this.companions.manifestIn(folder)) throw failure.error;
     const near = levels.slice(0, USUAL_FOLDER.test(basename(folder)) ? 2 : 1).flatMap((level) => level ?? []);
     const isListed = levels.some((level) => level?.folders.has(folder)) || near.some(({ read }) => read.length > 0);
@@ -125,10 +127,9 @@ export class Lists {
     if (this.#explained.has(folder)) return;
     this.#explained.add(folder);
     const clips = this.companions.filesIn(folder).filter(isAudioFileName);
-    for (const { failures, others } of near) {
-      this.notices.add('unread', possibleLists(others, clips, [clip]));
-      for (const { error } of failures) this.notices.add('failed', [error.message]);
-    }
+    for (const { others } of near) this.notices.add('unread', possibleLists(others, clips, [clip]));
+    for (const { error } of levels.flatMap((level) => level?.failures ?? []))
+      this.notices.add('failed', [error.message]);
   }
 
   #listsIn(dir: string): Around {
@@ -149,7 +150,7 @@ export class Lists {
       return { ...this.among([[manifest]]), others: files.filter((path) => resolve(path) !== resolve(manifest)) };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      return { ...this.among([]), failures: [{ path: dir, error }] };
+      return { ...this.among([]), failures: [{ path: dir, error, shouldHaveTexts: true }] };
     }
   }
 }

@@ -14,6 +14,7 @@ const WORDING = {
   absent: (names: string) => `Rows are passed over, as their clips are not here: ${names}.`,
   rowless: (names: string) => `Left out, as no list has a row for it: ${names}. Add the rows, or name the clips.`,
   textless: (names: string) => `No list has a row for ${names}, so there is no text to check against.`,
+  empty: (names: string) => `No clip has a text in ${names}.`,
   rejected: (names: string) =>
     `The texts of ${names} are not used, as listeners rejected those clips, which a folder leaves out. Name the list to replay them.`,
   guessed: (names: string) => `Matched to a row by its name alone, as the row gives another folder: ${names}.`,

@@ -8,7 +8,7 @@ import { addFixtures, campaign, checkFixtures, margin, replay, verify } from '..
 import { readSource } from '../../../src/replay/source-audio.js';
 import { findSources } from '../../../src/replay/sources.js';
 import { scratchDir } from '../../support/scratch.js';
-import { fixture, fixturePath } from '../../support/signals.js';
+import { fixture, fixturePath, loudestOf } from '../../support/signals.js';
 import { noting } from './conversation.js';
 
 /** Deep enough that nothing above it is looked at. */
@@ -83,6 +83,7 @@ describe.each([
     'dev/19/198/19-198-1.flac',
   ],
   ['metadata.csv', `S1-1|"Pay 15, he said|${ONE}\nS1-2|${TWO}|\n`, 'wavs/S1-1.wav', 'wavs/S1-2.wav'],
+  ['metadata.csv', `"a"|${QUOTED}\n"b"|"Not fifty"""\n`, 'a.wav', 'b.wav'],
   ['metadata.txt', `My set\n\nwavs/a.wav|${ONE}|0\nwavs/b.wav|${TWO}|1\n`, 'wavs/a.wav', 'wavs/b.wav'],
 ])('%s', (list, content, first, second) => {
   const files = { [list]: content, ...clips(first, second) };
@@ -152,8 +153,6 @@ describe('a part of Common Voice', () => {
 test.each([
   ['metadata.parquet', 'PAR1'],
   ['transcripts.xlsx', 'PK'],
-  ['metadata.csv', 'file_name,label\na.wav,dog'],
-  ['metadata.jsonl', '{"file_name":"a.wav","label":"dog"}'],
   ['recognised.csv', 'file,text\na.wav,a guess'],
   ['text', 'a HELLO'],
   ['words.txt', 'a.wav hello'],
@@ -168,6 +167,17 @@ test.each([
       notices: [expect.stringContaining(`Not read for texts: ${name}. `)],
     });
   }
+});
+
+test.each([
+  ['metadata.csv', 'file_name,label\na.wav,dog', 'metadata.csv, line 1: the header has no "text" column'],
+  ['metadata.jsonl', '{"file_name":"a.wav","label":"dog"}', 'metadata.jsonl has no "text" field'],
+  ['metadata.csv', 'a.wav,hello', 'metadata.csv has no header'],
+  ['metadata.csv', 'file_name,text\n', 'No clip has a text in metadata.csv'],
+  ['metadata.csv', 'file_name,text\na.wav,', 'No clip has a text in metadata.csv'],
+])('says why %s gives no text: %j', (name, content, message) => {
+  const dir = tree({ [name]: content, ...clips('a.wav') });
+  expect(found(dir)).toEqual({ texts: { 'a.wav': undefined }, notices: [expect.stringContaining(message)] });
 });
 
 test('a manifest is the only list of its folder, unless another is named', () => {
@@ -275,6 +285,12 @@ describe('with real audio', () => {
       ['long-0.wav', 'no'],
       ['long-1000.wav', 'yes'],
     ]);
+  });
+
+  test('a word with no silence round it goes through a whole replay', async () => {
+    const dir = tree({ 'metadata.csv': 'a|yes\n', 'wavs/a.wav': encodeWav(await loudestOf('yes-confirm', 190)) });
+    const { report } = await replay(dir, { ...options, channels: ['pstn', 'cafe'], out: scratchDir() });
+    expect(report.trials.map(({ verdict }) => verdict)).toEqual(['pass', 'pass']);
   });
 
   test('a part past the end of its recording is refused', async () => {
