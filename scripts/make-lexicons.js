@@ -40,7 +40,7 @@ const UNITS = Object.entries({
   pressure: 'millimeter-ofhg pound-force-per-square-inch millibar pascal hectopascal kilopascal megapascal',
 }).flatMap(([kind, names]) => names.split(' ').map((name) => `${kind}-${name}`));
 const CURRENCIES = 'USD EUR GBP INR JPY CNY KRW CHF MXN BRL'.split(' ');
-const SCALES = [2, 3, 5, 6, 7, 9, 12];
+const SCALES = [2, 3, 5, 6, 7, 9, 12, 15];
 
 const range = (from, to) => Array.from({ length: to - from + 1 }, (_, i) => from + i);
 const unique = (forms) => [...new Set(forms.map((form) => form.replaceAll('\u00ad', '').replace(/\s+/g, ' ').trim()))];
@@ -59,7 +59,10 @@ function spell(rules, set, n) {
   return numbered[at][1]
     .replace(/^'|;$/g, '')
     .replace(/\[([^\]|]*)\|?([^\]]*)\]/, n % divisor ? '$1' : '$2')
-    .replace(/\$\(cardinal,(.*?)\)\$/, (_, forms) => (values['←'] === 1 ? /one\{(.*?)\}/ : /other\{(.*?)\}/).exec(forms)[1])
+    .replace(
+      /\$\(cardinal,(.*?)\)\$/,
+      (_, forms) => (values['←'] === 1 ? /one\{(.*?)\}/ : /other\{(.*?)\}/).exec(forms)[1],
+    )
     .replace(/([←→=])(%[\w%-]+)?\1/g, (_, mark, other) => spell(rules, other ?? set, values[mark]));
 }
 
@@ -94,7 +97,11 @@ function numberWords(locales) {
     cardinals: table(range(0, 99), cardinals),
     ordinals: table(range(1, 99), ordinals),
     scales,
-    ordinalScales: table([2, 3, 6, 9], (power) => ordinals(10 ** power).map((form) => counted(form, 1)).filter(isWord)),
+    ordinalScales: table([2, 3, 6, 9], (power) =>
+      ordinals(10 ** power)
+        .map((form) => counted(form, 1))
+        .filter(isWord),
+    ),
     hundreds: table(range(2, 9), (count) => cardinals(count * 100).filter((form) => !isRegular(form, count))),
   };
 }
@@ -113,7 +120,9 @@ function unitWords(locales, widths) {
 function currencyNames(locales, currency) {
   const options = { style: 'currency', currency, currencyDisplay: 'name', maximumFractionDigits: 0 };
   return locales.flatMap((locale) =>
-    [2, 1].map((n) => new Intl.NumberFormat(locale, options).formatToParts(n).find(({ type }) => type === 'currency').value),
+    [2, 1].map(
+      (n) => new Intl.NumberFormat(locale, options).formatToParts(n).find(({ type }) => type === 'currency').value,
+    ),
   );
 }
 

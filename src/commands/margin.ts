@@ -124,7 +124,7 @@ export async function margin(
   requireShareable('The language', language);
   const clips = findSources(paths, { text: options.text, keyTerms: options.expect, side: options.side, language });
   const planned = await plannedSources(clips);
-  await warnOfSources(clips, channels, progress);
+  await warnOfSources(clips, { channels, language }, progress);
   return withCleanUp(async (later) => {
     const model = options.recogniserModel;
     const recogniser = await openRecogniser(options.recogniser, { language, modelDir, model, progress });

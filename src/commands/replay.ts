@@ -125,7 +125,7 @@ export async function replay(paths: string | readonly string[], options: ReplayO
     side: options.side,
     language,
   });
-  await warnOfSources(sources, channels, progress);
+  await warnOfSources(sources, plan, progress);
   return runReplay(options, {
     plan,
     // A bad file is refused before anything slow starts.

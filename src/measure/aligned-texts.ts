@@ -11,6 +11,8 @@ export interface AlignedTexts {
 
 /** How far, in steps, the two spellings of one thing may lie apart in a first alignment. */
 const REACH = 8;
+/** The same, for a word and its letters. */
+const SPELLING_REACH = 40;
 
 /**
  * Aligns two texts, after settling the spellings that only the other text can settle:
@@ -38,6 +40,8 @@ export function isSameAt(texts: AlignedTexts, step: Step | undefined): boolean {
   return said !== undefined && said.text === heard?.text;
 }
 
+const isLetter = ({ text }: Term): boolean => /^[a-z]$/.test(text);
+
 function aligned(said: readonly Term[], heard: readonly Term[]): AlignedTexts {
   const textsOf = (terms: readonly Term[]): string[] => terms.map((term) => term.text);
   return { said, heard, steps: align(textsOf(said), textsOf(heard)) };
@@ -56,12 +60,16 @@ function respell(texts: AlignedTexts): Term[] {
   /** The said stretch that the heard one at this step may be, and where both end. */
   const partnerOf = (at: number, saidFrom: number): { start: number; ends: [number, number] } | undefined => {
     const j = steps[at]!.heard!;
-    for (let n = 0; n <= 2 * REACH; n++) {
+    for (let n = 0; n <= 2 * SPELLING_REACH; n++) {
       const start = steps[at + (n % 2 ? -(n + 1) / 2 : n / 2)]?.said ?? -1;
-      if (start < saidFrom) continue;
+      if (start < saidFrom || (n > 2 * REACH && isLetter(said[start]!) === isLetter(heard[j]!))) continue;
       const ends = sameEnds(said, start, heard, j).find(([saidEnd, heardEnd]) => {
-        const isRespelling = saidEnd - start !== heardEnd - j || said.slice(start, saidEnd).some((term, k) => term.text !== heard[j + k]!.text);
-        const [a, b] = [differs.said.slice(start, saidEnd), differs.heard.slice(j, heardEnd)].map((it) => it.includes(true));
+        const isRespelling =
+          saidEnd - start !== heardEnd - j ||
+          said.slice(start, saidEnd).some((term, k) => term.text !== heard[j + k]!.text);
+        const [a, b] = [differs.said.slice(start, saidEnd), differs.heard.slice(j, heardEnd)].map((it) =>
+          it.includes(true),
+        );
         return isRespelling && (n === 0 || said[start]!.text === heard[j]!.text ? a || b : a && b);
       });
       if (ends) return { start, ends };
@@ -81,7 +89,8 @@ function respell(texts: AlignedTexts): Term[] {
       return;
     }
     const term = heard[j]!;
-    const isUnspoken = term.isImplied && term.role === 'unit' && isNumeric(said[lastSaid]) && said[lastSaid + 1]?.role !== 'unit';
+    const isUnspoken =
+      term.isImplied && term.role === 'unit' && isNumeric(said[lastSaid]) && said[lastSaid + 1]?.role !== 'unit';
     if (!isUnspoken) result.push(term);
     lastSaid = i ?? -1;
   });

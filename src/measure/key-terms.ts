@@ -31,7 +31,10 @@ export function mentionsIn(texts: AlignedTexts, keyTerms: readonly string[], lan
     // Where the text has both "Smith" and "S M I T H", the term means the one that is written like it.
     const isAlike = (terms: readonly Term[], { start, end }: Span): boolean => keyOf(terms.slice(start, end)) === key;
     const needsAlike = said.some((span) => isAlike(texts.said, span));
-    for (const [side, spans] of [['said', said], ['heard', heard]] as const) {
+    for (const [side, spans] of [
+      ['said', said],
+      ['heard', heard],
+    ] as const) {
       for (const span of said.length > 0 ? spans : []) {
         if (!needsAlike || isAlike(texts[side], span)) named[side].push({ ...span, key, unitAt: span.end });
       }

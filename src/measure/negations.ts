@@ -21,7 +21,9 @@ export function hasMoved(texts: AlignedTexts, saidStep: number, heardStep: numbe
   const said = sidesOf(texts.said, texts.steps[saidStep]!.said!);
   const heard = sidesOf(texts.heard, texts.steps[heardStep]!.heard!);
   return [0, 1].some((side) =>
-    [...said[side]!].some((word) => heard[1 - side]!.has(word) && !heard[side]!.has(word) && !said[1 - side]!.has(word)),
+    [...said[side]!].some(
+      (word) => heard[1 - side]!.has(word) && !heard[side]!.has(word) && !said[1 - side]!.has(word),
+    ),
   );
 }
 

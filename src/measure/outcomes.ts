@@ -15,7 +15,8 @@ export interface KeyTermOutcome {
 
 /** What became of each key term that was said, in order, followed by those that were added. */
 export function keyTermOutcomes(texts: AlignedTexts, mentions: Mentions, language: Language): KeyTermOutcome[] {
-  const stepsOf = (side: 'said' | 'heard'): number[] => texts.steps.flatMap((step, at) => (step[side] === undefined ? [] : at));
+  const stepsOf = (side: 'said' | 'heard'): number[] =>
+    texts.steps.flatMap((step, at) => (step[side] === undefined ? [] : at));
   const [stepOfSaid, stepOfHeard] = [stepsOf('said'), stepsOf('heard')];
   const kept = pairMentions(mentions, (at) => texts.steps[stepOfSaid[at]!]!.heard);
   for (const [said, heard] of kept) {
@@ -68,7 +69,11 @@ function outcomeOfUnit(texts: AlignedTexts, said: Mention, heard: Mention): KeyT
   const nearby = texts.heard.slice(heard.unitAt, heard.unitAt + saidUnit.length + 1).map(stem);
   const hasCounted = saidUnit.every((term) => term.role !== 'counted' || nearby.includes(stem(term)));
   if (hasCounted && measure(saidUnit) === measure(heardUnit)) {
-    return { outcome: 'kept', said: show(texts.said, said.start, said.unitAt), heard: show(texts.heard, heard.start, heard.unitAt) };
+    return {
+      outcome: 'kept',
+      said: show(texts.said, said.start, said.unitAt),
+      heard: show(texts.heard, heard.start, heard.unitAt),
+    };
   }
   return {
     outcome: measure(heardUnit) && saidUnit.length > 0 ? 'wrong_value' : 'changed',

@@ -52,7 +52,7 @@ function survivalOf({ hasSpeech, doubt, twin, trial }: ReplayEvidence): Omit<Rep
   if (rise >= FATAL_RISE - ROUNDING) return { status: 'dies', reason: `${wer}, a rise of ${FATAL_RISE} or more` };
 
   const keptCount = count(trial, 'kept');
-  const kept = keptCount > 0 ? `${keptCount} of ${keyTerms(keptCount)} kept` : 'no key terms';
+  const kept = keptCount > 0 ? `${keptCount} of ${keyTerms(keptCount)} kept` : 'found no key terms to check';
   const shared = count(trial, 'added') > 0 ? `; ${count(trial, 'added')} added, as on the clean twin` : '';
   if (rise <= MAX_SURVIVING_RISE + ROUNDING) return { status: 'survives', reason: `${kept}${shared}; ${wer}` };
   return { status: 'partial', reason: `${kept}${shared}; ${wer}, a rise above ${MAX_SURVIVING_RISE}` };

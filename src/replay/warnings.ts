@@ -3,6 +3,7 @@ import { isNarrowband } from '../audio/bandwidth.js';
 import { type Channel, filesOf } from '../channel/channel.js';
 import { warnOfSounds } from '../channel/sounds.js';
 import { type Progress, silentProgress } from '../progress.js';
+import { languageOf } from '../text/language.js';
 import { firstFew } from './lists/notices.js';
 import { readSource } from './source-audio.js';
 import type { Source } from './sources.js';
@@ -26,15 +27,32 @@ export function warnOfLists(sources: readonly Source[], channels: readonly Chann
   );
 }
 
+function warnOfLanguage(sources: readonly Source[], language: string | undefined, progress: Progress): void {
+  const unnamed = sources.filter(({ keyTerms }) => !keyTerms?.length);
+  if (unnamed.length === 0) return;
+  if (language === 'auto') {
+    progress.notice(
+      `${named(unnamed)}: with the language auto, numbers and negations are found in English only. ` +
+        'Give the language, or name the key terms.',
+    );
+  } else if (!languageOf(language).vocabulary) {
+    progress.notice(
+      `${named(unnamed)}: found no key terms to check but digits, as number words and negations are not known in ` +
+        `"${language}". Name the words that must arrive, with --expect or in a manifest's key_terms.`,
+    );
+  }
+}
+
 /** Says once, however many clips it concerns, each thing about the recordings that would make a result mislead. */
 export async function warnOfSources(
   sources: readonly Source[],
-  channels: readonly Channel[],
+  { channels, language }: { channels: readonly Channel[]; language: string | undefined },
   progress: Progress | undefined,
 ): Promise<void> {
   if (!progress || progress === silentProgress) return;
   await warnOfSounds(channels, progress);
   warnOfLists(sources, channels, progress);
+  warnOfLanguage(sources, language, progress);
   const codec = channels.flatMap(({ steps }) => steps).find(({ operator }) => PHONE_CODECS.includes(operator));
   const mixed: Source[] = [];
   const narrowband: Source[] = [];

@@ -24,5 +24,8 @@ export function markSpokenAddresses(t: Tokens): Tokens {
     }
   }
   if (inAddress.size === 0) return t;
-  return new Tokens(t.all.map((token, at): Token => (inAddress.has(at) ? { ...token, isInAddress: true } : token)), t.language);
+  return new Tokens(
+    t.all.map((token, at): Token => (inAddress.has(at) ? { ...token, isInAddress: true } : token)),
+    t.language,
+  );
 }

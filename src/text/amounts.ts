@@ -1,4 +1,4 @@
-import { digitAt, readGroup, times } from './cardinals.js';
+import { digitAt, isOh, readGroup, times } from './cardinals.js';
 import { datesOfPair } from './dates.js';
 import { DETERMINERS } from './english.js';
 import { readAddedFraction, readFractional } from './fractions.js';
@@ -20,7 +20,10 @@ export function readAmount(t: Tokens, at: number): Read | undefined {
   if (!amount || !hasSign) return amount;
   const [first, ...rest] = amount.terms as [Term];
   const readings = first.readings?.map((it) => ({ ...it, texts: it.texts.with(0, `-${it.texts[0]}`) }));
-  return { ...amount, terms: [{ ...first, text: `-${first.text}`, shown: undefined, readings, token: t.all[at]! }, ...rest] };
+  return {
+    ...amount,
+    terms: [{ ...first, text: `-${first.text}`, shown: undefined, readings, token: t.all[at]! }, ...rest],
+  };
 }
 
 function readNumber(t: Tokens, at: number): Read | undefined {
@@ -54,7 +57,8 @@ function readDotted(t: Tokens, at: number, first: Read): Read | undefined {
   const digitsOf = ({ terms }: Read): string => terms.map(({ text }) => text).join('');
   let [written, end] = [digitsOf(first), first.end];
   while (/^[\d.]+$/.test(written.slice(-9)) && t.follows(end) && (t.text(end) === dot || t.text(end) === 'point')) {
-    const next = readRun(t, end + 1);
+    const zero: Read = { terms: [{ text: '0', token: t.all[end]! }], end: end + 2 };
+    const next = readRun(t, end + 1) ?? (isOh(t, end + 1) ? zero : undefined);
     if (!next || !/^[\d.]+$/.test(digitsOf(next))) break;
     [written, end] = [`${written}.${digitsOf(next)}`, next.end];
   }
@@ -74,8 +78,13 @@ function readWithUnit(t: Tokens, at: number): Read | undefined {
   const last = number.terms.at(-1)!;
   // "Un millón de dólares".
   const unitAt = number.end + (t.is('of', number.end) && Number(last.text) >= 1e6 ? 1 : 0);
-  const opensNextAmount = /^\p{Sc}$/u.test(t.text(unitAt)) && t.gap(unitAt) !== 'none' && t.gap(unitAt + 1) === 'none' && t.isNumeral(unitAt + 1);
-  const isInCode = t.gap(unitAt) === 'none' && t.gap(at) === 'none' && /^\p{L}+$/u.test(t.text(at - 1)) && t.text(at - 1) !== 't';
+  const opensNextAmount =
+    /^\p{Sc}$/u.test(t.text(unitAt)) &&
+    t.gap(unitAt) !== 'none' &&
+    t.gap(unitAt + 1) === 'none' &&
+    t.isNumeral(unitAt + 1);
+  const isInCode =
+    t.gap(unitAt) === 'none' && t.gap(at) === 'none' && /^\p{L}+$/u.test(t.text(at - 1)) && t.text(at - 1) !== 't';
   const unit = t.follows(unitAt) && !isOrdinal(last) && !opensNextAmount && !isInCode ? readRate(t, unitAt) : undefined;
   if (unit) return withUnit(t, number, unit);
   const power = t.follows(number.end) && SHORT_MULTIPLIERS.get(t.text(number.end));
@@ -129,7 +138,11 @@ function readPrice(t: Tokens, at: number): Read | undefined {
 function withUnit(t: Tokens, number: Read, unit: Read): Read {
   const last = number.terms.at(-1)!;
   const amount = (text: string, end: number, units = unit.terms): Read => ({
-    terms: [...number.terms.slice(0, -1), text === last.text ? last : { text, role: 'number', token: last.token }, ...units],
+    terms: [
+      ...number.terms.slice(0, -1),
+      text === last.text ? last : { text, role: 'number', token: last.token },
+      ...units,
+    ],
     end,
   });
   const isWhole = /^\d{1,30}$/.test(last.text);
@@ -149,7 +162,13 @@ function withUnit(t: Tokens, number: Read, unit: Read): Read {
   if (whole !== '0' || decimals.length > 2) {
     const price = amount(`${whole}.${decimals}`, end);
     const at = number.terms.length - 1;
-    return { ...price, terms: price.terms.with(at, withReadings(price.terms[at]!, 1, [], [decimals.endsWith('0') && `${whole}.${decimals[0]}`])) };
+    return {
+      ...price,
+      terms: price.terms.with(
+        at,
+        withReadings(price.terms[at]!, 1, [], [decimals.endsWith('0') && `${whole}.${decimals[0]}`]),
+      ),
+    };
   }
   const cents = amount(String(Number(decimals)), end, [unitTerm(t, currency.hundredth, first.token), ...rest]);
   return { ...cents, terms: orElse(cents.terms, [], [`0.${decimals}`, `0.${decimals.replace(/0$/, '')}`]) };
@@ -165,6 +184,6 @@ function readHundredths(t: Tokens, at: number, hundredth: string): { digits: str
   const unit = t.follows(group.end) ? readUnit(t, group.end) : undefined;
   if (unit?.terms[0]!.text === hundredth) return { digits: group.digits.padStart(2, '0'), end: unit.end };
   const isLast = !t.follows(group.end) || t.is('grammar', group.end);
-  const isBare = (!hasAnd || t.text(at) === 'con') && t.follows(at) && group.digits.length === 2 && isLast;
+  const isBare = (!hasAnd || !t.language.isEnglish) && t.follows(at) && group.digits.length === 2 && isLast;
   return isBare && !readGroup(t, group.end) ? group : undefined;
 }

@@ -16,7 +16,7 @@ interface Whole {
 }
 
 /** Powers of ten that have a word in some language, largest first. */
-const POWERS = [12, 9, 7, 6, 5, 3, 2];
+const POWERS = [15, 12, 9, 7, 6, 5, 3, 2];
 const REPEATS = new Map(Object.entries({ double: 2, triple: 3, treble: 3 }));
 /** "Quatre-vingt-dix-sept". */
 const MOST_WORDS_UNDER_100 = 4;
@@ -138,5 +138,12 @@ function readSmall(t: Tokens, at: number): Whole | undefined {
     if (word && !isDuration) found = { value: BigInt(word.value), end, isOrdinal: word.isOrdinal };
     if (!t.follows(end)) break;
   }
-  return found;
+  // "Décimo octavo".
+  const ones =
+    found?.isOrdinal && found.value % 10n === 0n && t.follows(found.end) && !t.language.isEnglish
+      ? numbers.get(t.key(found.end))
+      : undefined;
+  return ones?.isOrdinal && ones.value < 10
+    ? { ...found, value: found!.value + BigInt(ones.value), end: found!.end + 1 }
+    : found;
 }

@@ -30,7 +30,7 @@ const isCounting = (t: Tokens, group: Group): boolean => t.follows(group.end) &&
 
 function readDay(t: Tokens, at: number): Group | undefined {
   const day = readGroup(t, at);
-  const isDay = day && /^(0?[1-9]|[12]\d|3[01])$/.test(day.digits) && !t.is('article', at);
+  const isDay = day && /^(0?[1-9]|[12]\d|3[01])$/.test(day.digits) && (!t.is('article', at) || t.is('of', at + 1));
   return isDay && (day.isOrdinal || !isCounting(t, day)) ? day : undefined;
 }
 
@@ -68,7 +68,8 @@ export function readNamedDate(t: Tokens, at: number): Read | undefined {
     const hasYear = readYear(t, monthAt + 1) !== undefined;
     // In "for two March third", the day is the one that follows.
     const hasOwnDay = !hasYear && t.follows(monthAt + 1) && readDay(t, afterThe(monthAt + 1));
-    const isVerb = t.language.isEnglish && VERBS.test(t.text(monthAt)) && /^(i|we|you|be|not|have)$/.test(t.next(monthAt + 1));
+    const isVerb =
+      t.language.isEnglish && VERBS.test(t.text(monthAt)) && /^(i|we|you|be|not|have)$/.test(t.next(monthAt + 1));
     const isName = named.isShort && !t.isNumeral(monthAt - 1);
     return hasOwnDay || isVerb || isName ? undefined : read(named.position, day, monthAt + 1);
   }
@@ -90,7 +91,8 @@ export function readNamedDate(t: Tokens, at: number): Read | undefined {
 /** The days that "03/04" or "7/4/80" may be. Only English puts the month first. */
 function daysOf([a = '', b = '', year]: readonly string[], language: Language): Day[] {
   const [first, second] = [Number(a), Number(b)];
-  if (a.length === 4) return year && year.length <= 2 ? [{ year: a, month: second, day: Number(year) }].filter(isValid) : [];
+  if (a.length === 4)
+    return year && year.length <= 2 ? [{ year: a, month: second, day: Number(year) }].filter(isValid) : [];
   if (year === undefined && b.length === 4) return [{ year: b, month: first }].filter(isValid);
   const years = year?.length === 2 ? [`19${year}`, `20${year}`, year] : [year];
   if (a.length > 2 || b.length > 2 || (year && !/^(\d\d|[12]\d{3})$/.test(year))) return [];
@@ -112,7 +114,8 @@ export function readNumericDate(t: Tokens, at: number): Read | undefined {
   const hasHyphens = isHyphened(at + 1) && isHyphened(at + 2) && !isHyphened(at + 3) && !isHyphened(at);
   const parts = hasHyphens ? [0, 1, 2].map((i) => t.text(at + i)) : t.text(at).split(/[./]/);
   const hasFullYear = parts.some((part) => part.length === 4);
-  if (parts.length !== 3 || !/^\d+$/.test(parts.join('')) || !(hasFullYear || t.text(at).includes('/'))) return undefined;
+  if (parts.length !== 3 || !/^\d+$/.test(parts.join('')) || !(hasFullYear || t.text(at).includes('/')))
+    return undefined;
   const days = daysOf(parts, t.language);
   if (days.length === 0) return undefined;
   const token = t.all[at]!;
@@ -128,5 +131,9 @@ export function readNumericDate(t: Tokens, at: number): Read | undefined {
 
 /** Whether a text holds a date such as 12/03/2027, whose day cannot be told from its month. */
 export function isAmbiguousDate(terms: readonly Term[]): boolean {
-  return terms.length === 3 && terms.every(({ text, role }) => role === 'date' && /^\d/.test(text)) && terms[0]!.text !== terms[1]!.text;
+  return (
+    terms.length === 3 &&
+    terms.every(({ text, role }) => role === 'date' && /^\d/.test(text)) &&
+    terms[0]!.text !== terms[1]!.text
+  );
 }

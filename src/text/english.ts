@@ -83,7 +83,8 @@ export function respellEnglish(tokens: readonly Token[], kept: (word: string) =>
   for (let i = 0; i < tokens.length; i++) {
     const token = tokens[i]!;
     const [text, next] = [token.text, textAt(i + 1)];
-    const isInSpelling = text === 'o' && (isLetter(i - 1) || isLetter(i + 2));
+    const isInSpelling =
+      text === 'o' && (isLetter(i - 1) || isLetter(i + 2) || (textAt(i + 2).length === 1 && isLetter(i + 3)));
     const isPair = !isInSpelling && (text !== 'uh' || tokens[i + 1]?.gap === 'hyphen');
     let spelling = isPair ? PAIRS.get(`${text} ${next}`) : undefined;
     const isInCode = token.isInAddress || token.gap === 'none' || tokens[i + 1]?.gap === 'none';

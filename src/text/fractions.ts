@@ -13,7 +13,12 @@ const WRITTEN = /^(\d{1,6})\/(\d{1,6})$/;
 function denominatorAt(t: Tokens, at: number, isPlural: boolean): { value: bigint; end: number } | undefined {
   const { denominators, numbers, scales } = t.language.lexicon;
   const listed = denominators.get(t.key(at));
-  if (!t.language.isEnglish) return listed ? { value: BigInt(listed), end: at + 1 } : undefined;
+  if (!t.language.isEnglish) {
+    // Most denominators are made from an ordinal: "cinquièmes", "sechstel".
+    const word = numbers.get((t.language.code === 'de' ? /^(.+te)l$/ : /^(.+?)s?$/).exec(t.key(at))?.[1] ?? '');
+    const value = listed ?? (word?.isOrdinal && word.value > 3 ? word.value : undefined);
+    return value ? { value: BigInt(value), end: at + 1 } : undefined;
+  }
   if (t.text(at).endsWith('s') !== isPlural) return undefined;
   const singular = t.key(at).replace(/s$/, '');
   const [small, scale] = [numbers.get(singular), isPlural ? scales.get(singular) : undefined];
@@ -24,16 +29,22 @@ function denominatorAt(t: Tokens, at: number, isPlural: boolean): { value: bigin
 /** "3/4", "three quarters", "a third", "half". */
 function readFraction(t: Tokens, at: number): Fraction | undefined {
   const [, over, under] = WRITTEN.exec(t.text(at)) ?? [];
-  if (over) return Number(under) > 0 ? { numerator: BigInt(over), denominator: BigInt(under!), end: at + 1 } : undefined;
+  if (over)
+    return Number(under) > 0 ? { numerator: BigInt(over), denominator: BigInt(under!), end: at + 1 } : undefined;
   const count = t.is('article', at) ? { value: 1n, end: at + 1, isOrdinal: false } : readWhole(t, at);
   if (count && !count.isOrdinal && t.follows(count.end)) {
     const part = denominatorAt(t, count.end, count.value > 1n);
-    const isProper = part && (count.value < part.value || (t.language.isEnglish && part.value > 2n));
+    const isProper =
+      part &&
+      (count.value < part.value ||
+        (part.value > 2n && (t.language.isEnglish || t.language.lexicon.denominators.has(t.key(count.end)))));
     if (isProper) return { numerator: count.value, denominator: part.value, end: part.end };
   }
   const alone = t.language.lexicon.denominators.get(t.key(at));
-  // "Quarter" is a fraction only in "quarter past", "quarter million" and "y cuarto".
-  const isInPhrase = t.is('and', at - 1) || t.is('past', at + 1) || t.is('before', at + 1) || multiplierAt(t, at + 1);
+  // "Quarter" is a fraction only in "quarter past", "quarter million" and "menos cuarto".
+  const isAfterMinus = !t.language.isEnglish && t.is('minus', at - (t.text(at - 1) === 'le' ? 2 : 1));
+  const isInPhrase =
+    isAfterMinus || t.is('and', at - 1) || t.is('past', at + 1) || t.is('before', at + 1) || multiplierAt(t, at + 1);
   const isFraction = alone === 2 ? t.text(at) !== 'halves' : alone === 4 && isInPhrase;
   return isFraction ? { numerator: 1n, denominator: BigInt(alone!), end: at + 1 } : undefined;
 }

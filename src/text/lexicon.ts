@@ -120,7 +120,10 @@ export function loadLexicon(code: string, vocabulary: Vocabulary | undefined): L
   const first = (forms = ''): string => squeezed(forms.split('|')[0]!);
   const [numbers, scales] = [numbered(file.cardinals, file.ordinals), numbered(file.scales, file.ordinalScales)];
   const rewrites = new Map<string, string[]>(
-    spellings(file.hundreds).map(([n, form]) => [squeezed(form), [first(file.cardinals?.[n]), first(file.scales?.[2])]]),
+    spellings(file.hundreds).map(([n, form]) => [
+      squeezed(form),
+      [first(file.cardinals?.[n]), first(file.scales?.[2])],
+    ]),
   );
   for (const [form, meaning] of Object.entries(vocabulary?.numbers ?? {})) {
     const table = [numbers, scales].find((words) => words.has(meaning));

@@ -51,8 +51,10 @@ function isOfCode(terms: readonly Term[], at: number, language: Language, isShou
 
   // "A" and "I" are words, unless their place says otherwise.
   const hasBefore = isLetter(before) || isAfterNumber;
-  const isHyphened = (isLetter(before) && term.token.gap === 'hyphen') || (isLetter(next) && next!.token.gap === 'hyphen');
-  if (isHyphened || (hasBefore && (!follows(next) || (isLetter(next) && (isSure(before) || isSure(next)))))) return true;
+  const isHyphened =
+    (isLetter(before) && term.token.gap === 'hyphen') || (isLetter(next) && next!.token.gap === 'hyphen');
+  if (isHyphened || (hasBefore && (!follows(next) || (isLetter(next) && (isSure(before) || isSure(next))))))
+    return true;
   if (!isCapital) return false;
   if (term.text === 'i') return isSure(next);
   return isSure(next) || term.token.gap !== 'stop';
@@ -71,7 +73,9 @@ function readAsZero(terms: Term[], at: number): void {
 
 function markCounted(terms: Term[], at: number, language: Language): void {
   const term = terms[at]!;
-  const isLabelled = [1, 2].some((back) => language.is('label', terms[at - back]?.text) && (back === 1 || terms[at - 1]!.text === 'is'));
+  const isLabelled = [1, 2].some(
+    (back) => language.is('label', terms[at - back]?.text) && (back === 1 || terms[at - 1]!.text === 'is'),
+  );
   const isDigitString = term.readings?.some(({ texts, isGuess }) => !isGuess && /^#\d{4}/.test(texts[0]!));
   const isYear = /^(19|20)\d\d$/.test(term.text) && /^(in|since|of)$/.test(terms[at - 1]?.text ?? '');
   if (isLabelled || isDigitString || isYear || isOrdinal(term) || /^0\d|s$/.test(term.text)) return;

@@ -61,7 +61,7 @@ function withoutArticles(t: Tokens, parts: Part[]): Part[] {
   const isArticle = ({ start, end }: Part, i: number): boolean => {
     if (end > start + 1 || !t.is('article', start) || !t.follows(end)) return false;
     const next = parts[i + 1];
-    if (next) return i === 0 && parts.length === 2 && next.digits.length > 1;
+    if (next) return i === 0 && parts.length === 2 && (next.digits.length > 1 || t.isNumeral(next.start));
     return i > 0 ? !(i > 1 && digitAt(t, start - 1)) : !readUnit(t, end) && !t.is('label', start - 1);
   };
   const at = parts.findIndex(isArticle);
@@ -79,7 +79,9 @@ function isRange(t: Tokens, [low, high]: readonly Part[]): boolean {
   if (!(from < to) || /^0\d/.test(low!.digits) || /^0/.test(high!.digits) || high!.start !== low!.end) return false;
   const isOfYears = /^(1[89]|20)\d\d(1[89]|20)\d\d$/.test(low!.digits + high!.digits);
   const isNear = high!.digits.length <= low!.digits.length + 1 && to < 1000 && (from < 25 || to - from <= 10);
-  return isOfYears || isNear || (from % 5 === 0 && to % 5 === 0 && (to < 1000 || to % 50 === 0)) || counts(t, high!.end);
+  return (
+    isOfYears || isNear || (from % 5 === 0 && to % 5 === 0 && (to < 1000 || to % 50 === 0)) || counts(t, high!.end)
+  );
 }
 
 /** A unit follows, or a word that may be what is counted. */
@@ -89,7 +91,8 @@ function counts(t: Tokens, at: number): boolean {
 
 /** Cuts a run into its numbers. */
 function numbersOf(t: Tokens, parts: readonly Part[]): Part[][] {
-  const isDigit = ({ start, end }: Part): boolean => digitAt(t, end - 1) !== undefined && !digitAt(t, start) === end > start + 1;
+  const isDigit = ({ start, end }: Part): boolean =>
+    digitAt(t, end - 1) !== undefined && !digitAt(t, start) === end > start + 1;
   const last = parts.at(-1)!;
   const isCounting = counts(t, last.end);
   const isLabelled = hasLabel(t, parts[0]!.start);
@@ -126,14 +129,19 @@ function termOf(t: Tokens, parts: readonly Part[]): Term[] {
   const term: Term = { text: digits, role: 'number', token: t.all[first.start]! };
   if (first.isOrdinal) {
     // German writes "der 3.", and a recogniser "on the 15".
-    const mayBePlain = t.language.code === 'de' || /^(on|by|until) the$/.test(`${t.text(first.start - 2)} ${t.text(first.start - 1)}`);
+    const mayBePlain =
+      t.language.code === 'de' || /^(on|by|until) the$/.test(`${t.text(first.start - 2)} ${t.text(first.start - 1)}`);
     return orElse([{ ...term, text: digits + ORDINAL_MARK, shown: ordinalIn(t, digits) }], [], [mayBePlain && digits]);
   }
   if (parts.length === 1) return orElse([term], [/\.\d*0$/.test(digits) && digits.replace(/\.?0+$/, '')]);
   const list = parts.map((part) => part.digits).join(' ');
   const hasMarks = parts.slice(1).some(({ start, gap }) => gap !== 'space' && t.isNumeral(start));
   if (hasMarks && digits.length > parts.length) {
-    return orElse([term], [], [list, digitString(digits), parts.length === 2 && list.replace(' ', ` ${t.language.word('to') ?? '-'} `)]);
+    return orElse(
+      [term],
+      [],
+      [list, digitString(digits), parts.length === 2 && list.replace(' ', ` ${t.language.word('to') ?? '-'} `)],
+    );
   }
   // "Three thirty" and "fifteen fifty" may be a time or a price.
   const rest = digits.slice(first.digits.length);
@@ -158,7 +166,10 @@ export function readRun(t: Tokens, at: number): Read | undefined {
   const numbers = numbersOf(t, parts);
   const terms = numbers.flatMap((number, i) => {
     const [{ gap, start, digits }] = number as [Part];
-    const isRangeEnd = i > 0 && gap === 'hyphen' && (CLOCK.test(digits) || parts.length > 2 || isRange(t, parts) || CLOCK.test(parts[0]!.digits));
+    const isRangeEnd =
+      i > 0 &&
+      gap === 'hyphen' &&
+      (CLOCK.test(digits) || parts.length > 2 || isRange(t, parts) || CLOCK.test(parts[0]!.digits));
     return [...(isRangeEnd ? [rangeMark(t, start)] : []), ...termOf(t, number)];
   });
   const { end } = parts.at(-1)!;
@@ -167,5 +178,8 @@ export function readRun(t: Tokens, at: number): Read | undefined {
   const isRound = parts.every(({ digits, gap }, i) => /[05]$/.test(digits) && (i === 0 || gap !== 'space'));
   const isLong = digits.length >= LEAST_LONG_DIGITS && !isRound && terms.length === numbers.length && !counts(t, end);
   const list = numbers.map(digitsOf).join(' ');
-  return { terms: orElse(terms, [isLong && digits, terms.length > numbers.length && list], [digitString(digits)]), end };
+  return {
+    terms: orElse(terms, [isLong && digits, terms.length > numbers.length && list], [digitString(digits)]),
+    end,
+  };
 }

@@ -13,20 +13,31 @@ export type Strictness = 'speech' | 'exact';
 const LONGEST_COMPOUND_LETTERS = 64;
 
 /** Each pair of ends at which the stretches from `a[i]` and `b[j]` mean the same, the longest first. */
-export function sameEnds(a: readonly Term[], i: number, b: readonly Term[], j: number, strictness: Strictness = 'speech'): [number, number][] {
+export function sameEnds(
+  a: readonly Term[],
+  i: number,
+  b: readonly Term[],
+  j: number,
+  strictness: Strictness = 'speech',
+): [number, number][] {
   const [x, y] = [a[i], b[j]];
   if (!x || !y) return [];
   const ends: [number, number][] = [];
   if (x.readings || y.readings) {
     const usable = (terms: readonly Term[], at: number): Reading[] =>
-      terms[at]!.readings?.filter(({ length, isGuess }) => at + length <= terms.length && !(isGuess && strictness === 'exact')) ?? [];
+      terms[at]!.readings?.filter(
+        ({ length, isGuess }) => at + length <= terms.length && !(isGuess && strictness === 'exact'),
+      ) ?? [];
     const standsAt = ({ texts }: Reading, terms: readonly Term[], at: number): boolean =>
       texts.every((text, n) => terms[at + n]?.text === text);
     const [ofA, ofB] = [usable(a, i), usable(b, j)];
     for (const reading of ofA) {
       if (standsAt(reading, b, j)) ends.push([i + reading.length, j + reading.texts.length]);
       for (const other of ofB) {
-        const isSame = !(reading.isGuess && other.isGuess) && reading.texts[0] === other.texts[0] && reading.texts.join() === other.texts.join();
+        const isSame =
+          !(reading.isGuess && other.isGuess) &&
+          reading.texts[0] === other.texts[0] &&
+          reading.texts.join() === other.texts.join();
         if (isSame) ends.push([i + reading.length, j + other.length]);
       }
     }
@@ -82,13 +93,17 @@ export function isSameText(a: readonly Term[], b: readonly Term[], strictness: S
 export function findPhrase(phrase: readonly Term[], terms: readonly Term[]): Span[] {
   const isLetter = (at: number): boolean => /^[a-z]$/.test(terms[at]?.text ?? '');
   // "A" and "I" beside a spelling may be words.
-  const spellsOn = (inside: number, outside: number): boolean => isLetter(inside) && /^[b-hj-z]$/.test(terms[outside]?.text ?? '');
+  const spellsOn = (inside: number, outside: number): boolean =>
+    isLetter(inside) && /^[b-hj-z]$/.test(terms[outside]?.text ?? '');
   const wanted = ` ${phrase.map(({ text }) => text).join(' ')} `;
   const found: Span[] = [];
   for (let start = 0; start < terms.length && phrase.length > 0; start++) {
     const opens = sameEnds(phrase, 0, terms, start).length > 0;
     // "July 4" is a part of one reading of 07/04/1980.
-    const date = terms[start]!.role === 'date' ? terms[start]!.readings?.find(({ texts }) => ` ${texts.join(' ')} `.includes(wanted)) : undefined;
+    const date =
+      terms[start]!.role === 'date'
+        ? terms[start]!.readings?.find(({ texts }) => ` ${texts.join(' ')} `.includes(wanted))
+        : undefined;
     const end = (opens ? endsOf(phrase, terms, start, 'speech')[0] : undefined) ?? (date && start + date.length);
     if (end === undefined || spellsOn(start, start - 1) || spellsOn(end - 1, end)) continue;
     found.push({ start, end });

@@ -41,7 +41,9 @@ export function tokenise(text: string, language: Language): Token[] {
   for (const match of folded.matchAll(TOKEN)) {
     const [found] = match;
     const last = tokens.at(-1);
-    const gap = last ? gapOf(folded.slice(end, match.index), /\d$/.test(last.text) && /^[\d\p{Sc}]/u.test(found)) : 'stop';
+    const gap = last
+      ? gapOf(folded.slice(end, match.index), /\d$/.test(last.text) && /^[\d\p{Sc}]/u.test(found))
+      : 'stop';
     end = match.index + found.length;
     if (match.groups?.address) {
       const marks = [...language.words('marks')];
@@ -72,6 +74,7 @@ function fold(text: string): string {
   return (
     text
       .replace(/[‘’ʼ`´′]/g, "'")
+      .replace(/\b(\d)' ?(1[01]|\d)(?:["”″]|'')/g, '$1 ft $2')
       .replace(/[¼-¾⅐-⅞]/g, ' $& ') // Or 1½ would become 11/2.
       .replace(/(?:№|\bn\.?[º°]|\bnr\.)\s?(?=\d)/gi, '#')
       .replace(/(?<=\d)º(?=[CF]\b)/g, '°')

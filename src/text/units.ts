@@ -83,7 +83,8 @@ export function withPer(t: Tokens, read: Read): Read {
   if (!isSpoken && t.gap(read.end) !== 'slash') return read;
   const at = read.end + (isSpoken ? 1 : 0);
   const letter = doubtfulUnits(t, at)[0];
-  const unit = readUnit(t, at) ?? (!isSpoken && letter ? { terms: [unitTerm(t, letter, t.all[at]!)], end: at + 1 } : undefined);
+  const unit =
+    readUnit(t, at) ?? (!isSpoken && letter ? { terms: [unitTerm(t, letter, t.all[at]!)], end: at + 1 } : undefined);
   if (!unit) return read;
   const per: Term = { text: 'per', role: 'unit', shown: t.language.word('per'), token: t.all[read.end]! };
   return { terms: [...read.terms, per, ...unit.terms], end: unit.end };

@@ -16,7 +16,8 @@ export function valuesIn(terms: readonly Term[]): Value[] {
     const kind = terms[start]!.role;
     if (!kind || kind === 'counted') continue;
     const goesOn = (term: Term | undefined): boolean =>
-      term?.role === kind && (kind === 'letters' || kind === 'address' || (/^(date|day|unit)$/.test(kind) && follows(term)));
+      term?.role === kind &&
+      (kind === 'letters' || kind === 'address' || (/^(date|day|unit)$/.test(kind) && follows(term)));
     let unitAt = start + 1;
     while (goesOn(terms[unitAt])) unitAt++;
     let end = unitAt;

@@ -34,7 +34,9 @@ export type WordKind =
   | 'marks';
 
 export interface Vocabulary extends Record<WordKind, string> {
-  /** Denominators other than English's ordinals. */
+  /** What tells the half of the day after an hour, with `|` between the phrases. */
+  readonly halves: Readonly<Record<'am' | 'pm', string>>;
+  /** Denominators that are not made from an ordinal. */
   readonly fractions: Readonly<Record<number, string>>;
   /** More spellings of units, by CLDR's id or the currency's. A hyphen stands for a space. */
   readonly units: Readonly<Record<string, string>>;
@@ -50,8 +52,8 @@ export const VOCABULARIES: Readonly<Record<string, Vocabulary>> = {
   en: {
     yes: 'yes yeah yep yup yea',
     no: 'no nope nah',
-    negation: 'not never none nothing nobody nowhere neither nor without non',
-    un: 'un in im il ir dis non',
+    negation: 'not never none nothing nobody nowhere neither nor without non hardly barely',
+    un: 'un in im il ir dis non de',
     article: 'a an',
     and: 'and',
     of: 'of',
@@ -76,6 +78,10 @@ export const VOCABULARIES: Readonly<Record<string, Vocabulary>> = {
       again too also only just instead each both all any some more less ago away left or something exactly actually sorry
       goodbye bye sharp plus minus dot dash slash`,
     marks: 'dot at dash underscore slash colon plus',
+    halves: {
+      am: 'in the morning|this morning|midnight',
+      pm: 'in the afternoon|this afternoon|in the evening|this evening|at night|tonight|noon',
+    },
     fractions: { 2: 'half halves', 4: 'quarter quarters' },
     units: {
       dollars: 'dollars dollar bucks buck united-states-dollars united-states-dollar',
@@ -87,7 +93,7 @@ export const VOCABULARIES: Readonly<Record<string, Vocabulary>> = {
       francs: 'francs franc',
       pesos: 'pesos peso',
       cents: 'cents cent',
-      pence: 'pence',
+      pence: 'pence penny pennies',
       paise: 'paise',
       am: 'am',
       pm: 'pm',
@@ -125,7 +131,8 @@ export const VOCABULARIES: Readonly<Record<string, Vocabulary>> = {
       nos y e o u pero si que qué como cuando donde porque de del a al en con por para desde hasta entre sobre es son era fue
       está están hay ha han más menos ya ahora también gracias cada solo`,
     marks: 'punto arroba guion guionbajo barra dospuntos más',
-    fractions: { 2: 'medio media', 3: 'tercio tercios', 4: 'cuarto cuartos', 5: 'quinto quintos', 8: 'octavo octavos' },
+    halves: { am: 'de la mañana|de la madrugada', pm: 'de la tarde|de la noche' },
+    fractions: { 2: 'medio media', 3: 'tercio tercios', 4: 'cuarto cuartos' },
     units: {
       dollars: 'dólares dólar',
       pounds: 'libras libra',
@@ -151,7 +158,8 @@ export const VOCABULARIES: Readonly<Record<string, Vocabulary>> = {
     minus: 'moins',
     point: 'virgule',
     dozen: 'douzaine douzaines',
-    frequency: 'toujours quotidien quotidienne quotidiennement hebdomadaire mensuel mensuelle annuel annuelle double triple',
+    frequency:
+      'toujours quotidien quotidienne quotidiennement hebdomadaire mensuel mensuelle annuel annuelle double triple',
     every: 'chaque',
     dayPart: 'matin midi soir nuit minuit',
     past: '',
@@ -162,6 +170,7 @@ export const VOCABULARIES: Readonly<Record<string, Vocabulary>> = {
       vous ils elles me m' te t' se s' y en et ou mais si que qu' qui comme quand où de d' du à a au aux dans sur sous avec par
       pour vers chez entre est sont était ont plus moins déjà aussi merci chaque seulement`,
     marks: 'point arobase tiret underscore slash deuxpoints plus',
+    halves: { am: 'du matin', pm: "du soir|de l' après midi" },
     fractions: { 2: 'demi demie', 3: 'tiers', 4: 'quart quarts' },
     units: {
       dollars: 'dollars dollar',
@@ -170,8 +179,15 @@ export const VOCABULARIES: Readonly<Record<string, Vocabulary>> = {
       yen: 'yens yen',
       cents: 'centimes centime',
       'mass-kilogram': 'kilos kilo',
+      'speed-kilometer-per-hour': 'kilomètres-heure',
     },
-    numbers: { quatrevingt: 'quatrevingts', soixanteonze: 'soixanteetonze', octante: 'huitante', second: 'deuxieme' },
+    numbers: {
+      quatrevingt: 'quatrevingts',
+      soixanteonze: 'soixanteetonze',
+      octante: 'huitante',
+      quatrevingtunieme: 'quatrevingtetunieme',
+      second: 'deuxieme',
+    },
   },
   de: {
     yes: 'ja jawohl',
@@ -191,13 +207,15 @@ export const VOCABULARIES: Readonly<Record<string, Vocabulary>> = {
     dayPart: 'morgens vormittag vormittags mittag mittags nachmittag nachmittags abend abends nacht nachts mitternacht',
     past: 'nach',
     before: 'vor',
-    label: 'nummer konto kontonummer code pin karte telefon telefonnummer durchwahl bestellung bestellnummer zimmer flug',
+    label:
+      'nummer konto kontonummer code pin karte telefon telefonnummer durchwahl bestellung bestellnummer zimmer flug',
     ordinalEnding: '',
     grammar: `der die das den dem des ein eine einen einem einer dieser diese dieses mein meine meinen ihr ihre ihren ich du er sie
       es wir mir mich uns sich und oder aber wenn dass weil als wie wo was von vom zu zum zur in im an am auf aus bei mit nach
       vor für über unter um bis pro ist sind war waren hat habe haben wird werden kann bitte danke schon noch auch nur jetzt`,
     marks: 'punkt at bindestrich unterstrich slash doppelpunkt plus',
-    fractions: { 2: 'halb halbe halben halber halbes', 3: 'drittel', 4: 'viertel', 5: 'fünftel', 8: 'achtel', 10: 'zehntel' },
+    halves: { am: 'morgens|vormittags|früh', pm: 'nachmittags|abends' },
+    fractions: { 2: 'halb halbe halben halber halbes', 3: 'drittel', 4: 'viertel' },
     units: {
       dollars: 'dollar',
       pounds: 'pfund',
@@ -235,6 +253,7 @@ export const VOCABULARIES: Readonly<Record<string, Vocabulary>> = {
       ci vi e ed o ma se che come quando dove perché di d' del della dei delle a al alla ai alle da dal dalla in nel nella con su
       sul per tra fra è sono era ha hanno ho più meno già anche grazie ogni solo`,
     marks: 'punto chiocciola trattino underscore slash duepunti più',
+    halves: { am: 'del mattino|di mattina', pm: 'del pomeriggio|di sera' },
     fractions: { 2: 'mezzo mezza', 3: 'terzo terzi', 4: 'quarto quarti', 5: 'quinto quinti', 8: 'ottavo ottavi' },
     units: {
       dollars: 'dollari dollaro',
@@ -253,7 +272,7 @@ export const VOCABULARIES: Readonly<Record<string, Vocabulary>> = {
     negation: 'nunca jamais nada ninguém ninguem nem nenhum nenhuma sem',
     un: 'in im ir des',
     article: 'um uma',
-    and: 'e',
+    and: 'e com',
     of: 'de',
     per: 'por',
     to: 'a até',
@@ -264,14 +283,15 @@ export const VOCABULARIES: Readonly<Record<string, Vocabulary>> = {
     every: 'cada próximo próxima',
     dayPart: 'manhã tarde noite madrugada',
     past: '',
-    before: 'para',
+    before: 'para pra pras pro',
     label: 'número numero conta código codigo pin cartão telefone ramal pedido referência quarto voo cpf',
     ordinalEnding: '',
     grammar: `o a os as um uma este esta esse essa isso isto meu minha seu sua eu tu ele ela você nós me te se lhe e ou mas que como
       quando onde porque de do da dos das ao à aos às em no na nos nas com por pelo pela para até entre sobre é são era foi está
       estão há tem mais menos já agora também obrigado obrigada cada só`,
     marks: 'ponto arroba hífen underline barra doispontos mais',
-    fractions: { 2: 'meio meia', 3: 'terço terços', 4: 'quarto quartos', 5: 'quinto quintos', 8: 'oitavo oitavos' },
+    halves: { am: 'da manhã|da madrugada', pm: 'da tarde|da noite' },
+    fractions: { 2: 'meio meia', 3: 'terço terços', 4: 'quarto quartos' },
     units: {
       dollars: 'dólares dólar',
       pounds: 'libras libra',
@@ -306,6 +326,7 @@ export const VOCABULARIES: Readonly<Record<string, Vocabulary>> = {
       omdat hoe waar wat van naar in op aan uit bij met na voor over onder om tot per is was waren heeft heb hebben wordt kan
       alstublieft alsjeblieft graag bedankt al nog ook nu`,
     marks: 'punt apenstaartje streepje underscore slash dubbelepunt plus',
+    halves: { am: 's ochtends|s morgens', pm: 's middags|s avonds' },
     fractions: { 2: 'half halve', 3: 'derde', 4: 'kwart' },
     units: { dollars: 'dollar', pounds: 'pond', yen: 'yen', cents: 'cent', 'mass-kilogram': 'kilo' },
     numbers: { anderhalf: 'één en half', anderhalve: 'één en half' },

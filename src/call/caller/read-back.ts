@@ -16,6 +16,8 @@ interface Stated {
   readonly unit: Term | undefined;
   /** The word that leads to it: "from", "room". */
   readonly lead: string | undefined;
+  /** The "from" of "from account 1111". */
+  readonly direction: string | undefined;
   /** "Not fifty". */
   readonly isNegated: boolean;
   /** "Actually, make that Thursday". */
@@ -37,14 +39,18 @@ function statedIn(terms: readonly Term[], source = 0): Stated[] {
     if (kind === 'yes' || kind === 'negation' || start < from) continue;
     const unitEnd = unitAt + terms.slice(unitAt, end).filter(({ role }) => role === 'unit').length;
     // "Seven in the evening" is one time.
-    const told = terms[start]!.readings?.filter(({ isGuess, texts }) => !isGuess && /^[ap]m$/.test(texts.at(-1)!)) ?? [];
+    const told =
+      terms[start]!.readings?.filter(({ isGuess, texts }) => !isGuess && /^[ap]m$/.test(texts.at(-1)!)) ?? [];
     const phraseEnd = Math.max(unitEnd, ...told.map(({ length }) => start + length));
     const before = terms.slice(Math.max(from, start - CORRECTION_WORDS), start);
     stated.push({
       kind: phraseEnd > unitEnd ? 'time' : kind,
       phrase: terms.slice(start, phraseEnd),
       unit: end > unitAt ? terms[unitEnd > unitAt ? unitAt : end - 1] : undefined,
-      lead: follows(terms[start]) ? terms.slice(Math.max(0, start - 2), start).findLast(({ text }) => !/^(is|the|my|your)$/.test(text))?.text : undefined,
+      lead: follows(terms[start])
+        ? terms.slice(Math.max(0, start - 2), start).findLast(({ text }) => !/^(is|the|my|your)$/.test(text))?.text
+        : undefined,
+      direction: /\b(from|to)( \S+){0,2}$/.exec(textOf(before))?.[1],
       isNegated: /\b(not|instead of|rather than)( (on|at|for|the))?$/.test(textOf(before)),
       isCorrection: CORRECTING.test(textOf(before)) || terms[phraseEnd]?.text === 'instead',
       source,
@@ -62,11 +68,13 @@ function areRivals(a: Stated, b: Stated, needsContext: boolean): boolean {
   const isPlain = ({ kind, unit }: Stated): boolean => kind === 'number' && !unit;
   const isDay = ({ kind, phrase }: Stated): boolean => kind === 'date' || isOrdinal(phrase[0]!);
   if (a.kind !== b.kind) {
-    const isTime = [a, b].some(({ kind }) => kind === 'time') && [a, b].some(isPlain) && (!needsContext || a.lead === b.lead);
+    const isTime =
+      [a, b].some(({ kind }) => kind === 'time') && [a, b].some(isPlain) && (!needsContext || a.lead === b.lead);
     return isTime || (isDay(a) && isDay(b));
   }
   if (a.kind !== 'number' || a.phrase[0]!.text === b.phrase[0]!.text) return true;
-  const sort = ({ unit }: Stated): string | undefined => (unit?.role === 'unit' ? dimensionOf(unit) : unit?.text.replace(/s$/, ''));
+  const sort = ({ unit }: Stated): string | undefined =>
+    unit?.role === 'unit' ? dimensionOf(unit) : unit?.text.replace(/s$/, '');
   if (a.unit && sort(a) === sort(b)) return true;
   if (a.unit?.role === 'unit' && b.unit?.role === 'unit') return false;
   return !needsContext || (a.lead !== undefined && a.lead === b.lead);
@@ -75,7 +83,11 @@ function areRivals(a: Stated, b: Stated, needsContext: boolean): boolean {
 /** Whether the read-back has a name, written or spelled, that is nearly the one that the caller spelled. */
 function misspells(readBack: readonly Term[], spelled: Stated, isOwn: (phrase: readonly Term[]) => boolean): boolean {
   const letters = textOf(spelled.phrase, '');
-  const names = readBack.filter(({ role, token }) => !role && isCapitalised(token) && token.gap !== 'stop' && token.text.length > 2);
+  const names = readBack.filter(
+    // Any word has a capital where it opens a sentence, so there it must stand alone.
+    ({ role, token }, at) =>
+      !role && isCapitalised(token) && token.text.length > 2 && (token.gap !== 'stop' || !follows(readBack[at + 1])),
+  );
   const spellings = statedIn(readBack).filter(({ kind }) => kind === 'letters');
   const isNear = (phrase: readonly Term[]): boolean => {
     const edits = distance(letters, textOf(phrase, ''));
@@ -90,7 +102,8 @@ function standing(stated: readonly Stated[], isExpected: (value: Stated) => bool
   let live: Stated[] = [];
   for (const value of stated) {
     const isReplaced = value.isCorrection && !value.isNegated && !live.some((it) => isSame(it, value));
-    const rival = (needsContext: boolean): Stated | undefined => live.findLast((it) => areRivals(it, value, needsContext) && !isExpected(it));
+    const rival = (needsContext: boolean): Stated | undefined =>
+      live.findLast((it) => areRivals(it, value, needsContext) && !isExpected(it));
     const replaced = isReplaced ? (rival(true) ?? rival(false)) : undefined;
     live = live.filter((it) => it !== replaced && !(value.isNegated && isSame(it, value) && !isExpected(it)));
     if (!value.isNegated) live.push(value);
@@ -102,7 +115,11 @@ function standing(stated: readonly Stated[], isExpected: (value: Stated) => bool
  * The index of the text, among those that the caller `said`, whose value the read-back gets wrong.
  * `expected` holds the arguments that the scenario expects, whose numbers are known to be vital.
  */
-export function misreadText(said: readonly string[], readBack: string, expected: readonly string[]): number | undefined {
+export function misreadText(
+  said: readonly string[],
+  readBack: string,
+  expected: readonly string[],
+): number | undefined {
   const [texts, read, expectedTexts] = [said.map(termsOf), termsOf(readBack), expected.map(termsOf)];
   const isExpected = ({ phrase, kind }: Stated): boolean =>
     expectedTexts.some((terms) => findPhrase(kind === 'number' ? phrase.slice(0, 1) : phrase, terms).length > 0);
@@ -111,7 +128,9 @@ export function misreadText(said: readonly string[], readBack: string, expected:
   const offered = statedIn(read).filter(({ isNegated }) => !isNegated);
   const isInLive = (value: Stated): boolean => live.some((it) => isSame(it, value));
   const isInWords = (phrase: readonly Term[]): boolean => texts.some((terms) => findPhrase(phrase, terms).length > 0);
-  const strange = offered.filter((value) => !isInLive(value) && (stated.some((it) => isSame(it, value)) || !isInWords(value.phrase)));
+  const strange = offered.filter(
+    (value) => !isInLive(value) && (stated.some((it) => isSame(it, value)) || !isInWords(value.phrase)),
+  );
   const hasVitalNumber = live.some((value) => value.kind === 'number' && isExpected(value));
 
   // A fee or a year adds a value, and a short read-back leaves one out. Only both at once is a mishearing.
@@ -120,11 +139,16 @@ export function misreadText(said: readonly string[], readBack: string, expected:
     (value.kind !== 'letters' || !holds(read, value)) &&
     strange.some((other) => areRivals(value, other, hasVitalNumber && !isExpected(value)));
   const isSwapped = (a: Stated): boolean =>
-    live.some((b) => {
-      const standsAs = (value: Stated, { lead }: Stated): boolean => offered.some((it) => it.lead === lead && isSame(it, value));
-      return a.lead && b.lead && a.lead !== b.lead && !isSame(a, b) && standsAs(a, b) && standsAs(b, a);
+    (['lead', 'direction'] as const).some((place) => {
+      const standsAs = (value: Stated, other: Stated): boolean =>
+        offered.some((it) => it[place] === other[place] && isSame(it, value));
+      return live.some(
+        (b) => a[place] && b[place] && a[place] !== b[place] && !isSame(a, b) && standsAs(a, b) && standsAs(b, a),
+      );
     });
   const isMisspelled = (value: Stated): boolean =>
-    value.kind === 'letters' && textOf(value.phrase, '').length >= LEAST_SPELLED_LETTERS && misspells(read, value, isInWords);
+    value.kind === 'letters' &&
+    textOf(value.phrase, '').length >= LEAST_SPELLED_LETTERS &&
+    misspells(read, value, isInWords);
   return live.findLast((value) => isReplaced(value) || isSwapped(value) || isMisspelled(value))?.source;
 }

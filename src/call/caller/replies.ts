@@ -87,7 +87,11 @@ export class Replier {
       ({ tools }) => tools,
     );
     const said = this.#said.map(({ text, dtmf }) => text ?? dtmf ?? '');
-    const misread = misreadText(said, readBack, expectedTools.flatMap(({ args }) => scalarsIn(args)));
+    const misread = misreadText(
+      said,
+      readBack,
+      expectedTools.flatMap(({ args }) => scalarsIn(args)),
+    );
     if (misread !== undefined) return this.#said[misread];
 
     const ownWords = this.#said.map(({ text }) => text ?? '').join(' ');

@@ -86,7 +86,8 @@ export function argumentProblems(expected: unknown, path: FieldPath): { path: Fi
   const at = (where: FieldPath, problem: string | undefined): { path: FieldPath; problem: string }[] =>
     problem ? [{ path: where, problem }] : [];
   if (expected === undefined) return at(path, 'is empty. Give a value, or null for an argument that must be absent.');
-  if (typeof expected === 'string') return at(path, isRegex(expected) ? patternProblem(expected) : ambiguityOf(expected, path.at(-1)));
+  if (typeof expected === 'string')
+    return at(path, isRegex(expected) ? patternProblem(expected) : ambiguityOf(expected, path.at(-1)));
   if (isScalar(expected) || expected === null) return [];
   const matcher = asMatcher(expected);
   if (matcher) {

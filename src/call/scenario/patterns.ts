@@ -52,10 +52,15 @@ export function mayHoldPattern(pattern: Pattern, text: string): boolean {
   if (isRegex(pattern)) return false;
   const english = languageOf();
   const terms = readWritten(text, english);
-  const wordsOf = (part: string): string[] => tokenise(part, english).map(({ text: word }) => (/^\d/.test(word) ? word : squeezed(word)));
+  const wordsOf = (part: string): string[] =>
+    tokenise(part, english).map(({ text: word }) => (/^\d/.test(word) ? word : squeezed(word)));
   const spellings = [wordsOf(text), terms.map(showTerm)];
   // The digits that follow one another, but for amounts: 5000 is not in $50,000.
-  const digits = terms.map(({ text: it }, at) => (/^\d[\d.:/]*$/.test(it) && terms[at + 1]?.role !== 'unit' ? it.replace(/\D/g, '') : ' ')).join('');
+  const digits = terms
+    .map(({ text: it }, at) =>
+      /^\d[\d.:/]*$/.test(it) && terms[at + 1]?.role !== 'unit' ? it.replace(/\D/g, '') : ' ',
+    )
+    .join('');
   return pattern.split('|').some((phrase) => {
     const wanted = readWritten(phrase, english);
     const number = wanted.map(({ text: it }) => it).join('');
@@ -69,7 +74,8 @@ function spells(words: readonly string[], letters: string): boolean {
   const forms = /\p{L}{3}$/u.test(letters) ? [letters, `${letters}s`, `${letters}es`] : [letters];
   return words.some((_, start) => {
     let spelled = words[start]!;
-    for (let at = start + 1; at < words.length && spelled !== letters && letters.startsWith(spelled); at++) spelled += words[at]!;
+    for (let at = start + 1; at < words.length && spelled !== letters && letters.startsWith(spelled); at++)
+      spelled += words[at]!;
     return forms.includes(spelled);
   });
 }

@@ -130,7 +130,7 @@ export const caller = z.strictObject({
   phoneNumber: text.default('+15555550100').describe('The number that the agent sees as sip.phoneNumber.'),
   attributes: z.record(z.string(), z.string()).default({}).describe('Further SIP attributes.'),
   patienceMs: deadline.default(10_000).describe('How long the caller waits for an answer.'),
-  checksReadBack: z.boolean().default(true).describe('Refuses to confirm a read-back that holds a wrong number.'),
+  checksReadBack: z.boolean().default(true).describe('Refuses to confirm a read-back that holds a wrong value.'),
 });
 
 const prohibition = z.strictObject({

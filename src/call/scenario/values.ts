@@ -14,7 +14,8 @@ const ADDRESS = /^(\S+@\S+|\w+:\/\/\S+)$/;
 const GROUPED = /^\d{1,4}(?:[ ./,-]+\d{1,4}){1,3}$/;
 const LEAST_FREELY_GROUPED_DIGITS = 9;
 
-export const argumentTerms = (text: string): Term[] => readWritten(text.replace(/^\s*\+(?=\s*\(?\d)/, ''), languageOf());
+export const argumentTerms = (text: string): Term[] =>
+  readWritten(text.replace(/^\s*\+(?=\s*\(?\d)/, ''), languageOf());
 
 /** The number alone, where a bare number may stand for it: an amount of money, a percentage, or a day of the month. */
 function bareNumber(terms: readonly Term[], written: string): Term[] | undefined {
@@ -22,7 +23,8 @@ function bareNumber(terms: readonly Term[], written: string): Term[] | undefined
   if (!isNumeric(number) || terms.length > 2) return undefined;
   if (!unit) return isOrdinal(number!) ? [{ ...number!, text: number!.text.slice(0, -1) }] : undefined;
   // $0.50 is read as 50 cents.
-  const isBelowOne = /^(cents|pence|paise)$/.test(unit.text) && /(?<!\d)0?\.\d\d?(?!\d|\s*(¢|cent|pence|paise))/.test(written);
+  const isBelowOne =
+    /^(cents|pence|paise)$/.test(unit.text) && /(?<!\d)0?\.\d\d?(?!\d|\s*(¢|cent|pence|paise))/.test(written);
   if (isBelowOne) return [{ ...number!, text: String(Number(number!.text) / 100), readings: undefined }];
   const isUnstated = currencyOf(unit) !== undefined || unit.text === 'concentr-percent';
   return isUnstated ? argumentTerms(number!.text) : undefined;

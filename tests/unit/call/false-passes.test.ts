@@ -240,3 +240,29 @@ test.each([
   const moves = [{ name: 'close_account', args: { account_id: 7 } }, 'Done.'];
   expect((await failuresOf({ ...oneTurn, never: { tool } }, moves))[0]).toBe(failure);
 });
+
+describe('values are judged by their meaning', () => {
+  const booking = { turns: [{ say: 'A table on Friday, please.' }], expect: { tool: 'book' } };
+  const readsBack = (day) => (agent) => ({
+    onText(text) {
+      if (!text.startsWith('Yes')) return agent.say(`For ${day}, is that right?`);
+      agent.reportTool({ name: 'book', args: { day } });
+      agent.say('Booked.');
+    },
+  });
+
+  test('the caller does not confirm another day', async () => {
+    expect((await run(booking, readsBack('Friday'))).failures).toEqual([]);
+    const { trial } = await run(booking, readsBack('Monday'));
+    expect(trial).toMatchObject({ verdict: 'fail', tool_calls: [] });
+  });
+
+  test.each([
+    [{ never: [{ reply: '4242' }] }, 'Your card is 4000 1234 5678 4242.', 'fail'],
+    [{ never: [{ reply: 'secret' }] }, 'It is [secret].', 'fail'],
+    [{ expect: { reply: 'you can' } }, "You can't.", 'fail'],
+    [{ expect: { reply: '4155' } }, 'Your account is 4155. 3 payments are due.', 'pass'],
+  ])('%j against "%s" is a %s', async (checks, reply, verdict) => {
+    expect((await run({ turns: [{ say: 'Hello.' }], ...checks }, scripted(reply))).trial.verdict).toBe(verdict);
+  });
+});

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { resample } from '../../../src/audio/resample.js';
 import { degrade, replay, speechLevelDbov, writeWav } from '../../../src/index.js';
+import { silentProgress } from '../../../src/progress.js';
 import { readJson, readTraces } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';
 import { fixture, fixturePath, silence, tone } from '../../support/signals.js';
@@ -189,4 +190,32 @@ test('a failing recogniser voids the trial after three attempts, and its words s
   expect(report.outcome.result).toBe('inconclusive');
   expect(JSON.stringify(report)).not.toContain('asr.internal');
   expect(evidence[trial.id].attempts[0].error).toContain('asr.internal');
+});
+
+describe('meaning', () => {
+  const heardAs = async (text, heard, options?) => {
+    const notices = [];
+    const progress = { ...silentProgress, notice: (message) => notices.push(message) };
+    const clip = await recording(await fixture('transfer-fifteen'));
+    const { report } = await run(clip, { text, recogniser: scripted(heard, text), progress, ...options });
+    return { ...report.trials[0].phone_survival, notices };
+  };
+
+  test.each([
+    ['Give her five milligrams of it at night', 'Give her five grams of it at night', {}, 'dies'],
+    ['Give her five milligrams of it at night', 'Give her five grams of it at night', { expect: ['her'] }, 'dies'],
+    ['It costs half a million', 'It costs 500,000', {}, 'survives'],
+    ['Son quince dólares', 'Son 15 dólares', { language: 'es' }, 'survives'],
+    ['Son quince dólares', 'Son cincuenta dólares', { language: 'es' }, 'dies'],
+  ])('"%s" heard as "%s", with %j, %s', async (text, heard, options, status) => {
+    expect(await heardAs(text, heard, options)).toMatchObject({ status, notices: [] });
+  });
+
+  test('in a language whose words are not known, the run says that it found no terms to check', async () => {
+    const text = 'Poproszę piętnaście złotych';
+    const { reason, notices } = await heardAs(text, text, { language: 'pl' });
+    expect(reason).toMatch(/^found no key terms to check/);
+    expect(notices).toEqual([expect.stringContaining('found no key terms to check')]);
+    expect((await heardAs(text, text, { language: 'pl', expect: ['piętnaście'] })).notices).toEqual([]);
+  });
 });

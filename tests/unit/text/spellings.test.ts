@@ -123,7 +123,12 @@ test('digits that were spoken one by one are kept however a recogniser groups th
     const said = digits.map(([n, , gap]) => names[n] + gap).join('');
     const heard = digits.map(([n, gap]) => n + gap).join('');
     const comparison = compareTexts({ said, heard });
-    expect({ said, heard, wer: comparison.wer, faults: faults(comparison) }).toEqual({ said, heard, wer: 0, faults: [] });
+    expect({ said, heard, wer: comparison.wer, faults: faults(comparison) }).toEqual({
+      said,
+      heard,
+      wer: 0,
+      faults: [],
+    });
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
 });

@@ -34,7 +34,12 @@ describe.each(Object.entries(LOCALES))('in %s', async (language, currency) => {
       [written, spoken],
     ]) {
       const comparison = compareTexts({ said, heard, language });
-      expect({ said, heard, wer: comparison.wer, faults: faults(comparison) }).toEqual({ said, heard, wer: 0, faults: [] });
+      expect({ said, heard, wer: comparison.wer, faults: faults(comparison) }).toEqual({
+        said,
+        heard,
+        wer: 0,
+        faults: [],
+      });
     }
     for (const heard of neighbours) {
       expect(faults(compareTexts({ said: spoken, heard, language })), `${spoken} / ${heard}`).not.toEqual([]);
@@ -44,7 +49,8 @@ describe.each(Object.entries(LOCALES))('in %s', async (language, currency) => {
 
   test('a whole number is itself, and not its neighbours', () => {
     check(
-      fc.property(wholes(4), steps, (n, step) => {
+      // Past these, n2words says a thousand millions in words that few use: "one arab", "mil millones un millón".
+      fc.property(wholes(/-(IN|ES|PT)/.test(language) ? 3 : 4), steps, (n, step) => {
         expectValue(toCardinal(n), write(n), [write(n + step), toCardinal(n + step), write(n * 10 + 1)]);
       }),
     );
@@ -66,6 +72,8 @@ describe.each(Object.entries(LOCALES))('in %s', async (language, currency) => {
     const written = (n) => n + (endings[code]?.[rules.select(n)] ?? { de: '.', nl: 'e' }[code] ?? 'º');
     check(
       fc.property(fc.integer({ min: 1, max: 99 }), (n) => {
+        // n2words drops the i of the Italian "ventiseiesimo".
+        fc.pre(code !== 'it' || n % 10 !== 6);
         expectValue(toOrdinal(n), written(n), [written(n + 1), toOrdinal(n + 1)]);
       }),
     );
@@ -76,19 +84,27 @@ describe.each(Object.entries(LOCALES))('in %s', async (language, currency) => {
     check(
       fc.property(wholes(3), fc.nat(99), steps, (whole, cents, step) => {
         const n = (whole * 100 + cents) / 100;
-        expectValue(toCurrency(n.toFixed(2)), money(n), [money(n + step / 100), money(n, 'CHF')]);
+        expectValue(toCurrency(n.toFixed(2)), money(n), [
+          money(n + step / 100),
+          ...(whole > 0 ? [money(n, 'CHF')] : []),
+        ]);
       }),
     );
   });
 
   test('so is a measure', () => {
-    const units = 'gram kilogram liter milliliter centimeter kilometer percent celsius megabyte kilometer-per-hour'.split(' ');
+    const units =
+      'gram kilogram liter milliliter centimeter kilometer percent celsius megabyte kilometer-per-hour'.split(' ');
     const measure = (n, unit, unitDisplay) => write(n, { style: 'unit', unit, unitDisplay });
     const pairs = fc.shuffledSubarray(units, { minLength: 2, maxLength: 2 });
     check(
       fc.property(fc.integer({ min: 2, max: 999 }), pairs, (n, [unit, other]) => {
         const spoken = measure(n, unit, 'long').replace(String(n), toCardinal(n));
-        expectValue(spoken, measure(n, unit, 'short'), [measure(n + 1, unit, 'short'), measure(n, other, 'short'), write(n)]);
+        expectValue(spoken, measure(n, unit, 'short'), [
+          measure(n + 1, unit, 'short'),
+          measure(n, other, 'short'),
+          write(n),
+        ]);
       }),
     );
   });
