@@ -161,7 +161,7 @@ async function warnOfRecordings({ contents, channels, files }: Grid, progress: P
   const { sources, kind, rung } = contents;
   await warnOfSources(
     sources.flatMap(({ clip }) => clip ?? []),
-    { channels, language: contents.language },
+    { channels, language: contents.language ?? undefined },
     progress,
   );
   if (kind === 'replay' || rung === 1) return progress;

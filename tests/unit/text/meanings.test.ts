@@ -9,6 +9,9 @@ describe('the same meaning', () => {
     rows(`
       half a million|500,000|five hundred thousand|500k|half of a million|0.5 million
       a quarter of a million|250,000|quarter million
+      Wojciechowski|W O J C I E C H O W S K I
+      five foot ten|5'10"
+      ten dot oh dot one dot four|10.0.1.4
       a million and a half|1.5 million|1,500,000
       two million dollars|$2M|$2m|$2 million|2 million dollars|USD 2,000,000
       $60k|sixty thousand dollars|$60,000
@@ -103,6 +106,13 @@ describe('the same meaning', () => {
       es: un quince por ciento|un 15 %
       es: el tres de marzo de dos mil veintisiete|el 3 de marzo de 2027|el 03/03/2027
       es: a las tres y media|a las 3:30
+      es: las dos menos cuarto|las 1:45
+      es: las dos y media de la tarde|las 14:30
+      fr: onze heures et demie|11 h 30
+      fr: huit heures du soir|20 h
+      fr: deux neuvièmes|2/9
+      de: ein Sechstel|1/6
+      de: eine sechste Person|eine 6. Person
       es: menos cinco grados|-5°
       es: Sí.|Si.
       fr: quatre-vingt-dix-sept euros|97 €|nonante-sept euros
@@ -132,6 +142,8 @@ describe('another meaning', () => {
   test.each(
     rows(`
       five milligrams|five grams|five micrograms|5 ml|five
+      a couple of days|a couple of weeks
+      deactivate my card|activate my card
       wait fifteen minutes|wait fifteen days|wait fifteen
       fifteen dollars|fifteen|fifteen cents|15%
       £5|5 lb
@@ -195,6 +207,7 @@ describe('another meaning', () => {
       es: sí|no
       es: no quiero ir|quiero ir
       es: es posible|es imposible
+      es: las dos y diez|las dos menos diez
       es: el lunes|el martes
       fr: je ne viens pas|je viens
       fr: je n'en veux plus|j'en veux plus
