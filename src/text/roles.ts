@@ -40,7 +40,7 @@ function isOfCode(terms: readonly Term[], at: number, language: Language, isShou
   const isAfterNumber = isNumeric(before) && follows(term);
   const isBeforeNumber = isNumeric(next) && follows(next);
   const isAgainst = (it: Term): boolean => it.token.gap === 'none';
-  if ((isAfterNumber && isAgainst(term)) || (isBeforeNumber && isAgainst(next!))) return true;
+  if ((isAfterNumber && isAgainst(term)) || (isBeforeNumber && isAgainst(next))) return true;
   const isCapital = isInCapitals(term.token) && !isShouted;
   if (term.text === 'oh') return isLetter(before) && isBeforeNumber;
   if (!isLetter(term)) return isCapital && term.text.length <= LONGEST_ACRONYM && (isAfterNumber || isBeforeNumber);
