@@ -1,4 +1,5 @@
 import { languageOf } from '../text/language.js';
+import { isPartOfValue } from '../text/parts.js';
 import { readSpeech } from '../text/read.js';
 import { findPhrase, type Span } from '../text/same.js';
 import { isNumeric, showTerm, type Term } from '../text/term.js';
@@ -41,7 +42,12 @@ export function compareTexts(options: CompareOptions): TextComparison {
   const language = languageOf(options.language);
   const [said, heard] = readSpeech([options.said, options.heard], language);
   const texts = alignTexts(said!, heard!);
-  const mentions = mentionsIn(texts, options.keyTerms ?? [], language);
+  // A part of a value is checked with the whole of it.
+  const named = (options.keyTerms ?? []).filter(
+    (term) =>
+      findPhrase(readSpeech([term], language)[0]!, said!).length > 0 || !isPartOfValue(term, options.said, language),
+  );
+  const mentions = mentionsIn(texts, named, language);
   const saidWords = texts.said.flatMap(countedWords);
   const words = alignedWords(texts, mentions);
   // The same digits can make other numbers, as in March 1, 12 and March 11, 2.
@@ -61,7 +67,7 @@ export function keyTermsMissingFrom(said: string, keyTerms: readonly string[], l
   const rules = languageOf(language);
   return keyTerms.filter((keyTerm) => {
     const [phrase, terms] = readSpeech([keyTerm, said], rules);
-    return findPhrase(phrase!, terms!).length === 0;
+    return findPhrase(phrase!, terms!).length === 0 && !isPartOfValue(keyTerm, said, rules);
   });
 }
 

@@ -56,7 +56,8 @@ export function readNamedDate(t: Tokens, at: number): Read | undefined {
     return { terms: termsOf(date, t, t.all[at]!), end: year?.end ?? end };
   };
 
-  const month = months.get(t.key(at));
+  // The Portuguese "dez" is ten before it is December.
+  const month = t.language.lexicon.numbers.has(t.key(at)) ? undefined : months.get(t.key(at));
   if (!month) {
     const day = readDay(t, afterThe(at));
     const monthAt = day ? afterOf(day.end) : at;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { compareTexts } from '../../../src/measure/compare.js';
+import { compareTexts, keyTermsMissingFrom } from '../../../src/measure/compare.js';
 import { expectDifferent, expectSame, faults } from '../../support/texts.js';
 
 const rows = (table) => table.trim().split(/\s*\n\s*/);
@@ -253,4 +253,16 @@ test('"ER" and "UM" in capitals are words', () => {
   const errors = (said, heard) => compareTexts({ said, heard }).errorCount;
   expect([errors('take me to the ER', 'take me to the'), errors('I study at UM', 'I study at')]).toEqual([1, 1]);
   expect(errors('take me to the, er, hospital', 'take me to the hospital')).toBe(0);
+});
+
+test.each([
+  ['fourteenth', 'Friday, March fourteenth', 'Friday, March 14', 'Friday, March 4'],
+  ['9', 'the ninth', 'the 9th', 'the 19th'],
+  ['dozen', 'two dozen eggs', '24 eggs', 'two eggs'],
+  ['three', 'half past three', '3:30', 'half past two'],
+  ['milligrams', 'five milligrams', '5 mg', '5 g'],
+])('the named term "%s" may be a part of the value in "%s"', (term, said, same, other) => {
+  expect(keyTermsMissingFrom(said, [term])).toEqual([]);
+  expect(faults(compareTexts({ said, heard: same, keyTerms: [term] }))).toEqual([]);
+  expect(faults(compareTexts({ said, heard: other, keyTerms: [term] }))).not.toEqual([]);
 });

@@ -34,7 +34,7 @@ test('a path, a URL and a clip survive or die', async () => {
 
 test('a failure gives the words, the seed, the audio that was heard, the page and a command that repeats it', async () => {
   const message = await failureOf(() => expect(path).toSurvive(QUIET, { seed: 7 }));
-  expect(message).toMatch(/^Expected one to survive gain:db=-10, but it died: 1 of 1 key term lost/);
+  expect(message).toMatch(/^Expected one to survive gain:db=-10, but it died: 1 of 2 key terms lost/);
   expect(lineOf(message, 'said')).toBe(TEXT);
   expect(lineOf(message, 'heard')).toContain('fifty');
   expect(lineOf(message, 'key')).toBe('wrong value: 15 -> 50');
@@ -50,9 +50,9 @@ test('a failure gives the words, the seed, the audio that was heard, the page an
   expect(again.stages.every(({ matches }) => matches)).toBe(true);
 });
 
-test('named key terms decide', async () => {
+test('named key terms add to the values', async () => {
   const message = await failureOf(() => expect(path).toSurvive(QUIET, { keyTerms: ['transfer'] }));
-  expect(message).toContain('survived only in part: 1 of 1 key term kept');
+  expect(message).toContain('died: 1 of 3 key terms lost');
 });
 
 test('what is untested passes neither way, alone or in a folder, though a failure outranks it', async () => {
