@@ -6,7 +6,7 @@ const manifest = ['--manifest-path', 'native/Cargo.toml'];
 
 for (const args of [
   ['fmt', ...manifest, '--check'],
-  // With the build's target and environment, clippy finds whisper.cpp and libopus already compiled.
+  // With the build's target and environment, clippy finds transcribe.cpp and libopus already compiled.
   ['clippy', ...manifest, '--release', '--locked', '--target', hostTarget(), '--', '-D', 'warnings'],
 ]) {
   if (spawnSync('cargo', args, { stdio: 'inherit', env: nativeEnv }).status !== 0) process.exit(1);

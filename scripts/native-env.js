@@ -1,11 +1,11 @@
-/** The environment in which cargo builds whisper.cpp. Builds and lints share it, so neither redoes the other's work. */
+const X64 = ['SSE42', 'AVX', 'AVX2', 'FMA', 'F16C', 'BMI2'];
+
+/** The environment in which cargo builds transcribe.cpp. Builds and lints share it, so neither redoes the other's work. */
 export const nativeEnv = {
   ...process.env,
-  // Three times faster matrix products; off by default.
-  GGML_LLAMAFILE: 'ON',
-  // A stated baseline in place of the building machine's own processor. native/src/whisper.rs checks for it.
-  GGML_NATIVE: 'OFF',
-  ...(process.arch === 'x64' && { GGML_SSE42: 'ON', GGML_AVX: 'ON', GGML_AVX2: 'ON', GGML_FMA: 'ON', GGML_F16C: 'ON' }),
-  // The crate's own bindings fit Linux, which spares installing clang there.
-  ...(process.platform === 'linux' && { WHISPER_DONT_GENERATE_BINDINGS: '1' }),
+  TRANSCRIBE_CMAKE_ARGS: [
+    '-DTRANSCRIBE_USE_SYSTEM_BLAS=OFF',
+    '-DGGML_NATIVE=OFF',
+    ...(process.arch === 'x64' ? X64.map((feature) => `-DGGML_${feature}=ON`) : []),
+  ].join(' '),
 };

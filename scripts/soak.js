@@ -67,7 +67,7 @@ async function runRound(seed, out) {
     console.error(`FAILED: round ${seed} took over ${ROUND_LIMIT_MS / 1000} s.`);
     process.exit(1);
   }, ROUND_LIMIT_MS);
-  // The words are not under test here, and Whisper would take four times as long as all the rest.
+  // The words are not under test here, and the recogniser would take four times as long as all the rest.
   const recogniser = { name: 'none', transcribe: async () => '' };
   const { report } = await replay(CLIPS, { channels: CHANNELS, seed, transport: 'livekit', recogniser, out });
   clearInterval(sampler);

@@ -9,7 +9,7 @@ process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const LICENCE_FILE = /^(licen[cs]e|unlicense|copying|notice)/i;
 const MIT_TERMS = /Permission is hereby granted.*/s.exec(readFileSync('LICENSE', 'utf8'))[0].trim();
 /** Compiled code whose notice stands only at the head of its source. */
-const SOURCE_NOTICES = { 'whisper-rs-sys': ['whisper.cpp/ggml/src/ggml-cpu/llamafile/sgemm.cpp'] };
+const SOURCE_NOTICES = { 'transcribe-cpp-sys': ['ggml/src/ggml-cpu/llamafile/sgemm.cpp'] };
 
 const { packages, resolve } = JSON.parse(
   execFileSync('cargo', ['metadata', '--locked', '--format-version', '1', '--manifest-path', 'native/Cargo.toml'], {

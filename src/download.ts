@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
-import { createWriteStream } from 'node:fs';
-import { rename } from 'node:fs/promises';
+import { constants, createReadStream, existsSync } from 'node:fs';
+import { open, rename, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import { causeOf, RigError } from './errors.js';
-import { type Progress, silentProgress } from './progress.js';
-import { withTemporaryPath } from './temporary-paths.js';
+import { downloadBytes, DownloadError, type Patience } from './download-bytes.js';
+import { causeOf, errorCode, RigError } from './errors.js';
+import { withFileLock } from './lock.js';
+import { type Progress, type ProgressTask, silentProgress } from './progress.js';
 
-export interface DownloadOptions {
+export interface DownloadOptions extends Patience {
   readonly url: string;
   /** Where the file goes. It appears there whole and checked, or not at all. */
   readonly path: string;
@@ -15,68 +15,86 @@ export interface DownloadOptions {
   /** Names the file in the progress bar and in errors. */
   readonly label: string;
   readonly progress?: Progress;
-  /** The size for the progress bar, where the server does not state one. */
-  readonly bytes?: number;
   /** Another way to get the file, added to the message when the download fails. */
   readonly mend?: string;
-  /** How long the server may send nothing. The default is 20 s. */
-  readonly stallMs?: number;
 }
 
-/** Has `write` fill a temporary file, then moves it to `path` in one step, so that two runs at once are safe. */
-export function writeAtomically(path: string, write: (temporaryPath: string) => Promise<void>): Promise<void> {
-  return withTemporaryPath(path, async (temporaryPath) => {
-    await write(temporaryPath);
-    await rename(temporaryPath, path);
-  });
+/** Gives the download from one of its bytes on, and shows the progress. */
+export type Source = (fromByte: number) => AsyncIterable<Uint8Array>;
+/** Gives the file from one of its bytes on, and the same bytes every time. */
+export type Converter = (source: Source, fromByte: number) => AsyncIterable<Uint8Array>;
+
+export class ChecksumError extends Error {
+  override message = 'the file does not match its checksum';
 }
 
-/** Why a `fetch` failed. Its own message is only "fetch failed". */
-export function networkCause(error: unknown): string {
-  const cause = (error as Error).cause as NodeJS.ErrnoException | undefined;
-  return (cause && (causeOf(cause) || cause.code)) || causeOf(error);
-}
+/** Where a download lies until it is whole. A later one goes on from its end. */
+export const partialPath = (path: string): string => `${path}.download`;
 
-export async function downloadFile(options: DownloadOptions): Promise<void> {
-  const { url, path, label, stallMs = 20_000 } = options;
-  const stall = new AbortController();
-  const timer = setTimeout(() => stall.abort(), stallMs);
-  try {
-    await writeAtomically(path, (temporaryPath) => save(options, temporaryPath, stall.signal, () => timer.refresh()));
-  } catch (error) {
-    const isDiskFault = typeof (error as NodeJS.ErrnoException).syscall === 'string';
-    const cause = stall.signal.aborted ? `nothing arrived for ${stallMs / 1000} s` : networkCause(error);
-    const mend = isDiskFault
-      ? `Check that ${dirname(path)} can be written and has room.`
-      : 'Check the network and try again.';
-    const message = `Cannot download ${label} from ${new URL(url).host}: ${cause}. ${mend} ${options.mend ?? ''}`;
-    throw new RigError(message.trim(), { cause: error });
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
-async function save(options: DownloadOptions, path: string, signal: AbortSignal, onData: () => void): Promise<void> {
-  const { url, sha256, label, bytes, progress = silentProgress } = options;
-  const response = await fetch(url, { signal });
-  if (!response.ok || !response.body) {
-    await response.body?.cancel();
-    throw new Error(`the server answered ${response.status}`);
-  }
-  const body = response.body;
+export async function hashFile(path: string): Promise<string> {
   const hash = createHash('sha256');
-  const task = progress.begin(label, bytes ?? Number(response.headers.get('content-length')), 'bytes');
+  for await (const chunk of createReadStream(path, { highWaterMark: 1 << 22 })) hash.update(chunk as Buffer);
+  return hash.digest('hex');
+}
+
+/** Fetches a file that is not at `path`. With `convert`, what is kept and checked is made from it as it arrives. */
+export async function downloadFile(options: DownloadOptions, convert: Converter = (source, at) => source(at)): Promise<void> {
+  const { url, path, label, progress = silentProgress } = options;
+  const onWait = (): void => progress.notice(`Waiting for another run, which is downloading ${label}.`);
   try {
-    await pipeline(async function* () {
-      for await (const chunk of body) {
-        onData();
-        hash.update(chunk);
-        task.advance(chunk.length);
-        yield chunk;
-      }
-    }, createWriteStream(path));
-  } finally {
-    task.end();
+    await withFileLock(path, onWait, async () => {
+      const isResumed = existsSync(partialPath(path));
+      await complete(options, convert).catch((error) => {
+        if (isResumed && error instanceof ChecksumError) return complete(options, convert);
+        throw error;
+      });
+    });
+  } catch (error) {
+    // A container that shares the cache does not share the lock, and may have finished first.
+    if (existsSync(path)) return;
+    const mend = errorCode(error)
+      ? `Check that ${dirname(path)} can be written and has room.`
+      : `Check the network and try again${existsSync(partialPath(path)) ? ': what has arrived is kept' : ''}.`;
+    const message = `Cannot download ${label} from ${new URL(url).host}: ${causeOf(error)}. ${mend} ${options.mend ?? ''}`;
+    throw new RigError(message.trim(), { cause: error });
   }
-  if (hash.digest('hex') !== sha256.toLowerCase()) throw new Error('the file does not match its checksum');
+}
+
+async function complete(options: DownloadOptions, convert: Converter): Promise<void> {
+  if (existsSync(options.path)) return;
+  const partial = partialPath(options.path);
+  try {
+    const file = await open(partial, constants.O_WRONLY | constants.O_CREAT);
+    try {
+      let at = (await file.stat()).size;
+      for await (const chunk of convert((fromByte) => shown(options, fromByte), at)) {
+        // At a stated place, so that a second writer would do no harm.
+        for (const start = at; at < start + chunk.length;) at += (await file.write(chunk, at - start, null, at)).bytesWritten;
+      }
+    } finally {
+      await file.close();
+    }
+    if ((await hashFile(partial)) !== options.sha256.toLowerCase()) throw new ChecksumError();
+    await rename(partial, options.path);
+  } catch (error) {
+    const isWorthKeeping = error instanceof DownloadError && (await stat(partial)).size > 0;
+    if (!isWorthKeeping) await rm(partial, { force: true });
+    throw error;
+  }
+}
+
+async function* shown(options: DownloadOptions, fromByte: number): AsyncGenerator<Uint8Array> {
+  const { url, label, progress = silentProgress } = options;
+  let task: ProgressTask | undefined;
+  const onStart = (totalBytes: number): void => {
+    task ??= progress.begin(label, Math.max(0, totalBytes - fromByte), 'bytes');
+  };
+  try {
+    for await (const chunk of downloadBytes(url, { ...options, fromByte, onStart })) {
+      task?.advance(chunk.length);
+      yield chunk;
+    }
+  } finally {
+    task?.end();
+  }
 }

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
-import { type Child, describeExit, lastLogLine, startChild } from './child-process.js';
+import { type Child, describeExit, keepsNodeAlive, lastLogLine, startChild } from './child-process.js';
 import { causeOf, RigError } from './errors.js';
 import { inheritedEnv, maskSecrets } from './secrets.js';
 
@@ -66,7 +66,7 @@ export class JsonLinesProcess {
     const child = this.#child;
     if (!child) return;
     child.process.stdin.end();
-    for (const handle of handlesOf(child)) handle.ref();
+    keepsNodeAlive(child, true);
     await Promise.race([child.exited, sleep(GRACE_MS, undefined, { ref: false })]);
     await stop(child);
   }
@@ -85,7 +85,7 @@ export class JsonLinesProcess {
       this.#child = undefined;
       this.#waiting?.resolve(describeExit(exit));
     });
-    for (const handle of handlesOf(child)) handle.unref();
+    keepsNodeAlive(child, false);
     return child;
   }
 
@@ -131,11 +131,6 @@ export function parseObject(text: string): JsonObject {
 }
 
 async function stop(child: Child): Promise<void> {
-  for (const handle of handlesOf(child)) handle.ref();
+  keepsNodeAlive(child, true);
   await child.stop();
-}
-
-/** What keeps Node alive for a child. Its pipes are sockets. */
-function handlesOf({ process: child }: Child): NodeJS.RefCounted[] {
-  return [child, child.stdin, child.stdout, child.stderr] as unknown as NodeJS.RefCounted[];
 }

@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { existsSync, readlinkSync, rmSync } from 'node:fs';
-import { mkdir, readdir, rm, stat } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm, stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { errorCode } from './errors.js';
@@ -53,6 +53,14 @@ export async function withTemporaryPath<T>(path: string, work: (temporaryPath: s
   } finally {
     removeTemporary(temporaryPath);
   }
+}
+
+/** Has `write` fill a temporary file, then moves it to `path` in one step, so that two runs at once are safe. */
+export function writeAtomically(path: string, write: (temporaryPath: string) => Promise<void>): Promise<void> {
+  return withTemporaryPath(path, async (temporaryPath) => {
+    await write(temporaryPath);
+    await rename(temporaryPath, path);
+  });
 }
 
 /** A process id means something only to those with the same tag. Containers and machines can share a cache. */

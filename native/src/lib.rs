@@ -3,8 +3,9 @@
 pub mod codec;
 pub mod decode;
 pub mod signal;
+pub mod speech_model;
 pub mod stop_signals;
-pub mod whisper;
+
 
 /// Refuses an argument that the TypeScript side should never have passed.
 fn require(holds: bool, message: &str) -> napi::Result<()> {

@@ -8,9 +8,9 @@ import type { Grid } from './grid.js';
 import type { TrialKind } from './records.js';
 import { mostStreams } from '../transport/streams.js';
 
-// Round figures for whisper-tiny on one slow core. The progress bar has the measured pace.
-const HEARING_MS = 1000;
-const HEARING_MS_PER_AUDIO_MS = 0.1;
+// Round figures for the default recogniser on one slow core. The progress bar has the measured pace.
+const HEARING_MS = 300;
+const HEARING_MS_PER_AUDIO_MS = 0.25;
 const TURN_MS = { offline: 3000, livekit: 12_000 };
 const TEXT_TURN_MS = { offline: 20, livekit: 3000 };
 

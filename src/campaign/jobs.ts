@@ -99,6 +99,3 @@ export async function openJobRunner(pack: CampaignPack, options: JobRunnerOption
   if (pack.contents.kind === 'replay') return (await import('./replay-runner.js')).openReplayRunner(pack, options);
   return (await import('./call-runner.js')).openCallRunner(pack, options);
 }
-
-/** The names that a pack may give for a recogniser, as every worker has them. */
-export const BUNDLED_RECOGNISER = /^(whisper-)?(tiny|base|small)$/i;

@@ -9,6 +9,7 @@ import { replayBatch } from '../replay/replay-sources.js';
 import type { Source } from '../replay/sources.js';
 import { recogniserRecord } from '../run/configuration.js';
 import { trialId } from '../run/records.js';
+import { userModelDir } from '../speech/models/hub.js';
 import { openRecogniser } from '../speech/open-recogniser.js';
 import type { Recogniser } from '../speech/recogniser.js';
 import { openTransport } from '../transport/open-transport.js';
@@ -80,7 +81,8 @@ export async function openReplayRunner(pack: CampaignPack, options: JobRunnerOpt
   const { contents } = pack;
   const { modelDir, remote, progress = silentProgress, recogniser: spec = contents.bundled.recogniser } = options;
   requireSameRelease(pack);
-  if (spec === undefined) {
+  // A folder's one model needs no name.
+  if (spec === undefined && !userModelDir(options)) {
     throw new InputError(`The campaign listens with ${contents.recogniser?.name}. Give this worker that --recogniser.`);
   }
   const opened = await openRecogniser(spec, {
@@ -89,7 +91,7 @@ export async function openReplayRunner(pack: CampaignPack, options: JobRunnerOpt
     modelDir,
     progress,
   });
-  const closeRecogniser = async (): Promise<void> => (typeof spec === 'string' ? opened.close?.() : undefined);
+  const closeRecogniser = async (): Promise<void> => (typeof spec !== 'object' ? opened.close?.() : undefined);
   let transport: Transport;
   try {
     requireSame('recogniser', contents.recogniser, recogniserRecord(opened));

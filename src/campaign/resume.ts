@@ -4,6 +4,7 @@ import { InputError } from '../errors.js';
 import type { Progress } from '../progress.js';
 import { PLAN_FILE, REPORT_FILE } from '../run/layout.js';
 import { hasCurrentRules, rulesOf } from '../run/rules.js';
+import { isModelName, type ModelName } from '../speech/models/names.js';
 import { planChanges } from './changes.js';
 import { CampaignFolder, readPlan, readTrials, type StoredPlan } from './folder.js';
 import type { PackedSource } from './jobs.js';
@@ -50,6 +51,18 @@ async function takeOver(
   return folder;
 }
 
+const isUnfinished = (out: string): boolean => existsSync(join(out, PLAN_FILE)) && !existsSync(join(out, REPORT_FILE));
+
+/** The built-in model with which an unfinished campaign began, so that a new default does not change its ears. */
+export function modelOfUnfinished(out: string): ModelName | undefined {
+  if (!isUnfinished(out)) return undefined;
+  const stored = readPlan(out);
+  // A plan of calls names no recogniser that was not asked for.
+  const trials = hasCurrentRules(stored) ? [] : [...readTrials(out).values()];
+  const names = [stored.configuration.recogniser?.name, ...trials.map(({ versions }) => versions.recogniser)];
+  return [names.find(Boolean)].find(isModelName);
+}
+
 /** Goes on with an unfinished campaign. A finished one says nothing of today's agent, so it moves to `earlier/`. */
 export async function openCampaign(
   out: string,
@@ -58,8 +71,7 @@ export async function openCampaign(
   progress: Progress,
 ): Promise<CampaignFolder> {
   const fresh = { ...plan, started_at: new Date().toISOString() };
-  const isUnfinished = existsSync(join(out, PLAN_FILE)) && !existsSync(join(out, REPORT_FILE));
-  if (!isUnfinished) return CampaignFolder.start(out, fresh, progress);
+  if (!isUnfinished(out)) return CampaignFolder.start(out, fresh, progress);
   const stored = readPlan(out);
   if (!hasCurrentRules(stored)) {
     // A draft is checked as a missing text is, and a stored trial does not say that its text was one.

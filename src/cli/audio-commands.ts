@@ -65,7 +65,7 @@ export function addAudioCommands(program: Command): void {
     .addOption(failOnFlag())
     .option(
       '--recogniser <spec>',
-      'whisper-tiny (default), whisper-base, whisper-small, a ggml file, a URL, a module or command:...',
+      'parakeet (default), whisper-tiny, whisper-base, whisper-small, a .gguf or ggml file, a URL, a module or command:...',
     )
     .option('--recogniser-model <name>', 'the model that a URL, a module or a command is asked for')
     .option('--language <code>', 'the language spoken, or auto (default: en)')

@@ -44,7 +44,7 @@ function addRecordingFlags(command: Command): Command {
     .option('--pause-ms <ms>', 'the pause that ends an utterance (default: 700)', toNumber)
     .option('--text <text>', 'what the one clip says (default: its own text, or a machine-made draft)')
     .option('--no-draft', 'leave a missing text empty, and load no model')
-    .option('--recogniser <spec>', 'what writes the drafts (default: whisper-tiny)')
+    .option('--recogniser <spec>', 'what writes the drafts (default: parakeet)')
     .option('--recogniser-model <name>', 'the model that a URL, a module or a command is asked for')
     .option('--language <code>', 'the language spoken, or auto (default: en)')
     .option('--origin <text>', 'where the audio came from, for the manifest');

@@ -19,7 +19,7 @@ export function addMarginCommand(program: Command): void {
     .option('--text <text>', 'what the one clip says')
     .option('--expect <term>', 'a key term; repeatable', repeated)
     .addOption(sideFlag())
-    .option('--recogniser <spec>', 'as for replay (default: whisper-tiny)')
+    .option('--recogniser <spec>', 'as for replay (default: parakeet)')
     .option('--recogniser-model <name>', 'the model that a URL, a module or a command is asked for')
     .option('--language <code>', 'the language spoken, or auto (default: en)');
   addRunFlags(command, '')

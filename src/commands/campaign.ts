@@ -11,12 +11,12 @@ import { type CampaignEstimate, estimate } from '../campaign/estimate.js';
 import { type CampaignDefinition, readCampaign } from '../campaign/file.js';
 import type { CampaignFolder } from '../campaign/folder.js';
 import { type Grid, loadGrid } from '../campaign/grid.js';
-import { BUNDLED_RECOGNISER, type CampaignJob, type CampaignPack, type Executor } from '../campaign/jobs.js';
+import { type CampaignJob, type CampaignPack, type Executor } from '../campaign/jobs.js';
 import { localExecutor } from '../campaign/local-executor.js';
-import { lockFolder } from '../folder-lock.js';
+import { lockFolder } from '../lock.js';
 import { packRelease } from '../campaign/pack.js';
 import type { CampaignPlan, CampaignReport, Shard } from '../campaign/records.js';
-import { openCampaign } from '../campaign/resume.js';
+import { modelOfUnfinished, openCampaign } from '../campaign/resume.js';
 import { dueJobs, runJobs } from '../campaign/schedule.js';
 import { parseShard, shardTrials } from '../campaign/shards.js';
 import { InputError } from '../errors.js';
@@ -30,6 +30,7 @@ import { FAIL_ON_CHOICES, type FailOn } from '../run/gate.js';
 import { DEFAULT_PARENT, REPORT_FILE, writing } from '../run/layout.js';
 import { RULES_VERSION } from '../run/rules.js';
 import { requireShareable } from '../run/shareable.js';
+import { DEFAULT_MODEL, modelNamed } from '../speech/models/names.js';
 import { openRecogniser } from '../speech/open-recogniser.js';
 import type { Recogniser } from '../speech/recogniser.js';
 import { checkTransportChoice, openTransport, type TransportChoice } from '../transport/open-transport.js';
@@ -120,7 +121,7 @@ function planOf(
 }
 
 function packOf(grid: Grid, { configuration }: CampaignPlan, spec: CampaignOptions['recogniser']): CampaignPack {
-  const named = spec ?? 'whisper-tiny';
+  const named = spec ?? configuration.recogniser?.name ?? DEFAULT_MODEL;
   const contents = {
     ...grid.contents,
     voicelane: packRelease(),
@@ -129,7 +130,7 @@ function packOf(grid: Grid, { configuration }: CampaignPlan, spec: CampaignOptio
     recogniser: configuration.recogniser,
     bundled: {
       agent: grid.agent?.isBundled ? grid.agent.named : undefined,
-      recogniser: typeof named === 'string' && BUNDLED_RECOGNISER.test(named) ? named : undefined,
+      recogniser: typeof named === 'string' ? modelNamed(named) : undefined,
     },
   };
   return { id: sha256Hex(canonicalJson(contents)), contents, files: grid.files };
@@ -218,7 +219,7 @@ export async function campaign(
     failOn === undefined ? undefined : checkChoice('failOn', failOn, FAIL_ON_CHOICES),
   );
   const progress = await warnOfRecordings(grid, options.progress ?? silentProgress);
-  const spec = options.recogniser ?? grid.recogniser;
+  const spec = options.recogniser ?? grid.recogniser ?? (options.out === undefined ? undefined : modelOfUnfinished(options.out));
   const recogniserModel = options.recogniser === undefined ? written.value.recogniserModel : undefined;
   if (spec !== undefined && grid.agent && grid.agent.spec.runs.kind !== 'module') {
     throw new InputError('A worker listens with its own recogniser. Leave out the recogniser.');

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lockFolder } from '../folder-lock.js';
+import { lockFolder } from '../lock.js';
 import { InputError, RigError } from '../errors.js';
 import { type Progress, silentProgress } from '../progress.js';
 import { addClips, type AddedFixture, claimName, type NewClip } from '../replay/fixtures/add.js';

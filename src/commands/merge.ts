@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { planChanges } from '../campaign/changes.js';
 import { CampaignFolder, readPlan, readTrials, type StoredPlan } from '../campaign/folder.js';
-import { lockFolder } from '../folder-lock.js';
+import { lockFolder } from '../lock.js';
 import { campaignGate } from '../campaign/gate.js';
 import type { CampaignReport, CampaignTrial } from '../campaign/records.js';
 import { rejudged, withEvidence } from '../campaign/rejudge.js';

@@ -28,7 +28,7 @@ export interface ReplayOptions extends RunOptions {
   side?: Side;
   /** The key terms. The default is every number, negation and "yes". */
   expect?: readonly string[];
-  /** `whisper-tiny` (the default), `whisper-base`, `whisper-small`, a ggml file, a URL, a module, `command:...` or your own, which is left open. */
+  /** `parakeet` (the default), `whisper-tiny`, `-base` or `-small`, a GGUF or ggml file, a URL, a module, `command:...` or your own, which is left open. */
   recogniser?: string | Recogniser;
   /** The model that a URL, a module or a command is asked for. */
   recogniserModel?: string;

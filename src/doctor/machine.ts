@@ -22,10 +22,10 @@ export async function checkAddon(
   return [
     ok('addon', `Loads on ${platformName()}.`),
     missing.length === 0
-      ? ok('processor', `Can run Whisper (${process.arch}, cores: ${availableParallelism()}).`)
+      ? ok('processor', `Can run the built-in recogniser (${process.arch}, cores: ${availableParallelism()}).`)
       : fail(
           'processor',
-          `Lacks ${missing.join(', ')}, which the built-in Whisper needs. Channels and codecs work.`,
+          `Lacks ${missing.join(', ')}, which the built-in recogniser needs. Channels and codecs work.`,
           "Name another recogniser with --recogniser. In a virtual machine, pass the host's processor through.",
         ),
   ];

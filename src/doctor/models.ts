@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { cachePath } from '../paths.js';
-import { hashModelFile, type ModelOptions, userModelDir } from '../speech/model-files.js';
+import { hashModelFile, hubUrl, type ModelOptions, sizeInWords, userModelDir } from '../speech/models/hub.js';
+import { PARAKEET, PARAKEET_CONVERTED, PARAKEET_SOURCE, parakeetPath } from '../speech/models/parakeet.js';
+import { weightsNamed } from '../speech/models/weights.js';
 import { VOICE_MODELS, voiceFile, VOICES } from '../speech/voices.js';
-import { weightsOfSize, WHISPER_MODELS } from '../speech/whisper-models.js';
-import { megabytes } from './cache.js';
 import { type CheckName, type DoctorCheck, fail, failFrom, FETCH_MEND, ok, warning } from './check.js';
 import { probe } from './probe.js';
 
@@ -20,14 +20,9 @@ interface CachedFile {
   readonly bytes: number;
 }
 
-/** The conversion of whisper-tiny for whisper.cpp is the same, byte for byte, on every machine. */
-const CONVERTED = { bytes: 77_691_730, sha256: '0c501c95606f73ab5a9d19a309ec93e57e595069c7d38465bf7cabcb64ba22d2' };
 const FOLDER_MEND = 'Check the folder that --model-dir or VOICELANE_MODEL_DIR names.';
 
-function whisperFile(): CachedFile {
-  const { sha256, bytes } = WHISPER_MODELS.tiny.files.at(-1)!;
-  return { path: cachePath('models', `whisper-${sha256.slice(0, 16)}.bin`), sha256: CONVERTED.sha256, bytes };
-}
+const recogniserFile = (): CachedFile => ({ path: parakeetPath(), sha256: PARAKEET_CONVERTED.sha256, bytes: PARAKEET_SOURCE.bytes });
 
 function voiceFiles(): CachedFile[] {
   return VOICES.flatMap((voice) => VOICE_MODELS[voice].files).map((file) => ({
@@ -39,20 +34,19 @@ function voiceFiles(): CachedFile[] {
 const missingBytes = (files: readonly CachedFile[]): number =>
   files.reduce((sum, { path, bytes }) => sum + (existsSync(path) ? 0 : bytes), 0);
 
-/** The room that the models not yet in the cache will take, at its peak. */
+/** The room that the models not yet in the cache will take. */
 export function modelBytesWanted({ modelDir }: ModelOptions): number {
   if (modelDir || process.env.VOICELANE_MODEL_DIR) return 0;
-  const whisperBytes = missingBytes([whisperFile()]);
-  return whisperBytes + (whisperBytes && CONVERTED.bytes) + missingBytes(voiceFiles());
+  return missingBytes([{ ...recogniserFile(), ...PARAKEET_CONVERTED }, ...voiceFiles()]);
 }
 
 /** `canLoad` says whether the addon and the processor are fit to try a user's own weights. */
 export async function checkRecogniser(options: ModelCheckOptions, canLoad: boolean): Promise<DoctorCheck> {
-  const obtain = (): ReturnType<typeof weightsOfSize> => weightsOfSize(undefined, options);
+  const obtain = (): ReturnType<typeof weightsNamed> => weightsNamed(undefined, options);
   try {
     if (!userModelDir(options))
-      return await checkCached('recogniser', 'whisper-tiny', [whisperFile()], options.fetch ? obtain : undefined);
-    const { path, name } = await obtain();
+      return await checkCached('recogniser', PARAKEET.name, [recogniserFile()], options.fetch ? obtain : undefined);
+    const { path, name = 'The model' } = await obtain();
     if (!canLoad) return warning('recogniser', `${name} is at ${path}, and was not tried.`, 'Mend the above first.');
     const { fault, crash } = await probe('model', path);
     return (fault ?? crash)
@@ -103,6 +97,6 @@ async function checkCached(
     return fail(name, `Damaged or cut short: ${damaged.join(', ')}.`, 'Replace it: voicelane doctor --fetch');
   const bytes = missingBytes(files);
   return bytes > 0
-    ? warning(name, `${label}: ${megabytes(bytes)} will come from huggingface.co on first use.`, FETCH_MEND)
+    ? warning(name, `${label}: ${sizeInWords(bytes)} will come from ${hubUrl().host} on first use.`, FETCH_MEND)
     : ok(name, `${label}: in the cache, and whole.`);
 }

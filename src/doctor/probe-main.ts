@@ -4,8 +4,8 @@ import { causeOf } from '../errors.js';
 import { loadAddon, native } from '../native.js';
 
 const PROBES = {
-  addon: (folder?: string) => loadAddon(folder).whisperMissingCpuFeatures(),
-  model: async (path?: string) => (await native().loadWhisper(path!)).close(),
+  addon: (folder?: string) => loadAddon(folder).missingCpuFeatures(),
+  model: (path?: string) => new (native().SpeechModel)(path!).facts,
   client: async () => void (await import('@livekit/rtc-node')),
 };
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { encodeWav } from '../audio/files.js';
-import { networkCause } from '../download.js';
+import { networkCause } from '../download-bytes.js';
 import { causeOf, InputError, RigError } from '../errors.js';
 import { MAX_ANSWER_BYTES, parseObject } from '../json-lines-process.js';
 import { maskSecrets } from '../secrets.js';

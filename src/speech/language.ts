@@ -12,13 +12,23 @@ export function checkLanguageTag(language: string): string {
   throw new InputError(`Unknown language "${language}". Give a code such as en, de or pt-BR, or auto.`);
 }
 
-/** The code among `known` for a code, a tag such as `en-US`, an English name, or `auto`. */
-export function languageCode(language: string, known: readonly { code: string; name: string }[]): string {
+/** The code for a code, a tag such as `en-US`, an English name, or `auto`. */
+export function languageCode(language: string): string {
   const typed = language.toLowerCase();
-  if (typed === 'auto') return typed;
-  const match = known.find(({ code, name }) => code === typed.split(/[-_]/)[0] || name === typed);
-  if (match) return match.code;
-  const hint = typed.length > 3 ? suggest(typed, ['auto', ...known.map(({ name }) => name)]) : '';
+  const [code = ''] = typed.split(/[-_]/);
+  if (typed === 'auto' || (/^[a-z]{2,3}$/.test(code) && languageNames.of(code))) return code;
+  const letters = [...'abcdefghijklmnopqrstuvwxyz'];
+  const codes = letters.flatMap((first) => letters.map((second) => first + second)).filter((it) => it === 'no' || new Intl.Locale(it).language === it);
+  const byName = new Map(codes.map((it) => [languageNames.of(it)?.toLowerCase() ?? 'auto', it]));
+  if (byName.has(typed)) return byName.get(typed)!;
+  const hint = typed.length > 3 ? suggest(typed, [...byName.keys()]) : '';
   const mend = hint.startsWith('Did') ? hint : 'Give a code such as en or de, a name such as german, or auto.';
   throw new InputError(`Unknown language "${language}". ${mend}`);
+}
+
+/** A model that lists no languages is taken to hear any. */
+export function checkHeard(code: string, heard: readonly string[], model: string): void {
+  if (code === 'auto' || heard.length === 0 || heard.includes(code)) return;
+  const mend = model.startsWith('whisper') && heard.length > 1 ? 'a server, a module or a command' : 'whisper-small, whisper-base or whisper-tiny';
+  throw new InputError(`${model} does not hear ${languageNames.of(code)}. Choose another --recogniser: ${mend}.`);
 }

@@ -5,12 +5,14 @@ import { maskSecrets } from '../secrets.js';
 import { suggest } from '../suggest.js';
 import { openCommandRecogniser } from './command-recogniser.js';
 import { openHttpRecogniser } from './http-recogniser.js';
-import { checkLanguageTag, DEFAULT_LANGUAGE } from './language.js';
-import type { ModelOptions } from './model-files.js';
+import { checkHeard, checkLanguageTag, DEFAULT_LANGUAGE, languageCode } from './language.js';
+import { openLocalRecogniser } from './local-recogniser.js';
+import { type ModelOptions, userModelDir } from './models/hub.js';
+import { MODEL_NAMES, modelNamed } from './models/names.js';
+import { PARAKEET_LANGUAGES } from './models/parakeet-gguf.js';
+import { weightsAt, weightsNamed } from './models/weights.js';
 import { openModuleRecogniser } from './module-recogniser.js';
 import { type ExternalOptions, type Recogniser, textOf } from './recogniser.js';
-import { WHISPER_SIZES, weightsAt, weightsOfSize } from './whisper-models.js';
-import { openWhisper } from './whisper.js';
 
 export interface RecogniserOptions extends ModelOptions {
   /** A code such as `de`, or `auto`. The default is `en`. */
@@ -22,8 +24,8 @@ export interface RecogniserOptions extends ModelOptions {
 }
 
 /**
- * Opens `whisper-tiny` (the default), `whisper-base`, `whisper-small`, a ggml file, an OpenAI-compatible URL, a module
- * or `command:...`. Every failure to transcribe is a RigError. Closing the result also closes a recogniser passed in.
+ * Opens `parakeet` (the default), `whisper-tiny`, `-base` or `-small`, a GGUF or ggml file, an OpenAI-compatible URL,
+ * a module or `command:...`. Every failure to transcribe is a RigError. Closing the result also closes a recogniser passed in.
  */
 export async function openRecogniser(spec?: string | Recogniser, options: RecogniserOptions = {}): Promise<Recogniser> {
   const recogniser = typeof spec === 'object' ? spec : await openSpec(spec?.trim(), options);
@@ -59,17 +61,23 @@ async function openSpec(spec: string | undefined, options: RecogniserOptions): P
   if (spec && /\.[cm]?js$/i.test(spec)) return openModuleRecogniser(spec, external());
 
   if (model !== undefined) {
-    throw new InputError('A model is named only for a URL, a module or a command. Choose Whisper by the recogniser.');
+    throw new InputError('A model is named only for a URL, a module or a command. Choose a local one by the recogniser.');
   }
-  const size = WHISPER_SIZES.find((known) => known === spec?.toLowerCase().replace(/^whisper-/, ''));
-  if (size || spec === undefined) return openWhisper(() => weightsOfSize(size, options), language);
+  const name = spec === undefined ? undefined : modelNamed(spec);
+  if (name || spec === undefined) {
+    const code = languageCode(language);
+    // Before the download, and not after it.
+    if (!name?.startsWith('whisper') && !userModelDir(options)) checkHeard(code, PARAKEET_LANGUAGES, 'parakeet');
+    return openLocalRecogniser(() => weightsNamed(name, options), code);
+  }
   if (/\.(py|sh|rb)$/.test(spec)) {
     throw new InputError('The recogniser looks like a program. Name it as a command: "command:python my_asr.py".');
   }
-  if (existsSync(spec) || /\.(bin|ggml)$/i.test(spec)) return openWhisper(() => weightsAt(spec, options), language);
+  if (existsSync(spec) || /\.(bin|ggml|gguf)$/i.test(spec)) {
+    return openLocalRecogniser(() => weightsAt(spec, options), languageCode(language));
+  }
 
-  const names = WHISPER_SIZES.map((known) => `whisper-${known}`);
-  const others = 'A ggml file, a .js module, an http(s) URL and command:... also work.';
+  const others = 'A .gguf or ggml file, a .js module, an http(s) URL and command:... also work.';
   // Only the first word: a command or a URL that lacks its prefix may hold a key.
-  throw new InputError(`Unknown recogniser "${spec.split(/[\s?]/)[0]}". ${suggest(spec, names)} ${others}`);
+  throw new InputError(`Unknown recogniser "${spec.split(/[\s?]/)[0]}". ${suggest(spec, MODEL_NAMES)} ${others}`);
 }

@@ -35,7 +35,7 @@ const WHISPER = ['replay', fixturePath('yes-confirm'), '--transport', 'offline']
 const LIVEKIT = [...REPLAY, '--transport', 'livekit'];
 /** Has both the voice and the server fetched, and prints their hashes. */
 const FETCH_BOTH = `
-  import { hashModelFile } from '${moduleUrl('dist', 'speech', 'model-files.js')}';
+  import { hashModelFile } from '${moduleUrl('dist', 'speech', 'models', 'hub.js')}';
   import { voiceFile } from '${moduleUrl('dist', 'speech', 'voices.js')}';
   import { findServerBinary } from '${moduleUrl('dist', 'transport', 'server', 'binary.js')}';
   const [voice, server] = await Promise.all([voiceFile('ljspeech', {}), findServerBinary()]);

@@ -1,13 +1,13 @@
 import { InputError } from '../../errors.js';
 import type { Progress } from '../../progress.js';
 import { DEFAULT_LANGUAGE } from '../../speech/language.js';
+import { isModelName } from '../../speech/models/names.js';
 import { openRecogniser } from '../../speech/open-recogniser.js';
 import type { Recogniser } from '../../speech/recogniser.js';
-import { WHISPER_SIZES } from '../../speech/whisper-models.js';
 import { isCall, type StoredTrial } from './stored-run.js';
 
 export interface RecogniserChoice {
-  /** The default is the run's, where that is a Whisper model. Your own is left open. */
+  /** The default is the run's, where that is a built-in model. Your own is left open. */
   recogniser?: string | Recogniser;
   /** The model that a URL, a module or a command is asked for. */
   recogniserModel?: string;
@@ -18,12 +18,10 @@ export interface RecogniserChoice {
 /** Stands in a printed command for a recogniser that cannot be typed, or whose address may hold a key. */
 const PLACEHOLDER = 'YOUR_RECOGNISER';
 
-const isWhisper = (name: string): boolean => WHISPER_SIZES.some((size) => name === `whisper-${size}`);
-
 /** A run names its recogniser, and never where it is. An agent that listens for itself leaves the default. */
 function specOf({ versions: { recogniser: name } }: StoredTrial, choice: RecogniserChoice): typeof choice.recogniser {
   if (choice.recogniser !== undefined || name === undefined) return choice.recogniser;
-  if (isWhisper(name)) return name;
+  if (isModelName(name)) return name;
   throw new InputError(`The run listened with "${name}", and does not record where that is. Give it as --recogniser.`);
 }
 
@@ -51,7 +49,7 @@ export async function openRecogniserOf(
 export function recogniserArgs(trial: StoredTrial, choice: RecogniserChoice): string[] {
   const spec = choice.recogniser ?? trial.versions.recogniser;
   const isTypable =
-    typeof spec === 'string' && (choice.recogniser ? !/^\s*(https?|command):/i.test(spec) : isWhisper(spec));
+    typeof spec === 'string' && (choice.recogniser ? !/^\s*(https?|command):/i.test(spec) : isModelName(spec));
   const flags = {
     '--recogniser': spec && (isTypable ? spec : PLACEHOLDER),
     '--recogniser-model': choice.recogniserModel,

@@ -2,7 +2,8 @@ import { mapRecordings } from '../../call/planned.js';
 import type { Scenario } from '../../call/scenario/scenario.js';
 import { namesFile, runsModule } from '../../channel/names-file.js';
 import { InputError } from '../../errors.js';
-import { BUNDLED_RECOGNISER, type PackContents } from '../jobs.js';
+import { modelNamed } from '../../speech/models/names.js';
+import type { PackContents } from '../jobs.js';
 
 const BUNDLED_AGENT = /^reference(-naive)?$/;
 const PACKED_FILE = /^sha256:[0-9a-f]{64}$/;
@@ -18,7 +19,7 @@ function requirePacked(name: string): string {
 /** A pack may bring no code, and name no program or file of the worker's machine. */
 export function requireSelfContained({ kind, bundled, channels, sources }: PackContents): void {
   if (bundled.agent !== undefined && !BUNDLED_AGENT.test(bundled.agent)) throw notItsOwn('an agent');
-  if (bundled.recogniser !== undefined && !BUNDLED_RECOGNISER.test(bundled.recogniser)) throw notItsOwn('a recogniser');
+  if (bundled.recogniser !== undefined && !modelNamed(String(bundled.recogniser))) throw notItsOwn('a recogniser');
   for (const step of channels.flatMap(({ steps }) => steps)) {
     if (runsModule(step)) {
       throw new InputError('A webAudio step is a module, and a worker runs no code from a queue. Use shards instead.');

@@ -5,6 +5,7 @@ import { formatChain } from '../../channel/chain-syntax.js';
 import { resultOf } from '../../run/gate.js';
 import { earlierRulesNote } from '../../run/rules.js';
 import { groupBy } from '../../run/summary.js';
+import { isModelName } from '../../speech/models/names.js';
 import type { RunReport, RunTrial } from '../read-report.js';
 import { curvesOf } from './curves.js';
 import type { PageTrial, RunData } from './page-data.js';
@@ -70,8 +71,8 @@ export async function runData(report: RunReport, run: StoredRun | undefined): Pr
     versions: Object.fromEntries(records.flatMap(({ versions }) => Object.entries(versions))),
     sources: [...bySource.values()].map((ofSource) => labelOf(ofSource, run)),
     curves: command === 'margin' ? [] : curvesOf(report),
-    // A Whisper model is opened again by its name.
+    // A built-in model is opened again by its name.
     recogniserArgs:
-      records[0] && !configuration.recogniser?.name.startsWith('whisper-') ? recogniserArgs(records[0], {}) : [],
+      records[0] && !isModelName(configuration.recogniser?.name) ? recogniserArgs(records[0], {}) : [],
   };
 }

@@ -1,10 +1,13 @@
 import { execFile } from 'node:child_process';
-import { mkdir, rename } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { describeExit, lastLogLine, startChild } from '../../child-process.js';
-import { downloadFile, networkCause } from '../../download.js';
+import { downloadBytes } from '../../download-bytes.js';
+import { downloadFile } from '../../download.js';
 import { causeOf, errorCode } from '../../errors.js';
+import { withFileLock } from '../../lock.js';
 import { cachePath } from '../../paths.js';
 import { type Progress, silentProgress } from '../../progress.js';
 import { withTemporaryPath } from '../../temporary-paths.js';
@@ -59,7 +62,7 @@ export async function findServerBinary(options: BinaryOptions = {}): Promise<Ser
   const failures: string[] = [];
   for (const [name, obtain] of Object.entries(sources)) {
     try {
-      return await installInCache(obtain, env);
+      return await installInCache(obtain, env, progress);
     } catch (error) {
       // No other source can help, and a run that fell back to `offline` would hide it.
       const diskFull = [error, (error as Error).cause].find((cause) => errorCode(cause) === 'ENOSPC');
@@ -84,15 +87,20 @@ async function versionOf(path: string, env: NodeJS.ProcessEnv): Promise<string |
 }
 
 /** The cache only ever holds a whole program that has been seen to run. */
-function installInCache(obtain: (folder: string) => Promise<string>, env: NodeJS.ProcessEnv): Promise<ServerBinary> {
+function installInCache(obtain: (folder: string) => Promise<string>, env: NodeJS.ProcessEnv, progress: Progress): Promise<ServerBinary> {
   const path = cachedServerPath();
-  return withTemporaryPath(path, async (folder) => {
+  const install = async (folder: string): Promise<ServerBinary> => {
     await mkdir(folder);
     const program = await obtain(folder);
     const version = await versionOf(program, env);
     if (!version) throw new Error('the program does not run here');
     await rename(program, path);
     return { path, version };
+  };
+  const onWait = (): void => progress.notice('Waiting for another run, which is fetching livekit-server.');
+  return withFileLock(path, onWait, async () => {
+    const isThere = (await versionOf(path, env)) === SERVER_VERSION;
+    return isThere ? { path, version: SERVER_VERSION } : withTemporaryPath(path, install);
   });
 }
 
@@ -102,18 +110,16 @@ async function downloadRelease(folder: string, releaseUrl: string, progress: Pro
   const asset = `livekit_${SERVER_VERSION}_linux_${architecture}.tar.gz`;
   progress.notice(`Downloading livekit-server ${SERVER_VERSION}, once. This usually takes under a minute.`);
 
-  const response = await fetch(`${releaseUrl}/checksums.txt`, { signal: AbortSignal.timeout(ANSWER_LIMIT_MS) }).catch(
-    (error: unknown) => Promise.reject(new Error(`${new URL(releaseUrl).host}, ${networkCause(error)}`)),
+  const checksums = await text(downloadBytes(`${releaseUrl}/checksums.txt`, { stallMs: ANSWER_LIMIT_MS, retryMs: 250 })).catch(
+    (error: unknown) => Promise.reject(new Error(`${new URL(releaseUrl).host}, ${causeOf(error)}`)),
   );
-  const checksums = await response.text();
-  if (!response.ok) throw new Error(`checksums.txt gave HTTP ${response.status}`);
   const sha256 = checksums
     .split('\n')
     .map((line) => line.trim().split(/\s+/))
     .find(([, name]) => name === asset)?.[0];
   if (!sha256) throw new Error(`checksums.txt does not list ${asset}`);
 
-  const archive = join(folder, asset);
+  const archive = join(dirname(folder), asset);
   await downloadFile({
     url: `${releaseUrl}/${asset}`,
     path: archive,
@@ -123,7 +129,7 @@ async function downloadRelease(folder: string, releaseUrl: string, progress: Pro
   });
   const { extract } = await import('tar');
   // Otherwise a failed write is only a warning, and a program that lacks its end may still start.
-  await extract({ file: archive, cwd: folder, strict: true }, [PROGRAM]);
+  await extract({ file: archive, cwd: folder, strict: true }, [PROGRAM]).finally(() => rm(archive, { force: true }));
   return join(folder, PROGRAM);
 }
 

@@ -1,11 +1,10 @@
-import { type FileHandle, open, readFile, writeFile } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { type FileHandle, open, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { writeAtomically } from '../download.js';
-import { InputError } from '../errors.js';
-import { unreadable } from '../user-files.js';
-
-/** What the conversion reads from a folder of the hub's files. */
-export const HUB_FILE_NAMES = ['config.json', 'vocab.json', 'preprocessor_config.json', 'model.safetensors'] as const;
+import { InputError } from '../../errors.js';
+import { unreadable } from '../../user-files.js';
+import { toFloat16 } from './number-formats.js';
+import { ByteReader, readTensorList } from './safetensors.js';
 
 const MAGIC = 0x67676d6c;
 const [F32, F16] = [0, 1];
@@ -57,13 +56,7 @@ const RENAMES: readonly [string, string][] = [
   ['fc2', 'mlp.2'],
 ];
 
-interface StoredTensor {
-  readonly dtype: string;
-  readonly shape: number[];
-  readonly data_offsets: [number, number];
-}
-
-/** The model's name by its header, such as `whisper-base.en`. Refuses other files, on which whisper.cpp may abort. */
+/** The model's name by its header, such as `whisper-base.en`. Refuses other files. */
 export async function ggmlModelName(path: string): Promise<string> {
   // The magic number, the sizes and the type of the weights.
   const header = Buffer.alloc(4 * (2 + HEADER_FIELDS.length));
@@ -82,13 +75,13 @@ export async function ggmlModelName(path: string): Promise<string> {
     header.readInt32LE(4 + 4 * HEADER_FIELDS.indexOf(name));
   const size = SIZE_BY_ENCODER_LAYERS[field('encoder_layers')];
   if (header.readUInt32LE(0) !== MAGIC || !size || field('max_source_positions') !== 1500) {
-    throw new InputError(`${path} is not a Whisper model in ggml format. Name a file such as ggml-base.bin.`);
+    throw new InputError(`${path} is neither a GGUF model nor a Whisper model in ggml format. Name a file such as ggml-base.bin.`);
   }
   if (!isWhole) throw new InputError(`The model ${path} is cut short or damaged. Fetch it again.`);
   return `whisper-${size}${field('vocab_size') === ENGLISH_ONLY_VOCABULARY ? '.en' : ''}`;
 }
 
-/** Walks the file from the end of its header. whisper.cpp misses a tensor that is absent, but not one that is short. */
+/** Walks the file from the end of its header. */
 async function endsWithTensor(file: FileHandle, start: number): Promise<boolean> {
   const { size } = await file.stat();
   if (size < MIN_MODEL_BYTES) return false;
@@ -110,7 +103,7 @@ async function endsWithTensor(file: FileHandle, start: number): Promise<boolean>
     const [rank, nameBytes, type, ...shape] = Array.from({ length: 7 }, (_, i) => tensor.readUInt32LE(4 * i));
     if (rank! < 1 || rank! > 4) return false;
     const bytesOf256 = BYTES_OF_256[type!];
-    // A type that is newer than this table is left to whisper.cpp.
+    // A type that is newer than this table is left to the runtime.
     if (!bytesOf256) return true;
     const values = shape.slice(0, rank).reduce((product, length) => product * length);
     at += 12 + 4 * rank! + nameBytes! + Math.ceil((values * bytesOf256) / 256);
@@ -118,12 +111,8 @@ async function endsWithTensor(file: FileHandle, start: number): Promise<boolean>
   return at === size;
 }
 
-/** Writes OpenAI's weights, as the hub keeps them, in the 16-bit layout that whisper.cpp loads. */
-export async function convertToGgml(hubFolder: string, path: string): Promise<void> {
-  await writeAtomically(path, (temporaryPath) => writeFile(temporaryPath, ggmlBlocks(hubFolder)));
-}
-
-async function* ggmlBlocks(folder: string): AsyncGenerator<Uint8Array> {
+/** OpenAI's weights, as the hub keeps them, in whisper.cpp's 16-bit layout. */
+export async function* ggmlBlocks(folder: string): AsyncGenerator<Uint8Array> {
   const json = async <T>(name: string): Promise<T> => JSON.parse(await readFile(join(folder, name), 'utf8')) as T;
   const config = await json<Record<string, number>>('config.json');
   yield int32s(MAGIC, ...HEADER_FIELDS.map((name) => config[name]!), F16);
@@ -150,44 +139,20 @@ function vocabularyBlock(idByToken: Record<string, number>): Uint8Array {
 }
 
 async function* tensorBlocks(path: string): AsyncGenerator<Uint8Array> {
-  const file = await open(path);
+  const reader = new ByteReader(createReadStream(path, { highWaterMark: 1 << 22 }));
   try {
-    const { size } = await file.stat();
-    const read = async (start: number, end: number): Promise<Buffer> => {
-      if (end > size) throw new Error('model.safetensors is cut short, or is only a Git LFS pointer');
-      return (await file.read(Buffer.alloc(end - start), 0, end - start, start)).buffer;
-    };
-    const dataStart = 8 + Number((await read(0, 8)).readBigUInt64LE());
-    const tensors = JSON.parse((await read(8, dataStart)).toString()) as Record<string, StoredTensor>;
-    for (const [hubName, { dtype, shape, data_offsets: offsets }] of Object.entries(tensors)) {
-      if (!hubName.startsWith('model.')) continue;
-      if (dtype !== 'F32') throw new Error(`model.safetensors holds ${dtype} weights, not F32`);
-      const name = RENAMES.reduce((renamed, [from, to]) => renamed.replace(from, to), hubName);
-      const type = shape.length > 1 && !name.endsWith('positional_embedding') ? F16 : F32;
-      const dimensions = /conv\d\.bias/.test(name) ? [1, ...shape] : shape.toReversed();
-      const data = await read(dataStart + offsets[0], dataStart + offsets[1]);
+    for (const tensor of await readTensorList(reader)) {
+      if (!tensor.name.startsWith('model.')) continue;
+      const name = RENAMES.reduce((renamed, [from, to]) => renamed.replace(from, to), tensor.name);
+      const type = tensor.shape.length > 1 && !name.endsWith('positional_embedding') ? F16 : F32;
+      const dimensions = /conv\d\.bias/.test(name) ? [1, ...tensor.shape] : tensor.shape.toReversed();
+      const values = await reader.valuesOf(tensor);
       yield Buffer.concat([int32s(dimensions.length, name.length, type, ...dimensions), Buffer.from(name)]);
-      yield type === F32 ? data : new Uint8Array(toFloat16(new Float32Array(data.buffer)).buffer);
+      yield new Uint8Array((type === F32 ? values : toFloat16(values)).buffer);
     }
   } finally {
-    await file.close();
+    await reader.close();
   }
-}
-
-/** The bits of the nearest IEEE half-precision values, with ties to even. Node 20 has no Float16Array. */
-export function toFloat16(values: Float32Array): Uint16Array {
-  const words = new Int32Array(values.buffer, values.byteOffset, values.length);
-  const halves = new Uint16Array(values.length);
-  for (let i = 0; i < halves.length; i++) {
-    const magnitude = words[i]! & 0x7fffffff;
-    const isSubnormal = magnitude < 0x38800000;
-    // Adding and taking away 2^52 makes the processor round to a whole number.
-    const bits = isSubnormal
-      ? Math.abs(values[i]!) * 2 ** 24 + 2 ** 52 - 2 ** 52
-      : Math.min(0x7c00, (magnitude - 0x38000000 + 0xfff + ((magnitude >> 13) & 1)) >> 13);
-    halves[i] = ((words[i]! >> 16) & 0x8000) | bits;
-  }
-  return halves;
 }
 
 function int32s(...values: number[]): Uint8Array {

@@ -1,0 +1,90 @@
+import { existsSync, statSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import { downloadFile, hashFile } from '../../download.js';
+import { InputError } from '../../errors.js';
+import { type Progress, silentProgress } from '../../progress.js';
+import { unreadable } from '../../user-files.js';
+
+export interface ModelOptions {
+  /** A folder that holds the models, so that nothing is downloaded. The default is `VOICELANE_MODEL_DIR`. */
+  readonly modelDir?: string;
+  readonly progress?: Progress;
+}
+
+export interface HubFile {
+  /** Inside the repository. */
+  readonly path: string;
+  readonly bytes: number;
+  readonly sha256: string;
+}
+
+/** Files of a huggingface.co repository at one commit. */
+export interface HubModel {
+  readonly name: string;
+  readonly repository: string;
+  readonly commit: string;
+  readonly files: readonly HubFile[];
+}
+
+const OFFLINE_MEND = 'With no network, set VOICELANE_MODEL_DIR to a folder that holds the model.';
+
+/** The folder of models that the user named, if any. */
+export function userModelDir({ modelDir }: ModelOptions): string | undefined {
+  const folder = modelDir || process.env.VOICELANE_MODEL_DIR;
+  if (folder && !isFolder(folder)) {
+    throw new InputError(
+      `The model folder ${folder} is not a folder. Check the path, or name none to download models.`,
+    );
+  }
+  return folder ? resolve(folder) : undefined;
+}
+
+export function isFolder(path: string): boolean {
+  return existsSync(path) && statSync(path).isDirectory();
+}
+
+/** Hugging Face, or the mirror that `HF_ENDPOINT` names. */
+export function hubUrl(): URL {
+  const endpoint = process.env.HF_ENDPOINT?.trim() || 'https://huggingface.co';
+  const url = URL.canParse(endpoint) ? new URL(endpoint.replace(/\/*$/, '/')) : undefined;
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
+  throw new InputError('HF_ENDPOINT must be an http(s) URL with no login, such as https://hub.example.com.');
+}
+
+export function downloadOf(model: HubModel, file: HubFile): { url: string; label: string; mend: string } {
+  const url = `${hubUrl().href}${model.repository}/resolve/${model.commit}/${file.path}`;
+  return { url, label: `${model.name}/${basename(file.path)}`, mend: OFFLINE_MEND };
+}
+
+export const sizeInWords = (bytes: number): string =>
+  bytes < 1e9 ? `${Math.ceil(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+
+export const downloadNotice = (model: HubModel, size: string): string =>
+  `Downloading ${model.name} (${size}) from ${hubUrl().host}/${model.repository}, once.`;
+
+/** Downloads those of the model's files that `folder` lacks or holds damaged, each under its base name. */
+export async function downloadModel(model: HubModel, folder: string, progress = silentProgress): Promise<void> {
+  const pathOf = (file: HubFile): string => join(folder, basename(file.path));
+  const missing: HubFile[] = [];
+  for (const file of model.files) {
+    const sha256 = await hashFile(pathOf(file)).catch(() => undefined);
+    if (sha256 === file.sha256) continue;
+    if (sha256) await removeDamaged(pathOf(file), progress);
+    missing.push(file);
+  }
+  if (missing.length === 0) return;
+  progress.notice(downloadNotice(model, sizeInWords(missing.reduce((sum, file) => sum + file.bytes, 0))));
+  for (const file of missing) {
+    await downloadFile({ ...downloadOf(model, file), path: pathOf(file), sha256: file.sha256, progress });
+  }
+}
+
+export async function removeDamaged(path: string, progress = silentProgress): Promise<void> {
+  progress.notice(`${path} is damaged, and will be replaced.`);
+  await rm(path, { force: true });
+}
+
+export function hashModelFile(path: string): Promise<string> {
+  return hashFile(path).catch((error) => Promise.reject(unreadable('the model', path, error)));
+}
