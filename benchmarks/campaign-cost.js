@@ -1,4 +1,4 @@
-// What a campaign costs. `node benchmarks/campaign-cost.js [scale|whisper]` runs one half. It exits 1 on a missed goal.
+// What a campaign costs. `node benchmarks/campaign-cost.js [scale|recognition]` runs one half. It exits 1 on a missed goal.
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -14,7 +14,7 @@ const SHORT_CLIP_S = 0.6;
 /** Memory is flat if it grows by no more than a garbage collector's swings. */
 const MOST_GROWTH = 1.25;
 /** A shared machine's speed swings by more than a campaign adds, so one round says little. */
-const WHISPER_ROUNDS = 5;
+const RECOGNITION_ROUNDS = 5;
 
 const scratch = mkdtempSync(join(tmpdir(), 'voicelane-bench-'));
 process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
@@ -80,7 +80,7 @@ async function scale() {
 async function besideRecognition(seeds) {
   const count = 30 * seeds;
   const definition = { fixtures: FIXTURES, channels: noiseAt([10, 15, 20]), seeds };
-  const campaign = await runCampaign(`whisper-${count}`, definition, count);
+  const campaign = await runCampaign(`recognition-${count}`, definition, count);
   const heard = campaign.trials.flatMap(({ attempts, clean_attempts }) => [...attempts, ...clean_attempts]);
   const paths = new Set(heard.map(({ received_sha256 }) => join(campaign.out, 'evidence', `${received_sha256}.wav`)));
   showTime(`${count} trials`, campaign);
@@ -91,23 +91,23 @@ async function besideRecognition(seeds) {
 }
 
 /** A campaign of seconds shows what starting costs, and has no goal. */
-async function whisper() {
-  console.log('Whisper: ten whole fixtures, three levels of noise');
+async function recognition() {
+  console.log('Recognition: ten whole fixtures, three levels of noise');
   // A first download is no part of either side.
   await (await openRecogniser()).close();
   for (const { seeds, most } of [{ seeds: 1 }, { seeds: 6, most: 1.15 }]) {
     const rounds = [];
-    while (rounds.length < WHISPER_ROUNDS) rounds.push(await besideRecognition(seeds));
+    while (rounds.length < RECOGNITION_ROUNDS) rounds.push(await besideRecognition(seeds));
     for (const kind of ['wall', 'CPU']) {
       const ratios = rounds.map((round) => round[kind]).sort((a, b) => a - b);
       const range = `${ratios[0].toFixed(2)} to ${ratios.at(-1).toFixed(2)}`;
-      goal(`Median ratio of ${kind} time (${range})`, ratios[WHISPER_ROUNDS >> 1], most);
+      goal(`Median ratio of ${kind} time (${range})`, ratios[RECOGNITION_ROUNDS >> 1], most);
     }
   }
 }
 
-const parts = { scale, whisper };
+const parts = { scale, recognition };
 const asked = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts);
-if (!asked.every((name) => Object.hasOwn(parts, name))) throw new Error('Name scale, whisper, or neither.');
+if (!asked.every((name) => Object.hasOwn(parts, name))) throw new Error('Name scale, recognition, or neither.');
 console.log(`${availableParallelism()} cores, load ${loadavg()[0].toFixed(1)}, Node ${process.version}`);
 for (const name of asked) await parts[name]();

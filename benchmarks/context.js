@@ -1,13 +1,12 @@
 // What every benchmark is given: the clips, a scratch folder, and the peers.
-import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { readAudio } from '../dist/index.js';
 import { packagePath } from '../dist/paths.js';
+import { peerPython } from './python.js';
 
-const PEERS_DIR = packagePath('benchmarks', '.peers');
 const CLIP_COUNT = 10;
 
 async function readClips() {
@@ -19,19 +18,6 @@ async function readClips() {
   return Promise.all(
     rows.map(async ([file, text]) => ({ path: join(dir, file), text, clip: await readAudio(join(dir, file)) })),
   );
-}
-
-/** The Python that has the peers, which are installed on first use. */
-function peerPython() {
-  const python = join(PEERS_DIR, 'bin', 'python');
-  const [list, stamp] = [packagePath('benchmarks', 'peers', 'requirements.txt'), join(PEERS_DIR, 'installed.txt')];
-  if (!existsSync(stamp) || readFileSync(stamp, 'utf8') !== readFileSync(list, 'utf8')) {
-    console.error('Installing the peers into benchmarks/.peers, once.');
-    execFileSync('python3', ['-m', 'venv', '--clear', PEERS_DIR], { stdio: ['ignore', 2, 2] });
-    execFileSync(python, ['-m', 'pip', 'install', '--quiet', '--requirement', list], { stdio: ['ignore', 2, 2] });
-    writeFileSync(stamp, readFileSync(list));
-  }
-  return python;
 }
 
 export async function createContext({ rounds }) {

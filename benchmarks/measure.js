@@ -1,35 +1,52 @@
-import { execFile, spawn, spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
+import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import { packagePath } from '../dist/paths.js';
 
-const SAMPLE_MS = 400;
+const SAMPLE_MS = 200;
 
-/** Resident memory of a process and all below it. Shared pages count once for each, so this errs high. */
-async function treeMb(rootPid) {
-  const { stdout } = await promisify(execFile)('ps', ['-A', '-o', 'pid=,ppid=,rss=']);
-  const rows = stdout
-    .trim()
-    .split('\n')
-    .map((line) => line.trim().split(/\s+/).map(Number));
+/** Empty for a process that has just ended. */
+function procFile(...path) {
+  try {
+    return readFileSync(['/proc', ...path].join('/'), 'utf8');
+  } catch {
+    return '';
+  }
+}
+
+/** A process and all below it. */
+function treeOf(rootPid) {
+  const all = readdirSync('/proc').filter(Number).map((pid) => [Number(pid), Number(/\) \S (\d+)/.exec(procFile(pid, 'stat'))?.[1])]);
   const pids = new Set([rootPid]);
-  for (const parent of pids) for (const [pid, ppid] of rows) if (ppid === parent) pids.add(pid);
-  return rows.reduce((sum, [pid, , rssKb]) => sum + (pids.has(pid) ? rssKb / 1024 : 0), 0);
+  for (const parent of pids) for (const [pid, ppid] of all) if (ppid === parent) pids.add(pid);
+  return [...pids];
+}
+
+const sumOver = (pids, valueOf) => pids.reduce((sum, pid) => sum + (Number(valueOf(pid)) || 0), 0);
+
+/** The memory of a tree of processes. A page that several share counts once. */
+const treeMb = (rootPid) => (sumOver(treeOf(rootPid), (pid) => /^Pss: +(\d+)/m.exec(procFile(pid, 'smaps_rollup'))?.[1]) * 1024) / 1e6;
+
+/** The processor time that this process has used, with the main threads of those below it. */
+export function treeCpuS() {
+  const belowNs = sumOver(treeOf(process.pid).slice(1), (pid) => procFile(pid, 'schedstat').split(' ')[0]);
+  const { user, system } = process.cpuUsage();
+  return belowNs / 1e9 + (user + system) / 1e6;
 }
 
 /** Runs Node with `args`. Gives its wall and CPU seconds, and samples of its memory beside what `progress()` said. */
-export async function measure(args, progress = () => 0) {
+export async function measure(args, progress = () => 0, under = []) {
   const startedMs = performance.now();
   // The shell's `times` ends with the user and system time of all that it waited for.
-  const child = spawn('sh', ['-c', '"$@" >/dev/null; code=$?; times; exit $code', 'sh', process.execPath, ...args]);
+  const child = spawn('sh', ['-c', '"$@" >/dev/null; code=$?; times; exit $code', 'sh', ...under, process.execPath, ...args]);
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) child[name].on('data', (text) => (output[name] += text));
   let wallS;
   const closed = once(child, 'close').then(() => (wallS = (performance.now() - startedMs) / 1000));
   const samples = [];
   while (wallS === undefined) {
-    samples.push({ done: progress(), mb: await treeMb(child.pid) });
+    samples.push({ done: progress(), mb: treeMb(child.pid) });
     await Promise.race([closed, sleep(SAMPLE_MS)]);
   }
   if (child.exitCode !== 0) throw new Error(`The run exited ${child.exitCode}: ${output.stderr.slice(-500)}`);

@@ -1,23 +1,22 @@
-// The most memory that a replay with the default model holds, by the kernel's own high-water mark.
-import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
+// The most memory that a replay with the default model holds, in all of its processes.
+import { mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { concatSamples } from '../dist/audio/clip.js';
 import { writeWav } from '../dist/index.js';
-import { runForPeak } from './measure.js';
+import { packagePath } from '../dist/paths.js';
+import { measure } from './measure.js';
 
 const LONG_CLIP_S = 26;
 
-function replayPeakMb(args, scratchDir) {
+async function replayPeakMb(args, scratchDir) {
   const out = join(mkdtempSync(join(scratchDir, 'memory-')), 'run');
-  const { stderr, peakMb } = runForPeak(['replay', ...args, '--out', out]);
-  // One void trial changes the exit code, and not the memory.
-  if (!existsSync(join(out, 'report.json'))) throw new Error(`The replay failed: ${stderr.slice(-500)}`);
+  const { samples } = await measure([packagePath('bin', 'voicelane.js'), 'replay', ...args, '--fail-on', 'never', '--out', out]);
   const { trials } = JSON.parse(readFileSync(join(out, 'report.json'), 'utf8'));
   if (trials.every(({ verdict }) => verdict === 'void')) throw new Error('The replay heard nothing.');
-  return peakMb;
+  return Math.max(...samples.map(({ mb }) => mb));
 }
 
-/** The clips end to end. So long a clip fills the window, which is when the encoder needs most. */
+/** The clips end to end. So long a clip is heard in one piece, which is when the encoder needs most. */
 async function writeLongClip(clips, path) {
   const { sampleRateHz } = clips[0].clip;
   const samples = concatSamples(clips.map(({ clip }) => clip.samples)).subarray(0, LONG_CLIP_S * sampleRateHz);
@@ -33,11 +32,11 @@ export default async function memory({ clips, scratchDir, rounds = 1 }) {
     [`${clips.length} clips through LiveKit`]: [...paths, '--channel', 'pstn', '--transport', 'livekit'],
     [`a ${LONG_CLIP_S} s clip, offline`]: [longClip, ...channels, '--transport', 'offline'],
   };
-  return Object.entries(replays).map(([what, args]) => ({
-    work: `Peak memory of a replay: ${what}`,
-    beside: '',
-    values: Array.from({ length: rounds }, () => replayPeakMb(args, scratchDir)),
-    unit: 'MB',
-    atMost: 1000,
-  }));
+  const rows = [];
+  for (const [what, args] of Object.entries(replays)) {
+    const values = [];
+    while (values.length < rounds) values.push(await replayPeakMb(args, scratchDir));
+    rows.push({ work: `Peak memory of a replay: ${what}`, beside: '', values, unit: 'MB', atMost: 1600 });
+  }
+  return rows;
 }

@@ -1,4 +1,4 @@
-// Recognition alone: the default Whisper hears the files that are named, as many at once as in a campaign.
+// Recognition alone: the default recogniser hears the files that are named, as many at once as in a campaign.
 import pLimit from 'p-limit';
 import { readAudio } from '../dist/audio/files.js';
 import { openRecogniser } from '../dist/speech/open-recogniser.js';

@@ -7,11 +7,13 @@ import { parseArgs } from 'node:util';
 import { createContext } from './context.js';
 
 const PARTS = ['recognition', 'signal', 'cores', 'livekit', 'start-up', 'long-file', 'memory'];
+/** These take long, and run only by name. */
+const EXTRAS = ['listeners', 'transformers'];
 
 const { values: flags, positionals } = parseArgs({ options: { rounds: { type: 'string' } }, allowPositionals: true });
 const rounds = flags.rounds === undefined ? undefined : Number(flags.rounds);
-if (!positionals.every((name) => PARTS.includes(name)) || !(Number.isInteger(rounds ?? 1) && (rounds ?? 1) > 0)) {
-  console.error(`Name any of ${PARTS.join(', ')}, and give --rounds a whole number.`);
+if (!positionals.every((name) => [...PARTS, ...EXTRAS].includes(name)) || !(Number.isInteger(rounds ?? 1) && (rounds ?? 1) > 0)) {
+  console.error(`Name any of ${[...PARTS, ...EXTRAS].join(', ')}, and give --rounds a whole number.`);
   process.exit(2);
 }
 

@@ -52,6 +52,7 @@ export async function downloadFile(options: DownloadOptions, convert: Converter 
   } catch (error) {
     // A container that shares the cache does not share the lock, and may have finished first.
     if (existsSync(path)) return;
+    if (error instanceof RigError) throw error;
     const mend = errorCode(error)
       ? `Check that ${dirname(path)} can be written and has room.`
       : `Check the network and try again${existsSync(partialPath(path)) ? ': what has arrived is kept' : ''}.`;
@@ -77,7 +78,8 @@ async function complete(options: DownloadOptions, convert: Converter): Promise<v
     if ((await hashFile(partial)) !== options.sha256.toLowerCase()) throw new ChecksumError();
     await rename(partial, options.path);
   } catch (error) {
-    const isWorthKeeping = error instanceof DownloadError && (await stat(partial)).size > 0;
+    // What arrived is dropped if it is wrong, or has filled the disk.
+    const isWorthKeeping = (error instanceof DownloadError || error instanceof RigError) && (await stat(partial)).size > 0;
     if (!isWorthKeeping) await rm(partial, { force: true });
     throw error;
   }

@@ -69,7 +69,7 @@ jobs:
         with:
           path: .voicelane-cache/models
           # This file is in the key because it says which models are used.
-          key: voicelane-models-${{ hashFiles('.voicelane/src/speech/whisper-models.ts', '.voicelane/src/speech/voices.ts', '.github/workflows/voicelane.yml') }}
+          key: voicelane-models-${{ hashFiles('.voicelane/src/speech/models/*.ts', '.voicelane/src/speech/voices.ts', '.github/workflows/voicelane.yml') }}
           restore-keys: voicelane-models-
       - name: Restore the server
         id: server

@@ -37,7 +37,7 @@ test('the example passes with its own copy of vitest, and leaves runs that verif
   expect(made).toHaveLength(4);
   for (const run of made.map((name) => join(runsDir, name))) {
     expect((await verify(run)).problems).toEqual([]);
-    expect(readJson(run, 'report.json').configuration.recogniser.name).toBe('whisper-tiny');
+    expect(readJson(run, 'report.json').configuration.recogniser.name).toBe('parakeet');
     rmSync(run, { recursive: true });
   }
 });

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../src/paths.js';
-import { weightsOfSize } from '../../src/speech/whisper-models.js';
+import { weightsNamed } from '../../src/speech/models/weights.js';
 import { fixturePath } from '../support/signals.js';
 
 /** Every function, constructor and member in the addon's declarations. */
@@ -18,7 +18,7 @@ function declared() {
 }
 
 test('no argument crashes or hangs any export of the addon', async () => {
-  const { path } = await weightsOfSize('tiny', {});
+  const { path } = await weightsNamed('parakeet', {});
   const args = [packagePath('tests', 'support', 'addon-fuzz.js'), path, fixturePath('transfer-fifteen')];
   const options = { encoding: 'utf8', timeout: 300_000, maxBuffer: 1e8 };
   const { status, stdout, stderr } = spawnSync(process.execPath, args, options);

@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import {
   cpSync,
+  existsSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -13,14 +14,13 @@ import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { sha256Hex } from '../../src/audio/clip.js';
 import { voiceFile } from '../../src/speech/voices.js';
-import { weightsOfSize } from '../../src/speech/whisper-models.js';
+import { weightsNamed } from '../../src/speech/models/weights.js';
 import { findServerBinary } from '../../src/transport/server/binary.js';
 import {
   canMount,
   cannotInject,
   moduleUrl,
   onSmallDisk,
-  partsIn,
   REPLAY,
   startRun,
   userFolder,
@@ -31,7 +31,7 @@ import { serve } from '../unit/transport/helpers.js';
 
 const VOICE = 'en_US-ljspeech-medium.onnx';
 const ARCHIVE = `livekit_1.13.5_linux_${process.arch === 'x64' ? 'amd64' : process.arch}.tar.gz`;
-const WHISPER = ['replay', fixturePath('yes-confirm'), '--transport', 'offline'];
+const WHISPER = ['replay', fixturePath('yes-confirm'), '--transport', 'offline', '--recogniser', 'whisper-tiny'];
 const LIVEKIT = [...REPLAY, '--transport', 'livekit'];
 /** Has both the voice and the server fetched, and prints their hashes. */
 const FETCH_BOTH = `
@@ -87,51 +87,50 @@ describe.skipIf(await cannotInject())('the cache', () => {
   const lastLine = ({ code, stderr }) => `${code} ${stderr.trim().split('\n').at(-1)}`;
   const filesIn = (dir) => readdirSync(dir, { recursive: true }).filter((name) => statSync(join(dir, name)).isFile());
 
-  test('keeps nothing of a download that is cut off, altered or stalled, and a later run fills it', async () => {
+  test('uses no download that is altered or cut off, and a later run fills it', async () => {
     const user = await newUser(ANSWERS.whole);
-    for (const [fault, cause] of [
-      ['cut off', 'Check the network'],
-      ['altered', 'does not match its checksum'],
-      ['stalled', 'nothing arrived for 20 s'],
+    for (const [fault, cause, kept] of [
+      ['altered', 'does not match its checksum', 0],
+      ['cut off', 'Check the network', 2],
     ]) {
       user.answer = ANSWERS[fault];
       const [model, server] = [user.start(WHISPER), user.start(LIVEKIT)];
       await Promise.all([model.ended, server.ended]);
       expect(lastLine(await model.end())).toMatch(new RegExp(`^3 voicelane: Cannot download whisper-tiny.*${cause}`));
       expect(lastLine(await server.end())).toMatch(new RegExp(`^3 voicelane: No livekit-server could be.*${cause}`));
-      expect(filesIn(join(user.cwd, 'cache'))).toEqual([]);
+      expect(filesIn(join(user.cwd, 'cache'))).toEqual(Array(kept).fill(expect.stringMatching(/\.download$/)));
     }
     user.answer = ANSWERS.whole;
     expect((await user.start([], { program: FETCHER }).end()).stdout).toBe(bothHashes);
   });
 
-  test('is filled by two processes at once', async () => {
-    // Neither gets a large file until the other has asked for it too.
-    const waiting = new Map();
-    const user = await newUser((response, body) => {
-      if (body.length < 1e6) return response.end(body);
-      if (!waiting.has(body)) return waiting.set(body, response);
-      for (const each of [waiting.get(body), response]) each.end(body);
-    });
+  test('is filled once for two processes at once', async () => {
+    const sent = [];
+    const user = await newUser((response, body) => (sent.push(body), setTimeout(() => response.end(body), 1000)));
     const runs = [1, 2].map(() => user.start([], { program: FETCHER }));
     await Promise.all(runs.map(({ ended }) => ended));
     for (const run of runs) expect(await run.end()).toMatchObject({ code: 0, stdout: bothHashes });
     expect(filesIn(join(user.cwd, 'cache'))).toHaveLength(3);
+    expect(sent).toHaveLength(3);
   });
 
-  test('keeps nothing after Ctrl-C, and the next run clears what a killed one left', async () => {
+  test('goes on after Ctrl-C, and after a kill', async () => {
     const user = await newUser(ANSWERS.stalled);
+    const cache = join(user.cwd, 'cache');
+    const halves = () => (existsSync(cache) ? filesIn(cache) : []).filter((name) => name.endsWith('.download') && statSync(join(cache, name)).size > 1e6);
     const interrupted = user.start(LIVEKIT);
-    await interrupted.until(() => partsIn(user.cwd).length === 2);
+    await interrupted.until(() => halves().length === 1);
     interrupted.child.kill('SIGINT');
     expect((await interrupted.end()).code).toBe(130);
 
     const killed = user.start([], { program: FETCHER });
-    await killed.until(() => partsIn(user.cwd).length === 3);
+    await killed.until(() => halves().length === 2);
     killed.child.kill('SIGKILL');
     await killed.ended;
-    user.answer = ANSWERS.whole;
+    const ranges = [];
+    user.answer = (response, body) => (ranges.push(response.req.headers.range), response.end(body));
     expect((await user.start([], { program: FETCHER }).end()).stdout).toBe(bothHashes);
+    expect(ranges.filter(Boolean)).toEqual(Array(2).fill(expect.stringMatching(/^bytes=\d{7,}-$/)));
   });
 
   test.skipIf(!canMount()).each([
@@ -158,7 +157,7 @@ describe.skipIf(await cannotInject())('the cache', () => {
     ['has other weights', (path) => writeFileSync(path, readFileSync(path).fill(0, 60e6, 60e6 + 8)), true],
   ])('does not listen with a model that %s, but fetches it again', async (_, damage, hasHash) => {
     const user = await newUser((response) => response.writeHead(404).end(Buffer.alloc(1000)));
-    const { path } = await weightsOfSize('tiny', {});
+    const { path } = await weightsNamed('whisper-tiny', {});
     const copy = join(user.cwd, 'cache', 'models', basename(path));
     cpSync(path, copy);
     if (hasHash) writeFileSync(`${copy}.sha256`, sha256Hex(readFileSync(path)));
@@ -171,9 +170,9 @@ describe.skipIf(await cannotInject())('the cache', () => {
 
   test("refuses a model of the user's that lacks its last byte, and leaves it there", async () => {
     const cwd = scratchDir();
-    const cut = readFileSync((await weightsOfSize('tiny', {})).path).subarray(0, -1);
+    const cut = readFileSync((await weightsNamed('whisper-tiny', {})).path).subarray(0, -1);
     writeFileSync(join(cwd, 'ggml-tiny.bin'), cut);
-    const outcome = await startRun([...WHISPER, '--recogniser', 'ggml-tiny.bin'], { cwd }).end();
+    const outcome = await startRun([...WHISPER.slice(0, -1), 'ggml-tiny.bin'], { cwd }).end();
     expect(lastLine(outcome)).toMatch(/^2 voicelane: The model \S+ is cut short or damaged/);
     expect(statSync(join(cwd, 'ggml-tiny.bin')).size).toBe(cut.length);
   });

@@ -19,7 +19,7 @@ function music(seconds) {
   return { samples, sampleRateHz: 16_000 };
 }
 
-test('with no text, Whisper passes a real "Thank you." and a sentence, and music is untested', async () => {
+test('with no text, the default passes a real "Thank you." and a sentence, and music is untested', async () => {
   const dir = scratchDir();
   const { clips } = await addFixtures(join(dir, 'spoken'), { speak: 'Thank you.' });
   const paths = ['thanks', 'sentence', 'music'].map((name) => join(dir, `${name}.wav`));

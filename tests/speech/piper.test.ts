@@ -25,12 +25,12 @@ async function withEmptyCache() {
   return synthesiser;
 }
 
-test('speaks written amounts and phone numbers so that Whisper hears them', async () => {
-  const whisper = await openRecogniser();
-  onTestFinished(() => whisper.close());
+test('speaks written amounts and phone numbers so that they are heard', async () => {
+  const listener = await openRecogniser();
+  onTestFinished(() => listener.close());
   const synthesiser = await withEmptyCache();
   const clip = await synthesiser.speak('Dr. Brown owes **$42.60** 🙂. His number is 555-0142.');
-  const heard = await whisper.transcribe(clip);
+  const heard = await listener.transcribe(clip);
   const said = 'Doctor Brown owes forty two dollars and sixty cents. His number is five five five zero one four two.';
   expect(clip.sampleRateHz).toBe(16_000);
   expect(compareTexts({ said, heard }).wer, heard).toBeLessThan(0.1);

@@ -3,7 +3,7 @@ import { replay } from '../../src/index.js';
 import { scratchDir } from '../support/scratch.js';
 import { fixturePath } from '../support/signals.js';
 
-test('Whisper hears a landline, and not speech drowned in noise or cut out by loss', async () => {
+test('the default hears a landline, and not speech drowned in noise or cut out by loss', async () => {
   // The trace drops everything from 1 s to 2.2 s, where the amount is spoken.
   const gap = `g711u:lossTrace=${'0'.repeat(50)}${'1'.repeat(60)}${'0'.repeat(300)}`;
   const channels = ['pstn', 'noise:snrDb=-20', gap];
@@ -18,7 +18,7 @@ test('Whisper hears a landline, and not speech drowned in noise or cut out by lo
   expect(landline).toMatchObject({
     clean_wer: 0,
     key_terms: { total: 2, kept: 2 },
-    versions: { recogniser: 'whisper-tiny' },
+    versions: { recogniser: 'parakeet' },
   });
   expect(landline.stoi).toBeGreaterThan(drowned.stoi + 0.3);
   expect(evidence[cut.id].key_terms[0]).toMatchObject({ said: '15', outcome: expect.not.stringMatching('kept') });

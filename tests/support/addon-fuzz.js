@@ -44,13 +44,7 @@ const layout = record({
     frames: number(1000),
   }),
 });
-const hearing = record({
-  language: mostly(['en', 'auto'], one('', 'xx', 'e\0n')),
-  windowFrames: number(64, 65, 127, 128),
-  maxTokens: one(1, 1, 2, 3, 2 ** 32 + 1, 'many'),
-  doubtfulLogProbability: number(-1, 0),
-  stockKernels: fc.boolean(),
-});
+const language = mostly(['en', undefined], one('', 'xx', 'e\0n', 1));
 
 const FUNCTIONS = {
   addSamples: [samples, samples],
@@ -60,14 +54,12 @@ const FUNCTIONS = {
   bandpassTaps: [rate, edge(300), edge(3400)],
   compressAudio: [samples, rate, number(32_000)],
   concealFrames: [filled(Int16Array, [0, 80, 160, 4800], [0, 32_767, -32_768]), flags],
-  loadWhisper: [one('', audioPath, `${audioPath}\0`, 1)],
+  missingCpuFeatures: [],
   opusVersion: [],
   powerSpectra: [samples, number(2, 3, 256), number(1, 128)],
   scaleSamples: [samples, number(2)],
   stoi: [samplesOf(0, 257, 9600, 9600), samplesOf(0, 257, 9600, 9600)],
   sumOfSquares: [samples],
-  whisperLanguages: [],
-  whisperMissingCpuFeatures: [],
 };
 /** The constructor's arguments, and then each member's. */
 const CLASSES = {
@@ -119,12 +111,12 @@ for (const [name, [args, members]] of Object.entries(CLASSES)) {
   }
 }
 addon.allowAvx2(true);
-const model = await attempt('loadWhisper', [modelPath], addon.loadWhisper);
+const load = (path) => attempt('SpeechModel', [path], (given) => new addon.SpeechModel(given));
+for (const path of ['', audioPath, `${audioPath}\0`, 1]) await load(path);
+const model = await load(modelPath);
 const lengths = [0, 1, 159, 4801, 30_000];
 const finite = filled(Float32Array, lengths, [0, 0.5, -1, 1e-44, 1e6]);
-const hearings = [...draw(tuple(samplesOf(...lengths), hearing), 20), ...draw(tuple(finite, hearing), 30)];
-for (const args of hearings) await use('WhisperModel', model, 'transcribe', args);
-for (const member of ['isMultilingual', 'close', 'close', 'isMultilingual'])
-  await use('WhisperModel', model, member, []);
-await use('WhisperModel', model, 'transcribe', hearings[0]);
+const hearings = [...draw(tuple(samplesOf(...lengths), language), 20), ...draw(tuple(finite, language), 30)];
+for (const args of hearings) await use('SpeechModel', model, 'transcribe', args);
+await use('SpeechModel', model, 'facts', []);
 writeSync(1, JSON.stringify(succeeded));

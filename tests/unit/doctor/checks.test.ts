@@ -47,15 +47,15 @@ test.runIf(process.platform === 'linux')('an empty cache fails nothing, and noth
     addon: { status: 'ok' },
     client: { status: 'ok' },
     cache: { status: 'ok' },
-    recogniser: check('warning', /151 MB .*huggingface\.co/, /doctor --fetch/),
-    voices: check('warning', /127 MB .*huggingface\.co/, /doctor --fetch/),
+    recogniser: check('warning', /2.5 GB .*huggingface\.co/, /doctor --fetch/),
+    voices: check('warning', /128 MB .*huggingface\.co/, /doctor --fetch/),
     server: check('warning', /github\.com/, /doctor --fetch/),
   });
   expect(fetch).not.toHaveBeenCalled();
 });
 
 test.each([
-  [checkRecogniser, 'whisper-7ebd0e69e78190ff.bin'],
+  [checkRecogniser, 'parakeet-3a2026366188c8c6.gguf'],
   [checkVoices, 'en_US-john-medium.onnx'],
 ])('a damaged model fails, and only --fetch replaces it (%#)', async (checkModel, name) => {
   const path = join(cache, 'models', name);
@@ -63,14 +63,14 @@ test.each([
   expect(await checkModel({}, true)).toMatchObject(check('fail', name, /doctor --fetch/));
   expect(existsSync(path)).toBe(true);
 
-  vi.spyOn(globalThis, 'fetch').mockResolvedValue(new Response(null, { status: 503 }));
-  expect(await checkModel({ fetch: true }, true)).toMatchObject(check('fail', /Cannot download .*503/, /network/));
+  vi.spyOn(globalThis, 'fetch').mockResolvedValue(new Response(null, { status: 403 }));
+  expect(await checkModel({ fetch: true }, true)).toMatchObject(check('fail', /Cannot download .*403/, /network/));
   expect(existsSync(path)).toBe(false);
 });
 
-test('a model folder must hold Whisper, and need hold no voice', async () => {
+test('a model folder must hold a recogniser, and need hold no voice', async () => {
   const modelDir = scratchDir();
-  expect(await checkRecogniser({ modelDir }, true)).toMatchObject(check('fail', /lacks whisper-tiny/, /^Add ggml/));
+  expect(await checkRecogniser({ modelDir }, true)).toMatchObject(check('fail', /lacks parakeet/, /^Add parakeet.gguf/));
   expect(await checkVoices({ modelDir })).toMatchObject(check('warning', /lacks the voice/, /^Add en_US/));
 });
 

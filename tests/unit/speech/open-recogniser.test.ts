@@ -2,7 +2,6 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { InputError, RigError } from '../../../src/errors.js';
-import { HUB_FILE_NAMES } from '../../../src/speech/ggml.js';
 import { openRecogniser } from '../../../src/speech/open-recogniser.js';
 import { scratchDir } from '../../support/scratch.js';
 
@@ -60,7 +59,7 @@ test("an object's failure is a fault of the rig", async () => {
 
 test.each([
   ['whisper-tinny', {}, /Did you mean "whisper-tiny"/],
-  ['deepgram', {}, /Choose from whisper-tiny, whisper-base, whisper-small/],
+  ['deepgram', {}, /Choose from parakeet, whisper-tiny, whisper-base, whisper-small/],
   ['python my_asr.py', {}, /command:python/],
   ['command: ', {}, /names no command/],
   ['missing.bin', {}, /does not exist/],
@@ -68,6 +67,9 @@ test.each([
   ['http://', {}, /not valid/],
   ['http://me:secret@localhost/v1', {}, /^(?!.*secret).*name or password/],
   ['tiny', { language: 'germn' }, /Did you mean "german"/],
+  [undefined, { language: 'hi' }, /parakeet does not hear Hindi. .*whisper-small/],
+  ['parakeet', { language: 'japanese' }, /does not hear Japanese/],
+  ['missing.gguf', {}, /does not exist/],
   ['tiny', { language: 'xx' }, /Unknown language "xx"/],
   ['command:true', { language: 'xx' }, /Unknown language "xx"/],
   ['tiny', { model: 'large' }, /only for a URL/],
@@ -79,7 +81,8 @@ test.each([
 test('refuses files that are no recogniser', async () => {
   expect(await refusal(fileWith('asr.mjs', 'export const x = 1'))).toMatch(/nothing to call/);
   expect(await refusal(fileWith('asr.mjs', 'throw new Error("broken")'))).toMatch(/did not load \(broken\)/);
-  expect(await refusal(fileWith('ggml-tiny.bin', '<html>Not found</html>'))).toMatch(/not a Whisper model/);
+  expect(await refusal(fileWith('ggml-tiny.bin', '<html>Not found</html>'))).toMatch(/neither a GGUF model nor a Whisper model/);
+  expect(await refusal(fileWith('model.gguf', 'GGUF and nothing more'))).toMatch(/did not load/);
   const header = Int32Array.of(0x67676d6c, 51_865, 1500, 384, 6, 4, 448, 384, 6, 4, 80, 1);
   expect(await refusal(fileWith('ggml-tiny.bin', header))).toMatch(/cut short/);
 });
@@ -87,6 +90,8 @@ test('refuses files that are no recogniser', async () => {
 test('says what a model folder lacks', async () => {
   const modelDir = scratchDir();
   expect(await refusal('base', { modelDir })).toMatch(/lacks whisper-base. Add ggml-base.bin/);
+  for (const name of ['ggml-tiny.bin', 'ggml-small.bin']) writeFileSync(join(modelDir, name), '');
+  expect(await refusal(undefined, { modelDir })).toMatch(/lacks parakeet.*--recogniser: ggml-small.bin, ggml-tiny.bin/);
   writeFileSync(join(modelDir, 'model.safetensors'), '');
-  expect(await refusal(undefined, { modelDir })).toContain(`lacks ${HUB_FILE_NAMES.slice(0, 3).join(', ')}`);
+  expect(await refusal(undefined, { modelDir })).toContain('lacks config.json, vocab.json, preprocessor_config.json');
 });
