@@ -1,11 +1,19 @@
-const X64 = ['SSE42', 'AVX', 'AVX2', 'FMA', 'F16C', 'BMI2'];
+import { fileURLToPath } from 'node:url';
+
+/** A stated baseline in place of the building machine's own processor. native/src/speech_model.rs checks for it. */
+const X64_BASELINE = ['SSE42', 'AVX', 'AVX2', 'FMA', 'F16C', 'BMI2'];
+const ADDITIONS = fileURLToPath(new URL('../native/src/runtime/build.cmake', import.meta.url)).replaceAll('\\', '/');
 
 /** The environment in which cargo builds transcribe.cpp. Builds and lints share it, so neither redoes the other's work. */
 export const nativeEnv = {
   ...process.env,
   TRANSCRIBE_CMAKE_ARGS: [
+    `-DCMAKE_PROJECT_transcribe_INCLUDE="${ADDITIONS}"`,
+    // The addon must not need a library that only the building machine has.
     '-DTRANSCRIBE_USE_SYSTEM_BLAS=OFF',
+    // The runtime never uses it.
+    '-DGGML_CPU_REPACK=OFF',
     '-DGGML_NATIVE=OFF',
-    ...(process.arch === 'x64' ? X64.map((feature) => `-DGGML_${feature}=ON`) : []),
+    ...(process.arch === 'x64' ? X64_BASELINE.map((feature) => `-DGGML_${feature}=ON`) : []),
   ].join(' '),
 };
