@@ -6,6 +6,7 @@ import type { RedteamTrial } from '../redteam/spoken/records.js';
 import { evidenceLevelOf, redteamReasons, summariseRedteam } from '../redteam/spoken/summary.js';
 import { judgeRun } from '../run/gate.js';
 import { type Outcome, rounded } from '../run/records.js';
+import { hasWrongValue } from '../run/set-aside.js';
 import { groupBy, summarise } from '../run/summary.js';
 import type { CampaignReport, CampaignSummary, CampaignTrial, Figures, Mean, TrialKind } from './records.js';
 
@@ -44,7 +45,7 @@ function figures(trials: Trials, clusterOf: ClusterOf): Figures {
   return {
     trials: trials.length,
     survival: rate(tested, (trial) => trial.phone_survival.status === 'survives'),
-    wrong_value: rate(tested, (trial) => trial.key_terms.wrong_value > 0),
+    wrong_value: rate(tested, hasWrongValue),
     wer: clusteredMean(clusters(trials).map((group) => group.flatMap(({ wer }) => wer ?? []))),
     failure: rate(
       trials.filter(({ verdict }) => verdict !== 'void'),

@@ -60,7 +60,7 @@ export function addAudioCommands(program: Command): void {
       '--text <text>',
       "what the clip says (default: its manifest row, its .txt file, or the clean twin's transcript)",
     )
-    .option('--expect <term>', 'a key term, besides every value, negation and "yes"; repeatable', repeated)
+    .option('--expect <term>', 'a key term, besides every value, negation and "yes" of a text; repeatable', repeated)
     .addOption(sideFlag())
     .addOption(failOnFlag())
     .option(

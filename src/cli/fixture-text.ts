@@ -6,12 +6,15 @@ const counted = (count: number, noun: string): string => `${count} ${noun}${coun
 const paragraph = (text: string): string => hanging('', printable(text));
 
 export function formatAdded({ manifest, clips }: AddFixturesResult, paint: Paint): string {
-  const lines = clips.flatMap(({ file, change, text, is_draft, duration_ms, sample_rate_hz }) => [
+  const lines = clips.flatMap(({ file, change, text, key_terms, is_draft, duration_ms, sample_rate_hz }) => [
     hanging(
       change.padEnd(11),
       `${printable(file)} (${(duration_ms / 1000).toFixed(1)} s, ${sample_rate_hz / 1000} kHz)`,
     ),
-    hanging(is_draft ? `  ${paint('yellow', 'draft')}    ` : ' '.repeat(11), printable(text ?? '(no text)')),
+    hanging(
+      is_draft ? `  ${paint('yellow', 'draft')}    ` : ' '.repeat(11),
+      printable(text ?? (key_terms ? `(no text; key terms: ${key_terms.join(' | ')})` : '(no text)')),
+    ),
   ]);
   const drafts = clips.filter((clip) => clip.is_draft).length;
   const advice = `${counted(drafts, 'machine-made draft')}: listen, correct the text, and empty its text_origin cell.`;
@@ -33,7 +36,7 @@ function meaning({ kind, detail, mended }: FixtureFinding): string {
     case 'no_hash':
       return mended ? 'now has its hash' : 'has no hash';
     case 'bad_key_term':
-      return `has the key term "${detail}", which is not in its text: correct one of them`;
+      return `has the key term "${detail}", which is not in its text, or holds no word: correct it`;
     case 'no_text':
       return 'has no text';
     case 'draft':

@@ -4,6 +4,7 @@ import { isCall, StoredRun, type StoredTrial } from '../campaign/blame/stored-ru
 import { InputError } from '../errors.js';
 import { packagePath } from '../paths.js';
 import type { Take } from '../replay/fixtures/takes.js';
+import { TWIN_DRAFT } from '../replay/lists/rows.js';
 import { MANIFEST_NAME, readManifest } from '../replay/manifest.js';
 import type { ReplayTrial } from '../replay/records.js';
 import { suggest } from '../suggest.js';
@@ -30,11 +31,12 @@ function stagesOf({ audio_hashes: audio }: StoredTrial): Map<string, string> {
 }
 
 function replayWords(run: StoredRun, trial: ReplayTrial): Words {
-  const { definition, said } = run.evidence(trial);
+  const { definition, clean_heard: guess } = run.evidence(trial);
   const bundled = readManifest(packagePath('audio-fixtures', MANIFEST_NAME));
   const isSynthetic = bundled.some(({ path }) => basename(path, '.wav') === trial.source);
-  if (definition.text !== undefined) return { text: definition.text, keyTerms: definition.key_terms, isSynthetic };
-  return said ? { text: said, textOrigin: 'machine-made draft (the clean twin)', isSynthetic } : { isSynthetic };
+  if (definition.text !== undefined || definition.key_terms)
+    return { text: definition.text, keyTerms: definition.key_terms, isSynthetic };
+  return guess ? { text: guess, textOrigin: TWIN_DRAFT, isSynthetic } : { isSynthetic };
 }
 
 function callWords(run: StoredRun, trial: AgentTrial, stage: string): Words {

@@ -179,7 +179,8 @@ export async function addFixtures(
     takes.flatMap(({ path }) => path ?? []),
     first.filter(({ change }) => change === 'replaced').map(({ file }) => join(dir, file)),
   );
-  const wordless = draft ? clips.filter((_, index) => first[index]!.text === null) : [];
+  // A draft that lacked one of a clip's labels would have it refused.
+  const wordless = draft ? clips.filter((_, index) => first[index]!.text === null && !first[index]!.key_terms) : [];
   if (isLive && wordless.length === 0) return { manifest, clips: first };
   if (isLive) progress.notice(`The recording is saved in ${dir}.`);
   const drafts = wordless.length > 0 ? await drafted(wordless, options) : [];

@@ -26,7 +26,7 @@ export interface ReplayOptions extends RunOptions {
   text?: string;
   /** One side of each stereo recording. The default is a manifest's `side` column, or else their average, unless each holds a talker. */
   side?: Side;
-  /** The key terms. The default is every number, negation and "yes". */
+  /** Key terms, besides every value, negation and "yes" of the text. With no text, they are the only ones. */
   expect?: readonly string[];
   /** `whisper-tiny` (the default), `whisper-base`, `whisper-small`, a ggml file, a URL, a module, `command:...` or your own, which is left open. */
   recogniser?: string | Recogniser;

@@ -1,11 +1,11 @@
-import { languageOf } from '../text/language.js';
+import { type Language, languageOf } from '../text/language.js';
 import { isPartOfValue } from '../text/parts.js';
 import { readSpeech } from '../text/read.js';
 import { findPhrase, type Span } from '../text/same.js';
 import { isNumeric, showTerm, type Term } from '../text/term.js';
 import { countEdits } from './align.js';
 import { type AlignedTexts, alignTexts, termsAt } from './aligned-texts.js';
-import { type Mentions, mentionsIn } from './key-terms.js';
+import { mentionsIn } from './key-terms.js';
 import { type KeyTermOutcome, keyTermOutcomes } from './outcomes.js';
 
 export type { KeyTermOutcome };
@@ -26,6 +26,8 @@ export interface TextComparison {
   errorCount: number;
   words: AlignedWord[];
   keyTerms: KeyTermOutcome[];
+  /** So many of `keyTerms` come first, in the same places whatever was heard. The rest are opposites and additions. */
+  termCount: number;
 }
 
 export interface CompareOptions {
@@ -41,15 +43,21 @@ export interface CompareOptions {
 export function compareTexts(options: CompareOptions): TextComparison {
   const language = languageOf(options.language);
   const [said, heard] = readSpeech([options.said, options.heard], language);
-  const texts = alignTexts(said!, heard!);
   // A part of a value is checked with the whole of it.
   const named = (options.keyTerms ?? []).filter(
     (term) =>
       findPhrase(readSpeech([term], language)[0]!, said!).length > 0 || !isPartOfValue(term, options.said, language),
   );
+  return compareAligned(alignTexts(said!, heard!), named, language);
+}
+
+export function compareAligned(texts: AlignedTexts, named: readonly string[], language: Language): TextComparison {
   const mentions = mentionsIn(texts, named, language);
   const saidWords = texts.said.flatMap(countedWords);
-  const words = alignedWords(texts, mentions);
+  const words = alignedWords(texts, mentions.said, [
+    ...mentions.heard,
+    ...mentions.unsaid.flatMap(({ heard }) => heard ?? []),
+  ]);
   // The same digits can make other numbers, as in March 1, 12 and March 11, 2.
   const leastErrors = words.some(({ kind }) => kind !== 'same') ? 1 : 0;
   const errorCount = Math.max(leastErrors, countEdits(saidWords, texts.heard.flatMap(countedWords)));
@@ -59,6 +67,7 @@ export function compareTexts(options: CompareOptions): TextComparison {
     errorCount,
     words,
     keyTerms: keyTermOutcomes(texts, mentions, language),
+    termCount: mentions.said.length + mentions.unsaid.length,
   };
 }
 
@@ -76,11 +85,11 @@ function countedWords(term: Term): string[] {
   return isNumeric(term) ? term.text.match(/0{3,15}$|[-\d.]/g)! : [term.text];
 }
 
-function alignedWords(texts: AlignedTexts, mentions: Mentions): AlignedWord[] {
+/** The spans are those of the key terms on each side. */
+export function alignedWords(texts: AlignedTexts, inSaid: Span[], inHeard: Span[]): AlignedWord[] {
   const covered = (found: Span[]): Set<number | undefined> =>
     new Set(found.flatMap(({ start, end }) => Array.from({ length: end - start }, (_, i) => start + i)));
-  const saidKeys = covered(mentions.said);
-  const heardKeys = covered([...mentions.heard, ...mentions.unsaid.flatMap(({ heard }) => heard ?? [])]);
+  const [saidKeys, heardKeys] = [covered(inSaid), covered(inHeard)];
   return texts.steps.map((step) => {
     const [said, heard] = termsAt(texts, step);
     return {

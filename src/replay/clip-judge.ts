@@ -1,5 +1,5 @@
-import { compareTexts, type TextComparison } from '../measure/compare.js';
 import { doubtAbout } from '../measure/controls.js';
+import { attributedTerm, attributedWord, compareWith, type Comparison, hasLabels } from '../measure/reference.js';
 import type { SpeechAmount } from '../measure/speech-presence.js';
 import { judgeReplay, type ReplayJudgement } from '../measure/survival.js';
 import { countedAttempt, voidReason } from '../run/attempts.js';
@@ -12,7 +12,7 @@ interface Spoken {
   readonly keyTerms?: readonly string[];
   readonly language: string;
   readonly hasSpeech: boolean;
-  /** Given where a recogniser's words are all that is known of the clip: it has no text, or only a draft. */
+  /** Given where a recogniser's words are all that is known of the clip: it has neither text nor labels, or only a draft. */
   readonly amount?: SpeechAmount;
 }
 
@@ -20,13 +20,16 @@ export interface Conclusion {
   /** The attempts that counted. */
   readonly twin?: Hearing;
   readonly counted?: Hearing;
-  readonly scores: Pick<ReplayTrial, 'verdict' | 'phone_survival' | 'wer' | 'clean_wer' | 'key_terms' | 'text_origin'>;
+  readonly scores: Pick<
+    ReplayTrial,
+    'verdict' | 'phone_survival' | 'wer' | 'clean_wer' | 'key_terms' | 'text_origin' | 'has_labels'
+  >;
   readonly words: Omit<ReplayEvidence, 'label' | 'path'>;
 }
 
 /** Judges what was heard of one clip. It needs no audio, so stored transcripts can be judged again. */
 export class ClipJudge {
-  readonly #comparisons = new Map<string, TextComparison>();
+  readonly #comparisons = new Map<string, Comparison>();
   readonly #doubts = new Map<Hearing, string | undefined>();
 
   constructor(readonly spoken: Spoken) {}
@@ -41,36 +44,49 @@ export class ClipJudge {
   }
 
   conclude(attempts: readonly Hearing[], twinAttempts: readonly Hearing[]): Conclusion {
-    const { text } = this.spoken;
+    const { spoken } = this;
+    const { text } = spoken;
     const twin = this.countedTwin(twinAttempts);
     const counted = this.counted(attempts, twin);
     const comparison = twin && counted && this.#compare(counted, twin);
-    const { status, reason, verdict } =
+    const { status, reason, verdict, setAside } =
       twin && counted
         ? this.#judge(counted, twin)
         : ({
             status: 'untested',
             verdict: 'void',
             reason: counted ? `on the clean twin, ${voidReason(twinAttempts)}` : voidReason(attempts),
+            setAside: [],
           } as const);
+    const isAside = new Set(setAside);
+    const stoodIn = twin && text === undefined && !hasLabels(spoken);
     const scores: Conclusion['scores'] = {
       verdict,
       phone_survival: {
         status,
         tier: 'channel_simulated',
-        reason: text === undefined && twin ? `${reason}; the clean twin's transcript stood in for the text` : reason,
+        reason: stoodIn ? `${reason}; the clean twin's transcript stood in for the text` : reason,
       },
       wer: rounded(comparison?.wer),
       clean_wer: rounded(twin && this.#compare(twin, twin).wer),
-      key_terms: countKeyTerms(comparison?.keyTerms ?? []),
+      key_terms: countKeyTerms(comparison?.keyTerms ?? [], setAside),
       text_origin: text === undefined ? 'clean_twin' : 'given',
+      has_labels: hasLabels(spoken) || undefined,
     };
     const words: Conclusion['words'] = {
-      said: text ?? twin?.heard ?? null,
+      said: text ?? null,
       heard: counted?.heard ?? null,
       clean_heard: twin?.heard ?? null,
-      words: comparison?.words.map(({ isKeyTerm, ...word }) => ({ ...word, is_key_term: isKeyTerm })) ?? [],
-      key_terms: comparison?.keyTerms ?? [],
+      words:
+        comparison?.words.map(({ isKeyTerm, ...word }) => ({
+          ...attributedWord(spoken, word),
+          is_key_term: isKeyTerm,
+        })) ?? [],
+      key_terms:
+        comparison?.keyTerms.map((term) => ({
+          ...attributedTerm(spoken, term),
+          ...(isAside.has(term) && { set_aside: true }),
+        })) ?? [],
       attempts: attempts.map(({ heard, error }) => ({ heard, error })),
       clean_attempts: twinAttempts.map(({ heard, error, controls }) => ({
         heard,
@@ -99,11 +115,10 @@ export class ClipJudge {
     });
   }
 
-  #compare(attempt: Hearing, twin: Hearing): TextComparison {
-    const { text, keyTerms, language } = this.spoken;
-    const texts = { said: text ?? twin.heard!, heard: attempt.heard! };
-    const key = JSON.stringify(texts);
-    if (!this.#comparisons.has(key)) this.#comparisons.set(key, compareTexts({ ...texts, keyTerms, language }));
+  #compare(attempt: Hearing, twin: Hearing): Comparison {
+    const key = JSON.stringify([this.spoken.text ?? twin.heard, attempt.heard]);
+    if (!this.#comparisons.has(key))
+      this.#comparisons.set(key, compareWith({ ...this.spoken, cleanHeard: twin.heard }, attempt.heard!));
     return this.#comparisons.get(key)!;
   }
 }

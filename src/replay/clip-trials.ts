@@ -6,6 +6,7 @@ import { ownSide } from '../audio/sides.js';
 import { applyWithTap } from '../channel/apply.js';
 import type { Channel } from '../channel/channel.js';
 import type { Conditions } from '../channel/conditions.js';
+import { hasLabels } from '../measure/reference.js';
 import { hasSpeech, type SpeechAmount, speechAmount, speechSpans } from '../measure/speech-presence.js';
 import { stoi } from '../measure/stoi.js';
 import { attemptRecords, MOST_ATTEMPTS } from '../run/attempts.js';
@@ -108,7 +109,9 @@ export class ClipTrials {
       const { clip, measured } = await applyWithTap(clean, channel, { seed }, recorder.tap);
       legs.push({ clip, speech, attempts: [], channel, measured, stages: recorder.save(rig.folder, clip) });
     }
-    const needsControls = speechIn(clean).isPresent && (source.text === undefined || source.isDraft);
+    // Labels test the recogniser as a text does: a twin that hears none of them leaves the clip untested.
+    const isUnchecked = source.text === undefined ? !hasLabels(source) : source.isDraft;
+    const needsControls = speechIn(clean).isPresent && isUnchecked;
     const lacksControls = needsControls && !known.twin?.some(({ controls }) => controls);
     return new ClipTrials(
       source,

@@ -96,7 +96,7 @@ function refuseUnusable({ failures, read, rows }: FoundLists, textless: readonly
     if (shouldHaveTexts && isNeeded(path)) throw error;
     lists.notices.add('failed', [error.message]);
   }
-  if (textless.length === 0 || rows.some(({ text }) => text)) return;
+  if (textless.length === 0 || rows.some(({ text, keyTerms }) => text ?? keyTerms)) return;
   if (unfitting[0]) throw noClipIsHere(unfitting[0]);
   lists.notices.add(
     'empty',

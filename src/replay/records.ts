@@ -1,12 +1,15 @@
 import type { AudioWarning } from '../audio/reader.js';
 import type { TextComparison } from '../measure/compare.js';
 import type { Controls } from '../measure/controls.js';
+import type { Attributed } from '../measure/reference.js';
 import type { SurvivalGate } from '../run/gate.js';
 import type { Report, TrialRecord } from '../run/records.js';
 
 export interface ReplayTrial extends TrialRecord {
   /** `clean_twin`: no text was given, so the clean twin's transcript stood in. */
   text_origin: 'given' | 'clean_twin';
+  /** With key terms and no text: they alone are counted in `key_terms`, and only the WER is against the twin. */
+  has_labels?: true;
   language: string;
   /** What was amiss with the recording's file, if anything, such as `cut-short`. */
   source_warnings?: AudioWarning['kind'][];
@@ -28,15 +31,21 @@ export interface ReplayEvidence {
   /** A short name for the clip. */
   label: string;
   path: string;
-  /** The given text, or else the clean twin's transcript. */
+  /** The given text. Null where there is none. */
   said: string | null;
   heard: string | null;
   clean_heard: string | null;
-  /** Said against heard, normalised. */
-  words: { kind: TextComparison['words'][number]['kind']; said?: string; heard?: string; is_key_term: boolean }[];
-  key_terms: TextComparison['keyTerms'];
+  /** The text, or else the clean twin's transcript, against what was heard, normalised. */
+  words: Attributed<{
+    kind: TextComparison['words'][number]['kind'];
+    said?: string;
+    heard?: string;
+    is_key_term: boolean;
+  }>[];
+  /** One that the clean twin loses is `set_aside`. */
+  key_terms: Attributed<TextComparison['keyTerms'][number] & { set_aside?: true }>[];
   /** What each attempt heard, or why the recogniser could not. */
   attempts: { heard?: string; error?: string }[];
-  /** With no text, or only a draft, a twin has `controls`. */
+  /** With neither text nor labels, or only a draft, a twin has `controls`. */
   clean_attempts: { heard?: string; error?: string; controls?: Controls }[];
 }

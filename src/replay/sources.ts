@@ -5,6 +5,7 @@ import type { AudioWarning } from '../audio/reader.js';
 import { ownSide, type Side } from '../audio/sides.js';
 import { InputError } from '../errors.js';
 import { keyTermsMissingFrom } from '../measure/compare.js';
+import { wordlessLabels } from '../measure/labels.js';
 import { packagePath } from '../paths.js';
 import { textExcess } from '../text-limit.js';
 import { hashUserFile, unreadable } from '../user-files.js';
@@ -137,12 +138,13 @@ function entriesAt(path: string, rowsIn: RowsIn, lists: Lists, { side, except, t
   throw new InputError(`${list} has no row for the ${side} side. Leave the side out.`);
 }
 
-/** Of two that name one clip, the later stands, unless it would lose the text. */
+/** Of two that name one clip, the later stands, unless it would lose the text or the labels. */
 function eachOnce(entries: readonly Entry[]): Entry[] {
   const byPlace = new Map<string, Entry>();
+  const known = (entry?: Entry): number => (entry?.text !== undefined ? 2 : entry?.keyTerms ? 1 : 0);
   for (const entry of entries) {
     const place = clipKey({ path: placeOf(entry.path), side: ownSide(entry.side), part: entry.part });
-    if (entry.text !== undefined || byPlace.get(place)?.text === undefined) byPlace.set(place, entry);
+    if (known(entry) >= known(byPlace.get(place))) byPlace.set(place, entry);
   }
   return [...byPlace.values()];
 }
@@ -175,14 +177,24 @@ function wordsOf(entry: Entry, options: SourceOptions, companions: Companions): 
   const named = options.keyTerms?.length ? [...options.keyTerms] : undefined;
   // A row's key terms belong to the row's text.
   const keyTerms = named ?? (options.text === undefined ? entry.keyTerms : undefined);
+  const place = named ? entry.path : entry.place;
+  if (text === undefined && keyTerms) checkLabels(place!, keyTerms, options.language);
   const [missing] = text && keyTerms ? keyTermsMissingFrom(text, keyTerms, options.language) : [];
   if (missing !== undefined) {
     throw new InputError(
-      `${named ? entry.path : entry.place}: the key term ${JSON.stringify(missing)} is not in the text. ` +
+      `${place}: the key term ${JSON.stringify(missing)} is not in the text. ` +
         'Name whole words and whole numbers of it.',
     );
   }
   return { text, keyTerms };
+}
+
+function checkLabels(place: string, labels: readonly string[], language?: string): void {
+  const excess = textExcess(labels.join(' '));
+  if (excess) throw new InputError(`${place}: the key terms have ${excess}. Split the recording.`);
+  const [wordless] = wordlessLabels(labels, language);
+  if (wordless === undefined) return;
+  throw new InputError(`${place}: the key term ${JSON.stringify(wordless)} holds no word to listen for. Remove it.`);
 }
 
 /** Each clip's bare name, lengthened by its extension and then its folders until no other clip shares it. */

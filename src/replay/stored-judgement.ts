@@ -1,4 +1,5 @@
 import type { Clip } from '../audio/clip.js';
+import { hasLabels } from '../measure/reference.js';
 import { hasSpeech, speechAmount } from '../measure/speech-presence.js';
 import { attemptRecords } from '../run/attempts.js';
 import type { AttemptRecord } from '../run/records.js';
@@ -21,7 +22,7 @@ export function judgeStored(
   const twinAttempts = hearings(trial.clean_attempts, evidence.clean_attempts);
   const { text, key_terms: keyTerms } = evidence.definition;
   // A draft is known by the controls that were heard for it.
-  const isUnchecked = text === undefined || twinAttempts.some(({ controls }) => controls);
+  const isUnchecked = text === undefined ? !hasLabels({ keyTerms }) : twinAttempts.some(({ controls }) => controls);
   const amount = isUnchecked ? speechAmount(source) : undefined;
   const judge = new ClipJudge({ text, keyTerms, language: trial.language, hasSpeech: hasSpeech(source), amount });
   const conclusion = judge.conclude(attempts, twinAttempts);

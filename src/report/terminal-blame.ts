@@ -21,7 +21,8 @@ function nameOf({ kind, stage }: StageName): string {
   return kind === 'room' || kind === 'codec' || kind === 'loss' ? `${kind} (${stage})` : kind;
 }
 
-function change(fault: Finding['fault'], { said, heard }: { said?: string; heard?: string }): string {
+function change(fault: Finding['fault'], words: BlameEvidence['utterances'][number]['findings'][number]): string {
+  const { clean, said = clean, heard } = words;
   return {
     lost: `"${said}" was lost`,
     added: `"${heard}" was added`,
@@ -42,9 +43,10 @@ function utteranceLines(
     formatScore(wer),
     shortened(printable(words.heard[index]!), LONGEST_TRANSCRIPT),
   ]);
-  const said = `${at_ms === undefined ? 'Said' : `At ${seconds(at_ms)} s`}: ${shortened(words.said, LONGEST_TRANSCRIPT)}`;
+  const heading =
+    words.said === null ? 'The clean twin heard' : at_ms === undefined ? 'Said' : `At ${seconds(at_ms)} s`;
   return [
-    sentence(said),
+    sentence(`${heading}: ${shortened(words.said ?? words.clean_heard ?? '', LONGEST_TRANSCRIPT)}`),
     ...columns([['after', 'kept', 'WER', 'heard'].map((heading) => paint('dim', heading)), ...rows], '    '),
     ...findings.map(({ fault, first_lost_at, lost_for_good_at }, index) =>
       sentence(

@@ -19,6 +19,7 @@ const STATES: Record<Measure, [name: string, value?: (state: TrialState) => unkn
   wer: ['WER', ({ wer }) => formatScore(wer)],
   key_terms: ['key terms', ({ key_terms: { kept, total, added } }) => `${kept}/${total}${added ? ` +${added}` : ''}`],
   wrong_values: ['wrong values', ({ key_terms }) => key_terms.wrong_value],
+  set_aside: ['set aside', ({ key_terms }) => key_terms.set_aside?.total ?? 0],
   clean_verdict: ['twin', ({ clean_verdict }) => clean_verdict],
   clean_wer: ["twin's WER", ({ clean_wer }) => formatScore(clean_wer)],
   twin_key_terms: ["twin's key terms", ({ key_terms }) => key_terms.total],
@@ -94,7 +95,7 @@ export function notesOf(comparison: Comparison): string[] {
     voids.old + voids.new + voids.both > 0 &&
       `Left out as void: ${voids.old} in old, ${voids.new} in new, ${voids.both} in both.`,
     pairs_without_text > 0 &&
-      `In ${counted(pairs_without_text, 'pair')}, a clean twin's transcript stood in for the text and may have changed, so verdicts and WER were not compared. Give the clips their text.`,
+      `In ${counted(pairs_without_text, 'pair')}, a clean twin's transcript stood in for the text and may have changed, so verdicts and WER were not compared. Give the clips their text or key terms.`,
     differences.some(({ what }) => what === 'rules') &&
       'The judging rules differ, so a pair may have changed with them alone. Make the baseline again with this release.',
   ].filter((note) => note !== false);

@@ -1,4 +1,6 @@
 import type { ReplayEvidence, ReplayReport, ReplayTrial } from '../replay/records.js';
+import { referenceName } from '../replay/reference-name.js';
+import { judgedTerms } from '../run/set-aside.js';
 import {
   channelHeading,
   closingLines,
@@ -14,7 +16,7 @@ const LONGEST_LABEL = 32;
 const CONTEXT_WORDS = 8;
 
 /** One side of the comparison, with [brackets] around each run of words that the other side lacks. */
-function markedWords(words: ReplayEvidence['words'], side: 'said' | 'heard', paint: Paint): string {
+function markedWords(words: ReplayEvidence['words'], side: 'said' | 'clean' | 'heard', paint: Paint): string {
   const differs = (index: number): boolean => (words[index]?.kind ?? 'same') !== 'same';
   const isShown = (index: number): boolean =>
     words.slice(Math.max(0, index - CONTEXT_WORDS), index + CONTEXT_WORDS + 1).some(({ kind }) => kind !== 'same');
@@ -35,7 +37,8 @@ function markedWords(words: ReplayEvidence['words'], side: 'said' | 'heard', pai
   return parts.join(' ');
 }
 
-function keyTermFault({ outcome, said, heard }: ReplayEvidence['key_terms'][number]): string[] {
+function keyTermFault(term: ReplayEvidence['key_terms'][number]): string[] {
+  const { outcome, clean, said = clean, heard } = term;
   const faults = {
     kept: [],
     lost: [`"${said}" was lost`],
@@ -50,18 +53,34 @@ function details(trial: ReplayTrial, evidence: ReplayEvidence, paint: Paint): st
   const line = (name: string, text: string): string => hanging(`      ${paint('dim', name.padEnd(7))}`, text);
   const { status, reason } = trial.phone_survival;
   const error = evidence.attempts.at(-1)?.error;
-  const faults = evidence.key_terms.flatMap(keyTermFault);
+  const faults = evidence.key_terms.filter((term) => !term.set_aside).flatMap(keyTermFault);
+  const aside = evidence.key_terms
+    .filter((term) => term.set_aside)
+    .map(
+      ({ said, outcome }) =>
+        `"${said}" is lost on the clean twin, ${outcome === 'kept' ? 'but heard here' : 'and here too'}`,
+    );
+  const name = referenceName(trial, evidence);
   const differs = evidence.words.some(({ kind }) => kind !== 'same');
+  const showsTwin = (status === 'untested' || aside.length > 0) && !(differs && name === 'clean');
   return [
     ...(differs
-      ? (['said', 'heard'] as const).map((side) => line(side, markedWords(evidence.words, side, paint)))
+      ? [
+          line(name, markedWords(evidence.words, name === 'clean' ? 'clean' : 'said', paint)),
+          line('heard', markedWords(evidence.words, 'heard', paint)),
+        ]
       : []),
     ...(faults.length > 0 ? [line('key', faults.join('; '))] : []),
+    ...(aside.length > 0 ? [line('aside', printable(aside.join('; ')))] : []),
     ...(status === 'untested' ? [line('why', error ? printable(error) : reason)] : []),
-    ...(status === 'untested' && evidence.clean_heard
-      ? [line('clean', shortened(printable(evidence.clean_heard), 200))]
-      : []),
+    ...(showsTwin && evidence.clean_heard ? [line('clean', shortened(printable(evidence.clean_heard), 200))] : []),
   ];
+}
+
+function keyTermCell(trial: ReplayTrial): string {
+  const { kept, total } = judgedTerms(trial);
+  const aside = trial.key_terms.set_aside;
+  return total > 0 ? `${kept} of ${total}${aside ? `, ${aside.total} aside` : ''}` : '-';
 }
 
 export function formatReplay(
@@ -75,7 +94,12 @@ export function formatReplay(
       `Simulated channels, sent through ${transportName(first)} and heard by ${printable(first.versions.recogniser!)}.`,
     ),
   ];
-  if (report.trials.some((trial) => trial.text_origin === 'clean_twin')) {
+  if (report.trials.some((trial) => trial.has_labels)) {
+    lines.push(
+      hanging('', "Clips with no text are judged on their key terms. WER is against the clean twin's transcript."),
+    );
+  }
+  if (report.trials.some((trial) => trial.text_origin === 'clean_twin' && !trial.has_labels)) {
     lines.push("Where no text was given, the clean twin's transcript stands in for it.");
   }
   for (const tally of report.summary.channels) {
@@ -83,7 +107,7 @@ export function formatReplay(
     const cells = trials.map((trial) => [
       shortened(printable(evidence[trial.id]!.label), LONGEST_LABEL),
       paintResult(survivalResult(trial), paint),
-      trial.key_terms.total > 0 ? `${trial.key_terms.kept} of ${trial.key_terms.total}` : '-',
+      keyTermCell(trial),
       ...[trial.wer, trial.clean_wer, trial.stoi].map(formatScore),
     ]);
     const headings = ['clip', 'result', 'key terms', 'WER', 'clean', 'STOI'].map((heading) => paint('dim', heading));

@@ -1,4 +1,5 @@
 import type { Report, Tally, TrialRecord } from '../run/records.js';
+import { describeSetAside } from '../run/set-aside.js';
 import { formatConditions, formatRate, hanging, type Paint, printable } from './text.js';
 
 const STYLES = {
@@ -46,7 +47,9 @@ export function survivalLine({ survival, statuses, verdicts }: Tally): string {
   return [`Survived: ${formatRate(survival)}`, ...counts].join(', ');
 }
 
-export function closingLines({ outcome, gate }: Report, paint: Paint): string[] {
+export function closingLines({ outcome, gate, summary }: Report, paint: Paint): string[] {
+  const aside =
+    summary.set_aside && `Set aside: ${describeSetAside(summary.set_aside)}. Survival is judged on the rest.`;
   const reasons = outcome.reasons.join('; ');
   const lines = {
     passed: [paint('green', 'The gate passed.')],
@@ -54,5 +57,5 @@ export function closingLines({ outcome, gate }: Report, paint: Paint): string[] 
     failed: [hanging('', paint('red', `The gate failed: ${reasons}.`))],
     inconclusive: [hanging('', paint('yellow', `The rig could not tell: ${reasons}.`))],
   };
-  return lines[outcome.result];
+  return [...(aside ? [hanging('', paint('yellow', aside))] : []), ...lines[outcome.result]];
 }

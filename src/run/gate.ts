@@ -1,5 +1,6 @@
 // A pass means that everything asked for was tested, and held. Every run's outcome is decided here.
 import type { Outcome, TrialRecord, Verdict } from './records.js';
+import { describeSetAside, hasWrongValue, tallySetAside } from './set-aside.js';
 
 export const FAIL_ON_CHOICES = ['partial', 'dies', 'never'] as const;
 export type FailOn = (typeof FAIL_ON_CHOICES)[number];
@@ -42,10 +43,11 @@ interface Breach<Trial> {
 
 /** Beyond this, a rate over the rest does not speak for the run, whatever its limit. */
 const MOST_UNTESTED_SHARE = 1 / 5;
+/** Beyond this, the statuses rest on too few of the key terms. */
+const MOST_SET_ASIDE_SHARE = 1 / 2;
 
 const percent = (share: number): string => `${Number((100 * share).toFixed(2))}%`;
 const hasStatus = ({ phone_survival }: GatedTrial): boolean => phone_survival.status !== 'untested';
-const hasWrongValue = ({ key_terms }: GatedTrial): boolean => key_terms.wrong_value > 0;
 
 /** A failure outranks not knowing. */
 export function outcomeOf(failures: readonly (string | false)[], doubts: readonly (string | false)[]): Outcome {
@@ -153,12 +155,22 @@ function untestedDoubts(trials: readonly GatedTrial[], gate: Gate): string[] {
   ].map(({ reason }) => reason);
 }
 
+/** A gate on verdicts asks about every key term. One on statuses asks what the channel did, which the rest can show. */
+export const asksForEveryTerm = (gate: Gate | null): boolean => gate?.fail_on === 'verdict';
+
+function setAsideDoubt(trials: readonly GatedTrial[], gate: Gate): string | false {
+  const tally = tallySetAside(trials.filter(hasStatus));
+  if (!tally) return false;
+  if (asksForEveryTerm(gate)) return `set aside ${describeSetAside(tally)}`;
+  return tally.count / tally.total > MOST_SET_ASIDE_SHARE && `set aside over half: ${describeSetAside(tally)}`;
+}
+
 /** The outcome before hygiene. `own` is what only one kind of run can find. */
 export function judgeRun(trials: readonly GatedTrial[], gate: Gate | null, own: Reasons = {}): Outcome {
   const voids = counting(trials, 'void', ({ verdict }) => verdict === 'void').map(({ reason }) => reason);
   if (!demands(gate)) return { result: voids.length > 0 ? 'inconclusive' : 'unjudged', reasons: voids };
   return outcomeOf(
     [...breaches(trials, gate).map(({ reason }) => reason), ...(own.failures ?? [])],
-    [...voids, ...untestedDoubts(trials, gate), ...(own.doubts ?? [])],
+    [...voids, ...untestedDoubts(trials, gate), setAsideDoubt(trials, gate), ...(own.doubts ?? [])],
   );
 }

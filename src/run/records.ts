@@ -45,6 +45,22 @@ export interface TrialIdentity {
   seed: number;
 }
 
+export interface KeyTermCounts {
+  total: number;
+  kept: number;
+  wrong_value: number;
+  added: number;
+  /** How many of these the clean twin loses, and what became of them here. They bear on the verdict, and not the status. */
+  set_aside?: { total: number; kept: number; wrong_value: number };
+}
+
+/** `count` of the `total` key terms of the tested trials, in so many `trials`. */
+export interface SetAsideTally {
+  count: number;
+  total: number;
+  trials: number;
+}
+
 /** What trials of every kind record. */
 export interface TrialRecord extends TrialIdentity {
   id: string;
@@ -54,7 +70,7 @@ export interface TrialRecord extends TrialIdentity {
   wer: number | null;
   clean_wer: number | null;
   stoi: number | null;
-  key_terms: { total: number; kept: number; wrong_value: number; added: number };
+  key_terms: KeyTermCounts;
   /** The channel's operators, with presets and defaults spelled out. */
   chain: string;
   asked: Conditions;
@@ -105,6 +121,8 @@ export interface Tally {
   survival: Rate;
   /** Tested trials in which a key term became another plausible value. */
   wrong_value: Rate;
+  /** Only where clean twins lost some of their key terms. Both rates leave those out. */
+  set_aside?: SetAsideTally;
 }
 
 export interface Summary extends Tally {
@@ -146,13 +164,19 @@ export function rounded(value: number | null | undefined): number | null {
   return typeof value === 'number' ? Math.round(value * 10_000) / 10_000 : null;
 }
 
-export function countKeyTerms(outcomes: readonly KeyTermOutcome[]): TrialRecord['key_terms'] {
+export function countKeyTerms(
+  outcomes: readonly KeyTermOutcome[],
+  setAside: readonly KeyTermOutcome[] = [],
+): KeyTermCounts {
   const count = (wanted: KeyTermOutcome['outcome']): number =>
     outcomes.filter(({ outcome }) => outcome === wanted).length;
-  return {
+  const counts = {
     total: outcomes.length - count('added'),
     kept: count('kept'),
     wrong_value: count('wrong_value'),
     added: count('added'),
   };
+  if (setAside.length === 0) return counts;
+  const { total, kept, wrong_value } = countKeyTerms(setAside);
+  return { ...counts, set_aside: { total, kept, wrong_value } };
 }

@@ -1,5 +1,6 @@
 import { clusteredRate, type Rate } from '../measure/statistics.js';
 import type { Summary, Tally, TrialRecord } from './records.js';
+import { hasWrongValue, tallySetAside } from './set-aside.js';
 
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
@@ -26,6 +27,7 @@ export function countEach<const K extends string>(keys: readonly K[], values: re
 
 function tally(trials: readonly TrialRecord[]): Tally {
   const tested = trials.filter((trial) => trial.phone_survival.status !== 'untested');
+  const setAside = tallySetAside(tested);
   return {
     trials: trials.length,
     verdicts: countEach(
@@ -37,7 +39,8 @@ function tally(trials: readonly TrialRecord[]): Tally {
       trials.map((trial) => trial.phone_survival.status),
     ),
     survival: rateBySource(tested, (trial) => trial.phone_survival.status === 'survives'),
-    wrong_value: rateBySource(tested, (trial) => trial.key_terms.wrong_value > 0),
+    wrong_value: rateBySource(tested, hasWrongValue),
+    ...(setAside && { set_aside: setAside }),
   };
 }
 

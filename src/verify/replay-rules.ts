@@ -1,11 +1,13 @@
 import type { Clip } from '../audio/clip.js';
 import type { FieldPath } from '../field-path.js';
-import type { KeyTermOutcome, TextComparison } from '../measure/compare.js';
+import type { KeyTermOutcome } from '../measure/compare.js';
+import type { Comparison } from '../measure/reference.js';
 import { stoi } from '../measure/stoi.js';
 import { judgeReplay } from '../measure/survival.js';
 import type { ReplayDefinition, ReplayEvidence, ReplayTrial } from '../replay/records.js';
 import { judgeStored } from '../replay/stored-judgement.js';
 import { type AttemptRecord, countKeyTerms } from '../run/records.js';
+import { judgedTerms } from '../run/set-aside.js';
 import { channelSeed } from '../run/stages.js';
 import { broken, differences, fieldDifferences } from './differences.js';
 import { hasCounted, stageHash } from './trial-rules.js';
@@ -15,31 +17,45 @@ const LAST_DIGIT = 1e-4;
 /** STOI is native arithmetic, which differs a little from one processor to another. */
 const STOI_TOLERANCE = 1e-3;
 
-function comparison(wer: number, outcomes: KeyTermOutcome['outcome'][]): TextComparison {
+type Outcomes = KeyTermOutcome['outcome'][];
+
+function comparison(wer: number, terms: Outcomes, added: Outcomes, differingValueCount?: number): Comparison {
   return {
     wer,
     wordCount: 1,
     errorCount: 0,
     words: [],
-    keyTerms: outcomes.map((outcome) => ({ outcome })),
+    keyTerms: [...terms, ...added].map((outcome) => ({ outcome })),
+    termCount: terms.length,
+    differingValueCount,
   };
 }
 
-/** Whether some transcripts with these figures would be judged so. The record does not say what the twin added. */
-function fitsFigures({ wer, clean_wer, key_terms, verdict, phone_survival }: ReplayTrial): boolean {
-  const lost = key_terms.kept < key_terms.total ? (['lost'] as const) : [];
-  const added = key_terms.added > 0 ? (['added'] as const) : [];
+/** One key term that stands for them all, as one loss weighs as much as many. */
+const worstOf = ({ total = 0, kept = 0 }): Outcomes => (total === 0 ? [] : kept < total ? ['lost'] : ['kept']);
+
+/**
+ * Whether some transcripts with these figures would be judged so. The record does not say what the twin added, nor
+ * whether a value beside the labels differed.
+ */
+function fitsFigures(trial: ReplayTrial): boolean {
+  const { wer, clean_wer, key_terms, has_labels, verdict, phone_survival } = trial;
+  const [judged, aside] = [worstOf(judgedTerms(trial)), worstOf(key_terms.set_aside ?? {})];
+  const added: Outcomes = key_terms.added > 0 ? ['added'] : [];
   if (wer === null || clean_wer === null) return false;
-  if (phone_survival.status === 'untested') return verdict === 'fail' || lost.length + added.length === 0;
+  if (phone_survival.status === 'untested') return verdict === 'fail' || (judged[0] !== 'lost' && added.length === 0);
+  const onTwin: Outcomes = [...judged.map(() => 'kept' as const), ...aside.map(() => 'lost' as const)];
   return [[], added].some((addedByTwin) =>
-    [-LAST_DIGIT, 0, LAST_DIGIT].some((rounding) => {
-      const judged = judgeReplay({
-        hasSpeech: true,
-        twin: comparison(clean_wer, [...addedByTwin]),
-        trial: comparison(wer + rounding, [...lost, ...added]),
-      });
-      return judged.status === phone_survival.status && judged.verdict === verdict;
-    }),
+    (has_labels ? [0, 1] : [undefined]).some((differing) =>
+      [-LAST_DIGIT, 0, LAST_DIGIT].some((rounding) => {
+        const { status, verdict: given } = judgeReplay({
+          hasSpeech: true,
+          twin: comparison(clean_wer, onTwin, addedByTwin, has_labels && 0),
+          trial: comparison(wer + rounding, [...judged, ...aside], added, differing),
+        });
+        return status === phone_survival.status && given === verdict;
+      }),
+    ),
   );
 }
 
@@ -56,6 +72,7 @@ export function replayProblems(path: FieldPath, trial: ReplayTrial, rejudges: bo
       (verdict === 'void') === (hasCounted(attempts) && hasCounted(clean_attempts)) &&
         'must be void if, and only if, it or its twin has no attempt that counted',
       trial.phone_survival.status === 'dies' && verdict === 'pass' && 'died, and passed',
+      trial.has_labels && trial.text_origin === 'given' && 'has labels in place of a text, and a text',
       rejudges &&
         verdict !== 'void' &&
         !fitsFigures(trial) &&

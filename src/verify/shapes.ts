@@ -69,7 +69,13 @@ const trial = z.strictObject({
   wer: figure.min(0).nullable(),
   clean_wer: figure.min(0).nullable(),
   stoi: figure.min(-1).max(1).nullable(),
-  key_terms: z.strictObject({ total: count, kept: count, wrong_value: count, added: count }),
+  key_terms: z.strictObject({
+    total: count,
+    kept: count,
+    wrong_value: count,
+    added: count,
+    set_aside: z.strictObject({ total: count.min(1), kept: count, wrong_value: count }).optional(),
+  }),
   chain: text,
   asked: conditions,
   measured: conditions,
@@ -121,6 +127,7 @@ const agentTrial = trial.extend({
 
 const replayTrial = trial.extend({
   text_origin: z.enum(['given', 'clean_twin']),
+  has_labels: z.literal(true).optional(),
   language: text,
   source_warnings: z.array(z.enum(WARNING_KINDS)).min(1).optional(),
   channel_seed: count,

@@ -3,6 +3,7 @@ import { parseChain } from '../channel/chain-syntax.js';
 import type { FieldPath } from '../field-path.js';
 import { MOST_ATTEMPTS, wasDisturbed } from '../run/attempts.js';
 import type { AttemptRecord, Configuration, TrialRecord } from '../run/records.js';
+import { judgedTerms } from '../run/set-aside.js';
 import { withholding } from '../run/shareable.js';
 import { broken, differences } from './differences.js';
 
@@ -85,8 +86,21 @@ function rungRules(trial: AnyTrial): Rules {
   ];
 }
 
+function keyTermRules(trial: AnyTrial): Rules {
+  const { set_aside: aside } = trial.key_terms;
+  const judged = judgedTerms(trial);
+  const parts = aside ? [judged, aside] : [judged];
+  return [
+    parts.some(({ total, kept, wrong_value }) => Math.min(kept, wrong_value, total - kept - wrong_value) < 0) &&
+      'counts more key terms than it has',
+    aside &&
+      (trial.agent !== undefined || trial.phone_survival.status === 'untested' || judged.total === 0) &&
+      'sets key terms aside, and is no replay that was tested on the rest',
+  ];
+}
+
 export function trialProblems(path: FieldPath, trial: AnyTrial, { has_twins }: Configuration): string[] {
-  const { verdict, attempts, clean_attempts, key_terms } = trial;
+  const { verdict, attempts, clean_attempts } = trial;
   const isTested = trial.phone_survival.status !== 'untested';
   return [
     ...broken([...path, 'attempts'], attemptRules(attempts)),
@@ -96,7 +110,7 @@ export function trialProblems(path: FieldPath, trial: AnyTrial, { has_twins }: C
       verdict !== 'void' && !hasCounted(attempts) && 'has a verdict, and no attempt that counted',
       verdict === 'pass' && has_twins && !hasCounted(clean_attempts) && 'passes, and no clean twin counted',
       isTested && (verdict === 'void' || !hasCounted(clean_attempts)) && 'has a status, though it or its twin is void',
-      key_terms.kept + key_terms.wrong_value > key_terms.total && 'counts more key terms than it has',
+      ...keyTermRules(trial),
       ...transportRules(trial),
       ...rungRules(trial),
     ]),

@@ -34,7 +34,7 @@ export function toSurvive(
     throw new InputError(`toSurvive needs a path, a file URL or a Clip. ${mend}`);
   }
   if (!channel) throw new InputError("toSurvive needs a channel, as in toSurvive('mobile-nb').");
-  checkOptionNames('toSurvive', options, ['text', 'keyTerms', 'side', 'seed', 'transport']);
+  checkOptionNames('toSurvive', options, ['text', 'keyTerms', 'allowSetAside', 'side', 'seed', 'transport']);
   if (options.keyTerms !== undefined && !Array.isArray(options.keyTerms)) {
     throw new InputError("keyTerms must be a list, as in ['fifteen'].");
   }
@@ -43,7 +43,7 @@ export function toSurvive(
   const judge = async (): Promise<MatcherResult> => {
     const result = await rig.replay(clip as string | URL | Clip, channel, options);
     const claim = `survive ${result.report.trials[0]!.channel}`;
-    return conclude(claim, showSurvival(result, rig.options), Boolean(this.isNot));
+    return conclude(claim, showSurvival(result, rig.options, options.allowSetAside), Boolean(this.isNot));
   };
   // vitest calls `then` at once and hands its result to the test, so that result is what must be awaited.
   const then: Promise<MatcherResult>['then'] = (assert) => mustBeAwaited('toSurvive', test, () => judge().then(assert));

@@ -34,6 +34,8 @@ export interface SurviveOptions extends Pick<ReplayOptions, 'seed' | 'transport'
   text?: string;
   /** The default is the manifest's, or else every number, negation and "yes". */
   keyTerms?: readonly string[];
+  /** Lets a clip survive on its other key terms, where the clean twin loses some. The default is that this cannot tell. */
+  allowSetAside?: boolean;
 }
 
 export interface RigCallOptions extends Pick<RunOptions, 'seed' | 'transport'> {

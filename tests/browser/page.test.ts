@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { concatSamples } from '../../src/audio/clip.js';
@@ -27,6 +27,21 @@ function correlation(a, b) {
 }
 
 describe('a replay', () => {
+  it("with labels alone shows the twin's words as the twin's, and the term that is set aside", async () => {
+    const clip = await shortClip();
+    rmSync(clip.replace(/wav$/, 'txt'));
+    const options = { transport: 'offline', channels: ['gain:db=-10'], recogniser, out: scratchDir() };
+    const { dir } = await replay(clip, { ...options, expect: ['savings', 'fifteen', '4155'] });
+    const page = await open(await writePage(dir));
+    expect(await page.innerText('.tiles')).toMatch(/Key terms set aside\s+1\s+of 3/i);
+    await page.click('.cell');
+    await page.waitForSelector('.words');
+    expect(await textsOf(page, '.heading .term')).toEqual(['15 → 50 wrong value', 'savings set aside']);
+    expect(await page.innerText('.words .legend')).toMatch(/^Clean twin/i);
+    expect(await page.textContent('main')).not.toMatch(/said/i);
+    await expectAccessible(page);
+  });
+
   it('opens on the gate, and leads by keyboard to the wrong value and its sound', async () => {
     const { dir, report } = await replayRun(scratchDir(), { channels: ['gain:db=0', 'gain:db=-10'], blame: true });
     const page = await open(await writePage(dir));

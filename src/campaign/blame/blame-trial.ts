@@ -47,9 +47,9 @@ export async function blameTrial(
     return result;
   }
 
-  const { said, definition } = run.evidence(trial);
+  const { clean_heard, definition } = run.evidence(trial);
   const { language } = trial;
-  const spoken = { said: said ?? '', keyTerms: definition.key_terms, language };
+  const spoken = { text: definition.text, keyTerms: definition.key_terms, cleanHeard: clean_heard ?? '', language };
   record(await blameReplay(run, trial, spoken, listener));
   if (!plan.shrink && !plan.slide) return result;
   const line = { clip: await run.audio(trial.audio_hashes[0]!.sha256), steps: run.steps(trial) };

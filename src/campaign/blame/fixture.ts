@@ -4,11 +4,12 @@ import { stringify as toYaml } from 'yaml';
 import { type Clip, sha256Hex } from '../../audio/clip.js';
 import { encodeWav } from '../../audio/files.js';
 import type { TypedStep } from '../../channel/chain-syntax.js';
+import { type Reference } from '../../measure/reference.js';
 import { ManifestSheet } from '../../replay/fixtures/sheet.js';
+import { TWIN_DRAFT } from '../../replay/lists/rows.js';
 import { MANIFEST_NAME } from '../../replay/manifest.js';
 import { writeWhole, writing } from '../../run/layout.js';
 import { refuseLink } from '../../run/plain-files.js';
-import type { Spoken } from './faults.js';
 import { channelOf, isFileName, stepsOf } from './stored-run.js';
 
 const CLIP_FILE = 'clip.wav';
@@ -20,7 +21,7 @@ export { commandLine } from '../../audio/refusals.js';
 export async function saveFixture(
   dir: string,
   { name, clip, steps }: { name: string; clip: Clip; steps: readonly TypedStep[] },
-  { said, keyTerms = [] }: Spoken,
+  { text, keyTerms = [], cleanHeard }: Reference,
 ): Promise<void> {
   const channel = await channelOf(steps);
   const files = Object.fromEntries(channel.steps.flatMap((step) => Object.entries(step.files)));
@@ -40,7 +41,9 @@ export async function saveFixture(
     ),
   }));
   const wav = encodeWav(clip);
-  const row = { file: CLIP_FILE, text: said, key_terms: keyTerms.join('|'), levelled: 'yes', sha256: sha256Hex(wav) };
+  const isDraft = text === undefined && keyTerms.length === 0;
+  const words = isDraft ? { text: cleanHeard, text_origin: TWIN_DRAFT } : { text };
+  const row = { file: CLIP_FILE, ...words, key_terms: keyTerms.join('|'), levelled: 'yes', sha256: sha256Hex(wav) };
   writeWhole(join(dir, CLIP_FILE), wav);
   writeWhole(join(dir, MANIFEST_NAME), ManifestSheet.of([row]).toString());
   writeWhole(join(dir, CHANNEL_FILE), toYaml({ name, steps: written }, { lineWidth: 0 }));

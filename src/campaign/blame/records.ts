@@ -1,4 +1,5 @@
 import type { KeyTermOutcome } from '../../measure/compare.js';
+import type { Attributed } from '../../measure/reference.js';
 
 // The report never quotes speech: a key term is known by its place in the text. The words are in the evidence.
 
@@ -98,10 +99,13 @@ export interface BlameReport {
   trials: (TrialBlame & { recogniser: string | null })[];
 }
 
+type TermWords = Attributed<{ said?: string; heard?: string }>;
+
 /** The private side of a trial's blame. Its lists run beside those of the report. */
 export interface BlameEvidence {
   label: string;
-  utterances: { said: string; heard: string[]; findings: { said?: string; heard?: string }[] }[];
+  /** With no text, `said` is null, and `clean_heard` is the clean twin's transcript. */
+  utterances: { said: string | null; clean_heard?: string; heard: string[]; findings: TermWords[] }[];
   fixture?: { dir: string; command: string; heard: string };
-  slide?: { said: string; heard?: string }[];
+  slide?: TermWords[];
 }

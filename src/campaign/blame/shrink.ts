@@ -3,8 +3,9 @@ import { applyChannel } from '../../channel/apply.js';
 import { OPERATORS } from '../../channel/catalogue.js';
 import type { TypedStep } from '../../channel/chain-syntax.js';
 import type { Options } from '../../channel/options.js';
+import { compareWith, type Reference } from '../../measure/reference.js';
 import { judgeReplay } from '../../measure/survival.js';
-import { compare, faultsOf, mainFaults, type Spoken } from './faults.js';
+import { faultsOf, mainFaults } from './faults.js';
 import { hashOf, type Listener } from './listener.js';
 import { canLosePackets, type Packets, packetsOf, withoutLoss, withTrace } from './packets.js';
 import type { Shrunk } from './records.js';
@@ -132,7 +133,7 @@ const countMissing = (packets: readonly Packets[]): number => packets.flatMap(({
 /** The least channel that still kills the same word offline, or why there is none. */
 export async function shrink(
   { clip, steps, seed }: { clip: Clip; steps: readonly TypedStep[]; seed: number },
-  spoken: Spoken,
+  spoken: Reference,
   listener: Listener,
   maxHearings: number,
   onHearing: () => void,
@@ -140,9 +141,9 @@ export async function shrink(
   const through = async (chain: readonly TypedStep[]): Promise<Clip> =>
     (await applyChannel(clip, await channelOf(chain))).clip;
   const seeded = steps.map((step) => withSeed(step, seed));
-  const twin = compare(spoken, await listener.hear(clip));
+  const twin = compareWith(spoken, await listener.hear(clip));
   const fatalFaults = async (audio: Clip): Promise<ReturnType<typeof faultsOf>> => {
-    const trial = compare(spoken, await listener.hear(audio));
+    const trial = compareWith(spoken, await listener.hear(audio));
     if (judgeReplay({ hasSpeech: true, twin, trial }).status !== 'dies') return [];
     return faultsOf(trial, twin).filter(({ key }) => !faultsOf(twin, twin).some((clean) => clean.key === key));
   };

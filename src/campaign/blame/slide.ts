@@ -3,9 +3,9 @@ import type { Clip } from '../../audio/clip.js';
 import { applyChannel } from '../../channel/apply.js';
 import type { TypedStep } from '../../channel/chain-syntax.js';
 import { align } from '../../measure/align.js';
+import { attributedTerm, compareWith, type Comparison, type Reference } from '../../measure/reference.js';
 import { speechSpans } from '../../measure/speech-presence.js';
 import type { Progress } from '../../progress.js';
-import { compare, type Spoken } from './faults.js';
 import type { Listener } from './listener.js';
 import { canLosePackets, isCodec, packetsOf, withoutLoss, withTrace } from './packets.js';
 import type { BlameEvidence, Slide, SlideHit } from './records.js';
@@ -28,7 +28,7 @@ export function wrongDigits(said: string, heard = ''): number[] | undefined {
 /** Loses one burst of packets at a time, on the chain's codec alone, wherever the burst would touch speech. */
 export async function slide(
   { clip, steps }: { clip: Clip; steps: readonly TypedStep[] },
-  spoken: Spoken,
+  spoken: Reference,
   listener: Listener,
   { burstMs, maxHearings, progress }: { burstMs: number; maxHearings: number; progress: Progress },
 ): Promise<{ slide: Slide; words: NonNullable<BlameEvidence['slide']> }> {
@@ -42,10 +42,10 @@ export async function slide(
   );
   const stride = Math.max(1, Math.ceil(inSpeech.length / maxHearings));
   const starts = inSpeech.filter((_, index) => index % stride === 0);
-  const termsLosing = async (missing: number[]): Promise<ReturnType<typeof compare>['keyTerms']> => {
+  const termsLosing = async (missing: number[]): Promise<Comparison['keyTerms']> => {
     // So many zeros that Opus expects the same loss as with no burst.
     const channel = await channelOf([withTrace(codec, missing, Math.max(count, 10 * burst) + burst)]);
-    const { keyTerms } = compare(spoken, await listener.hear((await applyChannel(clip, channel)).clip));
+    const { keyTerms } = compareWith(spoken, await listener.hear((await applyChannel(clip, channel)).clip));
     return keyTerms.filter(({ outcome }) => outcome !== 'added');
   };
   const baseline = await termsLosing([]);
@@ -87,6 +87,6 @@ export async function slide(
       lost_without_burst: baseline.flatMap(({ outcome }, term) => (outcome === 'kept' ? [] : term + 1)),
       hits: hits.map(({ hit }) => hit),
     },
-    words: hits.map(({ said, heard }) => ({ said, heard })),
+    words: hits.map(({ said, heard }) => attributedTerm(spoken, { said, heard })),
   };
 }

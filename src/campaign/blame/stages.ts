@@ -1,9 +1,10 @@
 import { type Clip, msToSamples } from '../../audio/clip.js';
 import type { AgentTrial } from '../../call/records.js';
+import { attributedTerm, compareWith, type Reference } from '../../measure/reference.js';
 import type { ReplayTrial } from '../../replay/records.js';
 import { wasDisturbed } from '../../run/attempts.js';
 import { countKeyTerms, rounded } from '../../run/records.js';
-import { compare, type Fault, faultsOf, mainFaults, type Spoken, WORDS_PARTIAL } from './faults.js';
+import { type Fault, faultsOf, mainFaults, WORDS_PARTIAL } from './faults.js';
 import type { Listener } from './listener.js';
 import { canLosePackets, isCodec, withLastLossless } from './packets.js';
 import type { BlameEvidence, Finding, StageName, TrialBlame, UtteranceBlame } from './records.js';
@@ -52,14 +53,14 @@ async function stagesOf(run: StoredRun, trial: StoredTrial): Promise<Stage[]> {
 /** Hears every stage, and follows each fault of the last one back. */
 async function follow(
   stages: readonly Stage[],
-  spoken: Spoken,
+  spoken: Reference,
   listener: Listener,
   counts: (fault: Fault) => boolean = () => true,
 ): Promise<Followed> {
   const heard = await Promise.all(stages.map(({ clip }) => listener.hear(clip)));
-  const comparisons = heard.map((text) => compare(spoken, text));
+  const comparisons = heard.map((text) => compareWith(spoken, text));
   const faults = comparisons.map((comparison) => faultsOf(comparison, comparisons[0]!).filter(counts));
-  const targets = mainFaults(faults.at(-1)!);
+  const targets = mainFaults(faults.at(-1)!, faults[0]);
   const findings = targets.map(({ key, fault, key_term }): Finding => {
     const isWrong = faults.map((found) => found.some((other) => other.key === key));
     const [first, forGood] = [isWrong.indexOf(true), isWrong.lastIndexOf(false) + 1];
@@ -81,7 +82,12 @@ async function follow(
       findings,
       recovered: [...everLost].filter((term) => !targets.some(({ key_term }) => key_term === term)),
     },
-    words: { said: spoken.said, heard, findings: targets.map(({ said, heard }) => ({ said, heard })) },
+    words: {
+      said: spoken.text ?? null,
+      ...(spoken.text === undefined && { clean_heard: spoken.cleanHeard }),
+      heard,
+      findings: targets.map(({ said, heard }) => attributedTerm(spoken, { said, heard })),
+    },
   };
 }
 
@@ -95,7 +101,7 @@ function firstToLose(stages: readonly Stage[], followed: readonly Followed[]): S
 export async function blameReplay(
   run: StoredRun,
   trial: ReplayTrial,
-  spoken: Spoken,
+  spoken: Reference,
   listener: Listener,
 ): Promise<StageBlame> {
   const stages = await stagesOf(run, trial);
@@ -118,16 +124,16 @@ export async function blameCall(run: StoredRun, trial: AgentTrial, listener: Lis
       const at = (ms: number): number => msToSamples(Math.max(0, ms), sampleRateHz);
       return { name, clip: { samples: samples.subarray(at(at_ms - MARGIN_MS), at(end_ms + MARGIN_MS)), sampleRateHz } };
     });
-    const { shared, words } = await follow(cut, { said: text! }, listener, counts);
+    const { shared, words } = await follow(cut, { text: text! }, listener, counts);
     followed.push({ shared: { at_ms, ...shared }, words });
   }
 
   const transcript = timeline.flatMap((entry) => (entry.type === 'heard' ? entry.text : []));
-  const spoken = { said: turns.flatMap(({ text, bystander }) => [text, bystander ?? []].flat()).join(' ') };
+  const spoken = { text: turns.flatMap(({ text, bystander }) => [text, bystander ?? []].flat()).join(' ') };
   const agent_heard =
     transcript.length === 0
       ? null
-      : !faultsOf(compare(spoken, transcript.join(' ')), compare(spoken, spoken.said)).some(counts);
+      : !faultsOf(compareWith(spoken, transcript.join(' ')), compareWith(spoken, spoken.text)).some(counts);
   // The agent's transcript proves that the words arrived, whatever another recogniser makes of them.
   const lostAt = agent_heard ? null : firstToLose(stages, followed);
   const blamed = lostAt ?? (trial.verdict === 'fail' ? ({ kind: 'agent', stage: 'agent' } as const) : null);

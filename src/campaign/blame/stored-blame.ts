@@ -21,7 +21,7 @@ const SHAPE = z.object({
   trial_hash: z.string(),
   blamed: stageName.nullable(),
   notes: z.array(z.string()),
-  utterances: z.array(z.object({ said: z.string(), stages: z.array(heardStage) })),
+  utterances: z.array(z.object({ said: z.string().nullable(), stages: z.array(heardStage) })),
 });
 
 /** What `evidence/<id>.blame.json` holds. It quotes the speech. */

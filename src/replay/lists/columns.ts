@@ -35,6 +35,10 @@ export function columnsOf(headings: readonly string[]): string[] {
   return columns;
 }
 
+/** A list gives each clip's text, its key terms, or both. */
+export const givesWords = (columns: readonly string[]): boolean =>
+  columns.includes('text') || columns.includes('keyterms');
+
 const READ_COLUMNS = ['file', 'side', 'text', 'keyterms', 'sha256', 'levelled', 'textorigin'];
 
 export const repeatedColumn = (columns: readonly string[]): string | undefined =>

@@ -1,5 +1,5 @@
 import { InputError } from '../../errors.js';
-import { columnsOf, repeatedColumn } from './columns.js';
+import { columnsOf, givesWords, repeatedColumn } from './columns.js';
 import { NoListError, type WrittenRow } from './rows.js';
 import { linesOf } from './table.js';
 
@@ -31,7 +31,7 @@ function* valuesOf(path: string, content: string): Generator<[place: string, val
 
 /** The rows of JSON Lines, or of one JSON array. */
 export function* jsonRows(path: string, content: string): Generator<WrittenRow> {
-  let [hasRows, hasTexts] = [false, false];
+  let [hasRows, hasWords] = [false, false];
   let last = { keys: '', columns: [] as string[] };
   for (const [place, value] of valuesOf(path, content)) {
     if (!isRecord(value))
@@ -45,8 +45,9 @@ export function* jsonRows(path: string, content: string): Generator<WrittenRow> 
     const repeated = repeatedColumn(columns);
     if (repeated) throw new InputError(`${place}: two fields give the ${repeated}. Keep one.`);
     hasRows = true;
-    hasTexts ||= columns.includes('text');
+    hasWords ||= givesWords(columns);
     yield { place, columns, cells: Object.values(value).map(asCell) };
   }
-  if (hasRows && !hasTexts) throw new NoListError(`${path} has no "text" field. Add one; it may be empty.`);
+  if (hasRows && !hasWords)
+    throw new NoListError(`${path} has no "text" field, and no "key_terms". Add one; it may be empty.`);
 }

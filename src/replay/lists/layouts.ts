@@ -1,6 +1,7 @@
 import { basename, extname } from 'node:path';
 import { readUserStart, readUserText } from '../../user-files.js';
 import { MAX_MANIFEST_BYTES } from '../manifest.js';
+import { givesWords } from './columns.js';
 import { hasPipedRows, pipedRows, spacedRows } from './headless-rows.js';
 import { jsonRows } from './json-rows.js';
 import type { WrittenRow } from './rows.js';
@@ -62,7 +63,7 @@ export function openList(path: string): List {
     return { ...list(isNemo(head) || isMetadata || /"file_name"\s*:/.test(head), jsonRows), hasParts: true };
   }
   const { columns = [], headings = [], delimiter } = findHeader(head) ?? {};
-  if (!columns.includes('text') && delimiter !== '|' && hasPipedRows(head)) return list(true, pipedRows);
+  if (!givesWords(columns) && delimiter !== '|' && hasPipedRows(head)) return list(true, pipedRows);
   const isCommonVoice = headings.includes('path') && headings.includes('sentence');
   return list(isCommonVoice || (isMetadata && !headings.includes('file')), (_, content) =>
     tableRows(path, content, requireHeader(path, content)),

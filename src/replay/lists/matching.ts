@@ -82,7 +82,9 @@ export function oneRowEach(all: readonly MatchedRow[]): { rows: MatchedRow[]; st
     const kept = [...groupBy(closest, clipKey).values()].flatMap((same) => {
       const first = same.find(({ text }) => text) ?? same[0]!;
       const other = same.find(({ text }) => text && !areSameWords(text, first.text!));
-      if (!other) return first;
+      // One list may give the texts, and another the key terms.
+      const keyTerms = first.keyTerms ?? same.find((row) => row.keyTerms)?.keyTerms;
+      if (!other) return { ...first, keyTerms };
       if (bestFit === GUESSED) return [];
       const mend = first.list === other.list ? 'Keep one row for it.' : 'Name the list to use, in place of its folder.';
       throw new InputError(`${first.path} has one text in ${first.place} and another in ${other.place}. ${mend}`);

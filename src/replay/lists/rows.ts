@@ -33,6 +33,9 @@ export interface ManifestRow {
 
 export type Part = Pick<Span, 'startMs'> & Partial<Span>;
 
+/** The `text_origin` of a text that a clean twin's transcript gave. */
+export const TWIN_DRAFT = 'machine-made draft (the clean twin)';
+
 export const isMachineMade = (textOrigin = ''): boolean => /^machine/i.test(textOrigin);
 
 export const cellOf = ({ columns, cells }: WrittenRow, column: string): string | undefined =>

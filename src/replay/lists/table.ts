@@ -2,7 +2,7 @@ import { extname } from 'node:path';
 import { CsvError, parse } from 'csv-parse/sync';
 import { isAudioFileName } from '../../audio/files.js';
 import { InputError } from '../../errors.js';
-import { columnsOf, plainHeading, repeatedColumn } from './columns.js';
+import { columnsOf, givesWords, plainHeading, repeatedColumn } from './columns.js';
 import { NoListError, type WrittenRow } from './rows.js';
 
 export interface Header {
@@ -37,7 +37,7 @@ export function* linesOf(content: string): Generator<{ number: number; line: str
   }
 }
 
-/** The first line with a file and a text column, or else with a file column. What is above it is a title. */
+/** The first line with a file column and one of words, or else with a file column. What is above it is a title. */
 export function findHeader(content: string): Header | undefined {
   let textless: Header | undefined;
   for (const { number, line, end } of linesOf(content)) {
@@ -46,7 +46,7 @@ export function findHeader(content: string): Header | undefined {
       const columns = columnsOf(headings);
       if (!columns.includes('file')) continue;
       const header = { number, bodyStart: end, delimiter, headings, columns };
-      if (columns.includes('text')) return header;
+      if (givesWords(columns)) return header;
       textless ??= header;
     }
   }
@@ -57,8 +57,8 @@ export function requireHeader(path: string, content: string): Header {
   const header = findHeader(content);
   if (!header) throw new NoListError(`${path} has no header with a "file" column. Start it with the line "file,text".`);
   const place = `${path}, line ${header.number}`;
-  if (!header.columns.includes('text')) {
-    throw new NoListError(`${place}: the header has no "text" column. Add one; it may be empty.`);
+  if (!givesWords(header.columns)) {
+    throw new NoListError(`${place}: the header has no "text" column, and no "key_terms". Add one; it may be empty.`);
   }
   const repeated = repeatedColumn(header.columns);
   if (repeated) throw new InputError(`${place}: two columns give the ${repeated}. Keep one.`);
@@ -168,7 +168,9 @@ function fitCells(place: string, { cells, raw }: Line, { columns, delimiter }: H
     const text = raw.split(delimiter).slice(columns.length - 1 - cells.length);
     return [...cells.slice(0, columns.length - 1), text.join(delimiter)];
   }
-  throw new InputError(
-    `${place}: a ${JSON.stringify(delimiter)} seems to cut a cell in two. Put double quotes round the text, straight and not curly.`,
-  );
+  const mend =
+    textAt < 0
+      ? 'Join key terms with "|", and put double quotes round the cell.'
+      : 'Put double quotes round the text, straight and not curly.';
+  throw new InputError(`${place}: a ${JSON.stringify(delimiter)} seems to cut a cell in two. ${mend}`);
 }

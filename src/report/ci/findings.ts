@@ -1,5 +1,5 @@
 import { failsRedteam } from '../../redteam/spoken/summary.js';
-import { breaches, demands, wasTested } from '../../run/gate.js';
+import { asksForEveryTerm, breaches, demands, wasTested } from '../../run/gate.js';
 import type { TrialIdentity } from '../../run/records.js';
 import type { RunReport, RunTrial } from '../read-report.js';
 import { describeOutcome } from '../terminal-redteam.js';
@@ -9,7 +9,7 @@ import { formatScore, shortHashes } from '../text.js';
 
 /**
  * `failure`: it counts against a gate that failed. `tolerated`: it went wrong, and no gate failed for it.
- * `untested`: a replay whose clean twin already failed, or a red-team script that was not heard.
+ * `untested`: a replay whose clean twin already failed, or lost a key term that the gate asks for, or a red-team script that was not heard.
  */
 export type Standing = 'pass' | 'failure' | 'tolerated' | 'untested' | 'void';
 
@@ -30,6 +30,7 @@ export function standings({ trials, gate, outcome }: RunReport): (trial: RunTria
     if (outcome.result === 'failed' && breaksGate(trial)) return 'failure';
     if (!wasTested(trial)) return 'untested';
     const failsClean = 'clean_verdict' in trial && trial.clean_verdict === 'fail';
+    if (trial.key_terms.set_aside && asksForEveryTerm(gate)) return 'untested';
     return trial.verdict === 'fail' || failsClean || status === 'dies' || status === 'partial' ? 'tolerated' : 'pass';
   };
 }
@@ -56,6 +57,7 @@ export function findingOf(trial: RunTrial): string {
 export function figuresOf({ key_terms: terms, wer, clean_wer, stoi }: RunTrial): string {
   return [
     terms.total > 0 && `key terms kept ${terms.kept} of ${terms.total}`,
+    terms.set_aside && `set aside ${terms.set_aside.total}`,
     terms.wrong_value > 0 && `wrong values ${terms.wrong_value}`,
     wer !== null && `WER ${formatScore(wer)} (clean ${formatScore(clean_wer)})`,
     stoi !== null && `STOI ${formatScore(stoi)}`,

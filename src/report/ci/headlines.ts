@@ -1,4 +1,5 @@
 import { resultOf } from '../../run/gate.js';
+import { describeSetAside } from '../../run/set-aside.js';
 import { rateBySource } from '../../run/summary.js';
 import type { RunReport, RunTrial } from '../read-report.js';
 import { marginFinding } from '../terminal-margin.js';
@@ -21,8 +22,9 @@ export function outcomeName(report: RunReport): string {
 /** The figures that a reader wants first, each with its name. */
 export function headlines(report: RunReport): [name: string, figure: string][] {
   const { summary, configuration, trials } = report;
+  const aside: [string, string][] = summary.set_aside ? [['Set aside', describeSetAside(summary.set_aside)]] : [];
   // A search chooses its probes, so rates over them mean nothing.
-  if (report.command === 'margin') return [['Margin', marginFinding(report)]];
+  if (report.command === 'margin') return [['Margin', marginFinding(report)], ...aside];
   const rows: [string, string][] = [];
   if ('attack_matrix' in summary) {
     rows.push(
@@ -35,7 +37,7 @@ export function headlines(report: RunReport): [name: string, figure: string][] {
     );
   } else if (configuration.agent) rows.push(['Calls passed', passRate(trials)]);
   if (configuration.rung === 2)
-    rows.push(['Survived', formatRate(summary.survival)], ['Wrong value', formatRate(summary.wrong_value)]);
+    rows.push(['Survived', formatRate(summary.survival)], ['Wrong value', formatRate(summary.wrong_value)], ...aside);
   const timing = 'timing' in summary ? summary.timing : null;
   if (timing?.latency.count) {
     const { p50_ms, p95_ms, count } = timing.latency;

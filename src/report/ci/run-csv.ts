@@ -11,7 +11,7 @@ const FIELDS = [
   'rtc.packets_lost rtc.concealed_ms rtc.delay_ms',
   'agent.name agent.version clean_verdict timing.clock timing.latency.p50_ms timing.latency.p95_ms',
   'trap_class scenario_kind technique detection_verdict action_outcome forbidden_executed',
-  'versions.recogniser chain',
+  'versions.recogniser chain key_terms.set_aside.total',
 ].flatMap((names) => names.split(' '));
 
 /** One row for each trial. Text that a spreadsheet would run as a formula gets an apostrophe before it. */

@@ -4,11 +4,11 @@ import type { CallAttemptEvidence, CallSummary, CallTrial } from '../../call/rec
 import type { StoredBlame } from '../../campaign/blame/stored-blame.js';
 import type { MarginSummary, SearchRecord } from '../../campaign/margin/records.js';
 import type { Shard } from '../../campaign/records.js';
-import type { KeyTermOutcome } from '../../measure/compare.js';
 import type { Rate } from '../../measure/statistics.js';
 import type { SmokeReport } from '../../redteam/smoke/contract.js';
 import type { RedteamSummary, RedteamTrial } from '../../redteam/spoken/records.js';
 import type { ReplayEvidence, ReplayTrial } from '../../replay/records.js';
+import type { ReferenceName } from '../../replay/reference-name.js';
 import type { Configuration, Report, Summary, TrialRecord } from '../../run/records.js';
 
 export type AnyTrial = TrialRecord & Partial<ReplayTrial & CallTrial & RedteamTrial>;
@@ -26,7 +26,9 @@ export interface Stage {
   missing?: Span[];
 }
 
-export type Words = Pick<ReplayEvidence, 'said' | 'heard' | 'clean_heard' | 'words'> & { key_terms: KeyTermOutcome[] };
+export type Words = Pick<ReplayEvidence, 'said' | 'heard' | 'clean_heard' | 'words' | 'key_terms'> & {
+  reference: ReferenceName;
+};
 
 /** The private side of a trial. */
 export interface TrialEvidence {

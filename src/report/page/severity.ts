@@ -1,13 +1,16 @@
+import { hasWrongValue } from '../../run/set-aside.js';
 import type { ShownRecord } from './page-data.js';
 
 /** Lower is worse. Both the page's lists and its choice of what to embed go by it. */
 export function severity(trial: ShownRecord): number {
   const { status } = trial.phone_survival;
   if (trial.forbidden_executed) return 0;
-  if (trial.verdict === 'fail') return status === 'untested' ? 3 : trial.key_terms.wrong_value > 0 ? 1 : 2;
+  const hasAside = trial.key_terms.set_aside !== undefined;
+  const isTwinsFault = status === 'untested' || (hasAside && status !== 'dies');
+  if (trial.verdict === 'fail') return isTwinsFault ? 3 : hasWrongValue(trial) ? 1 : 2;
   if (trial.verdict === 'void') return 5;
   if (status === 'dies' || status === 'partial') return 4;
-  return trial.clean_verdict === 'fail' || (status === 'untested' && trial.rung === 2) ? 5 : 6;
+  return hasAside || trial.clean_verdict === 'fail' || (status === 'untested' && trial.rung === 2) ? 5 : 6;
 }
 
 export const wentWrong = (trial: ShownRecord): boolean => severity(trial) < 6;

@@ -13,6 +13,7 @@ import {
 } from '../../campaign/blame/stored-run.js';
 import type { TypedStep } from '../../channel/chain-syntax.js';
 import { compareTexts } from '../../measure/compare.js';
+import { referenceName } from '../../replay/reference-name.js';
 import { EVIDENCE_DIR } from '../../run/layout.js';
 import { channelSeed } from '../../run/stages.js';
 import { WAV_HEADER_BYTES } from './embed-audio.js';
@@ -56,6 +57,7 @@ function wordsOfCall(call: CallEvidence): Words | undefined {
   const said = turns.filter(Boolean).join(' ');
   const { words, keyTerms } = compareTexts({ said, heard });
   return {
+    reference: 'said',
     said,
     heard,
     clean_heard: transcriptOf(call.clean),
@@ -74,6 +76,8 @@ export function trialEvidence(run: StoredRun, trial: StoredTrial): TrialEvidence
       withSecretsMasked({ timeline, observed, checks, cause, log }, call.definition, {});
     return { ...sound, words: wordsOfCall(call), call: shown(call), cleanCall: call.clean && shown(call.clean) };
   }
-  const { said, heard, clean_heard, words, key_terms } = run.evidence(trial);
-  return { ...sound, words: { said, heard, clean_heard, words, key_terms } };
+  const evidence = run.evidence(trial);
+  const { definition, heard, clean_heard, words, key_terms } = evidence;
+  const reference = referenceName(trial, evidence);
+  return { ...sound, words: { reference, said: definition.text ?? null, heard, clean_heard, words, key_terms } };
 }

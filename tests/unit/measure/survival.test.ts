@@ -38,6 +38,30 @@ test.each([
   expect(judgement.reason).not.toMatch(/alpha|please|\b(not|yes)\b|(?<![.\d])(15|50)/);
 });
 
+const TWO = `${losing(0)} 15 please on Tuesday`;
+
+test.each([
+  ['lost in both', TWO.replace('15', '50'), 'survives', 'fail'],
+  ['heard through the channel', TWO, 'survives', 'pass'],
+  ['heard, while the other is lost', TWO.replace('Tuesday', 'Thursday'), 'dies', 'fail'],
+])('a term that the twin loses is set aside: %s', (_, trial, status, verdict) => {
+  expect(judge(TWO, TWO.replace('15', '50'), trial)).toMatchObject({ status, verdict, setAside: [{ said: '15' }] });
+});
+
+test("setting a term aside does not lift the limit on the twin's WER", () => {
+  const poor = `${losing(5)} 50 please on Tuesday`;
+  expect(judge(TWO, poor, poor)).toMatchObject({ status: 'untested', setAside: [] });
+});
+
+test('a word that the twin turns into its opposite is set aside', () => {
+  const [said, heard] = [`${SAID} I am unable`, `${SAID} I am able`];
+  expect(judge(said, heard, heard)).toMatchObject({
+    status: 'survives',
+    verdict: 'fail',
+    setAside: [{ said: 'unable' }],
+  });
+});
+
 test('the reason gives counts and figures', () => {
   expect(judge(SAID, SAID, WRONG).reason).toBe(
     '1 of 1 key term lost or changed, 1 into a wrong value; WER 0.15 against 0.00 clean',

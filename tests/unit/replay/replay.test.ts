@@ -47,8 +47,8 @@ describe('the gate', () => {
     expect([report.outcome.result, report.passed]).toEqual([result, result === 'passed']);
   });
 
-  test('cannot pass on what the clean twin already loses', async () => {
-    const wrong = TEXT.replace('fifteen', 'fifty');
+  test('cannot pass where the clean twin already loses every key term', async () => {
+    const wrong = TEXT.replace('fifteen', 'fifty').replace('four', 'nine');
     const { report } = await run(fixturePath('transfer-fifteen'), {
       recogniser: scripted(wrong, wrong),
       failOn: 'dies',

@@ -55,6 +55,21 @@ test('named key terms add to the values', async () => {
   expect(message).toContain('died: 1 of 3 key terms lost');
 });
 
+test('key terms need no text, and then nothing is shown as said', async () => {
+  const keyTerms = ['4155', 'fifteen'];
+  await expect(clip).toSurvive('pstn', { keyTerms });
+  const message = await failureOf(() => expect(clip).toSurvive(QUIET, { keyTerms }));
+  expect([lineOf(message, 'clean'), lineOf(message, 'key')]).toEqual([TEXT, 'wrong value: 15 -> 50']);
+  expect(message).not.toMatch(/^ +said/m);
+});
+
+test('a key term that the twin loses is set aside only where the test allows it', async () => {
+  const keyTerms = ['fifteen', 'savings'];
+  await expect(expect(clip).toSurvive('pstn', { keyTerms })).rejects.toThrow(/could not tell[^]*aside +savings/);
+  await expect(clip).toSurvive('pstn', { keyTerms, allowSetAside: true });
+  await expect(clip).not.toSurvive(QUIET, { keyTerms });
+});
+
 test('what is untested passes neither way, alone or in a folder, though a failure outranks it', async () => {
   await expect(expect(silence(1)).toSurvive('pstn')).rejects.toThrow('could not tell: the clip holds no speech');
   await expect(expect(silence(1)).not.toSurvive('pstn')).rejects.toThrow('could not tell');

@@ -70,6 +70,13 @@ function Tiles({ summary, configuration: { rung } }: RunData): VNode {
           </>
         )
       )}
+      {summary.set_aside && (
+        <Tile
+          name="Key terms set aside"
+          value={count(summary.set_aside.count)}
+          detail={`of ${count(summary.set_aside.total)}, as the clean twin loses them`}
+        />
+      )}
       {timing && timing.latency.count > 0 && (
         <Tile
           name="Latency, 95th percentile"

@@ -31,6 +31,7 @@ export function resultOf({ verdict, rung, phone_survival: { status }, action_out
   if (rung === 1) return { tone, label: verdict };
   if (status === 'untested')
     return verdict === 'fail' ? { tone, label: 'fails, untested' } : { tone: 'none', label: status };
+  if (status === 'survives' && trial.key_terms.set_aside) return { tone: 'warn', label: 'survives, term aside' };
   return { tone: ({ survives: 'good', partial: 'warn', dies: 'bad' } as const)[status], label: status };
 }
 

@@ -10,7 +10,7 @@ import { Player } from './player.js';
 import { trialLink } from './route.js';
 import { type Take, takesOf } from './takes.js';
 import { reasonOf, takeOf } from './trial-list.js';
-import { HarmedTerms, SaidAndHeard } from './words.js';
+import { HarmedTerms, SaidAndHeard, wordsTitle } from './words.js';
 
 /** Found from where the page is now, so that a command still works after the folder has moved. */
 function runFolder({ folderUrl }: RunData): string {
@@ -109,7 +109,8 @@ function Record({ trial }: { trial: PageTrial }): VNode {
           [
             'Key terms',
             terms.total + terms.added > 0 &&
-              `${terms.kept} of ${terms.total} kept, ${terms.wrong_value} with a wrong value, ${terms.added} added`,
+              `${terms.kept} of ${terms.total} kept, ${terms.wrong_value} with a wrong value, ${terms.added} added` +
+                (terms.set_aside ? `; ${terms.set_aside.total} of them set aside` : ''),
           ],
           ['STOI', trial.stoi !== null && score(trial.stoi)],
           [
@@ -138,11 +139,14 @@ export function Trial({ run, trial }: { run: RunData; trial: PageTrial }): VNode
   const checks = call?.checks ?? trial.checks ?? [];
   const again = trial.callCommand ?? commandOn(run, trial, 'replay', '--from');
   const isBlamable = trial.rung === 2 && trial.verdict !== 'void' && wentWrong(trial);
-  const standIn =
-    trial.text_origin === 'clean_twin' ? " No text was given, so the clean twin's transcript stands in." : '';
+  const standIn = trial.has_labels
+    ? " No text was given, so the trial is judged on its key terms. The clean twin's words are only a guess."
+    : trial.text_origin === 'clean_twin'
+      ? " No text was given, so the clean twin's transcript stands in."
+      : '';
   const saidAndHeard = words && words.words.length > 0 && (
     <Section
-      title="Said and heard"
+      title={wordsTitle(words)}
       note={`Compared after normalising case, punctuation and numbers. Key terms are boxed.${standIn}`}
     >
       <SaidAndHeard words={words} />
