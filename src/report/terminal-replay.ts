@@ -108,7 +108,8 @@ export function formatReplay(
       shortened(printable(evidence[trial.id]!.label), LONGEST_LABEL),
       paintResult(survivalResult(trial), paint),
       keyTermCell(trial),
-      ...[trial.wer, trial.clean_wer, trial.stoi].map(formatScore),
+      // A twin always agrees with itself.
+      ...[trial.wer, trial.text_origin === 'given' ? trial.clean_wer : null, trial.stoi].map(formatScore),
     ]);
     const headings = ['clip', 'result', 'key terms', 'WER', 'clean', 'STOI'].map((heading) => paint('dim', heading));
     const [header, ...rows] = columns([headings, ...cells], '  ');

@@ -20,10 +20,20 @@ const withTwin =
   (trial, other) =>
     trial.rung === 2 && trial.clean_verdict !== 'void' ? score(trial, other) : undefined;
 
+/** Undefined where the twin left nothing to judge. */
+const setAsideCount = ({ key_terms, phone_survival }: ComparedTrial): number | undefined =>
+  phone_survival.status === 'untested' ? undefined : (key_terms.set_aside?.total ?? 0);
+
 /** These mean nothing unless both trials were held to one text. */
 const AGAINST_TEXT = {
   verdict: ({ verdict }) => verdict === 'fail',
-  survival: withTwin(({ phone_survival }) => STATUS_RANKS[phone_survival.status]),
+  // Statuses that rest on other key terms are not compared, or a twin that lost a term as well would heal a trial.
+  survival: withTwin((trial, other) => {
+    const [own, others] = [setAsideCount(trial), setAsideCount(other)];
+    return own === undefined || others === undefined || own === others
+      ? STATUS_RANKS[trial.phone_survival.status]
+      : undefined;
+  }),
   // Labels stay the same under another recogniser, and the twin's transcript does not.
   wer: (trial, other) =>
     trial.has_labels && recogniserOf(trial) !== recogniserOf(other) ? undefined : wordErrors(trial.wer, other.wer),
@@ -34,11 +44,7 @@ const AGAINST_TEXT = {
   },
   wrong_values: ({ key_terms }, other) =>
     key_terms.total + other.key_terms.total > 0 ? key_terms.wrong_value : undefined,
-  // Or a twin that lost a key term as well would heal a trial. One that lost them all is `untested`.
-  set_aside: ({ key_terms, phone_survival }, other) =>
-    (key_terms.set_aside ?? other.key_terms.set_aside) && phone_survival.status !== 'untested'
-      ? (key_terms.set_aside?.total ?? 0)
-      : undefined,
+  set_aside: (trial, other) => (trial.key_terms.set_aside ?? other.key_terms.set_aside) && setAsideCount(trial),
   clean_verdict: ({ clean_verdict }) =>
     clean_verdict && clean_verdict !== 'void' ? clean_verdict === 'fail' : undefined,
   clean_wer: withTwin((trial, other) =>

@@ -54,12 +54,15 @@ export function findingOf(trial: RunTrial): string {
   return ['agent' in trial && status === 'untested' ? trial.verdict : `${status}: ${reason}`, ...withheld].join('; ');
 }
 
-export function figuresOf({ key_terms: terms, wer, clean_wer, stoi }: RunTrial): string {
+export function figuresOf(trial: RunTrial): string {
+  const { key_terms: terms, wer, clean_wer, stoi } = trial;
+  const hasNoText = 'text_origin' in trial && trial.text_origin === 'clean_twin';
   return [
     terms.total > 0 && `key terms kept ${terms.kept} of ${terms.total}`,
     terms.set_aside && `set aside ${terms.set_aside.total}`,
     terms.wrong_value > 0 && `wrong values ${terms.wrong_value}`,
-    wer !== null && `WER ${formatScore(wer)} (clean ${formatScore(clean_wer)})`,
+    wer !== null &&
+      `WER ${formatScore(wer)} (${hasNoText ? 'against the clean twin' : `clean ${formatScore(clean_wer)}`})`,
     stoi !== null && `STOI ${formatScore(stoi)}`,
   ]
     .filter(Boolean)

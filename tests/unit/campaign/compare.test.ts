@@ -49,9 +49,13 @@ test('a recogniser that fails on the twin too is a regression, and only the text
     healed: [],
     differences: [{ what: 'recogniser', old: ['good'], new: ['bad'] }],
   });
-  expect(regressed(comparison)).toEqual(['clean_wer', 'untested']);
-  expect(textOf(old, next)).toMatch(/recogniser: good -> bad.*private-\d.*dies -> untested.*Regressed/);
+  expect(regressed(comparison)).toEqual(['set_aside', 'clean_wer']);
+  expect(textOf(old, next)).toMatch(/recogniser: good -> bad.*private-\d.*set aside 0 -> 1.*Regressed/);
   expect(compare(next, old)).toMatchObject({ passed: true, broke: [], healed: { length: 5 } });
+  const deaf = FIFTY.replace('today', 'to date');
+  const worst = await replayed(clips, 'worst', deaf, deaf);
+  expect(regressed(compare(old, worst))).toContain('untested');
+  expect(textOf(old, worst)).toContain('dies -> untested');
   expect(compare(old, old, { strict: true })).toMatchObject({ passed: true, broke: [], healed: [], differences: [] });
 
   const { code, stdout } = await voicelane(['compare', old, next, '--json']);

@@ -22,7 +22,7 @@ import { scratchDir } from '../../support/scratch.js';
 import { correlation, fixture } from '../../support/signals.js';
 
 const speech = await fixture('transfer-fifteen');
-const short = { ...speech, samples: speech.samples.slice(0, speech.sampleRateHz * 1.5) };
+const short = { ...speech, samples: speech.samples.slice(0, speech.sampleRateHz * 2.5) };
 const ORDER = 'Could I get a 12-ounce mocha with some oat milk to go please';
 const LABELS = 'oat milk|twelve ounce|mocha';
 const MISHEARD = ORDER.replace('mocha', 'marker');

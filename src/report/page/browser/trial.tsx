@@ -104,7 +104,10 @@ function Record({ trial }: { trial: PageTrial }): VNode {
           ],
           [
             'Word error rate',
-            trial.wer !== null && `${score(trial.wer)}; on the clean twin, ${score(trial.clean_wer)}`,
+            trial.wer !== null &&
+              (trial.text_origin === 'clean_twin'
+                ? `${score(trial.wer)}, against the clean twin's transcript`
+                : `${score(trial.wer)}; on the clean twin, ${score(trial.clean_wer)}`),
           ],
           [
             'Key terms',
