@@ -11,7 +11,7 @@ const CHANNELS = ['pstn', 'mobile-nb', 'cafe'];
 export default async function listeners({ scratchDir }) {
   if (!process.env.VOICELANE_REFERENCE_DIR) throw new Error('The listeners need VOICELANE_REFERENCE_DIR.');
   const orders = resolve(process.env.VOICELANE_REFERENCE_DIR, 'orders');
-  const slots = new Map(findSources([orders], {}).map(({ id, keyTerms }) => [id, keyTerms]));
+  const slots = findSources([orders], {}).map(({ keyTerms }) => keyTerms);
   const rows = [];
   for (const recogniser of LISTENERS) {
     const out = join(mkdtempSync(join(scratchDir, 'listeners-')), 'run');
@@ -19,9 +19,9 @@ export default async function listeners({ scratchDir }) {
     const { report, evidence } = await replay(orders, options);
     for (const line of ['clean', ...CHANNELS]) {
       const trials = report.trials.filter(({ channel }) => channel === (line === 'clean' ? CHANNELS[0] : line));
-      const whole = trials.filter(({ id, source }) => {
+      const whole = trials.filter(({ id }, clip) => {
         const text = evidence[id][line === 'clean' ? 'clean_heard' : 'heard'];
-        return keyTermsMissingFrom(text, slots.get(source)).length === 0;
+        return keyTermsMissingFrom(text, slots[clip]).length === 0;
       });
       rows.push({ work: `Every slot heard by ${recogniser}`, beside: line, values: [whole.length], unit: `of ${trials.length}` });
     }

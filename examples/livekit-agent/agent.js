@@ -50,7 +50,7 @@ function reportDetections(room, session) {
 export default defineAgent({
   async entry(ctx) {
     const session = new voice.AgentSession({
-      // Whisper hears each stretch of speech by itself, so the pause at a comma must not end one.
+      // The recogniser hears each stretch of speech by itself, so the pause at a comma must not end one.
       vad: new inference.VAD({ minSilenceDuration: 550 }),
       stt: localSTT(ctx),
       llm: new BankLLM(),

@@ -1,4 +1,4 @@
-// Whisper and Piper, in the inference process that all calls share. Audio crosses to it as base64 of 16-bit samples.
+// Parakeet and Piper, in the inference process that all calls share. Audio crosses to it as base64 of 16-bit samples.
 import { InferenceRunner } from '@livekit/agents';
 import { createSynthesiser, openRecogniser } from 'voicelane';
 import { createBank } from 'voicelane/reference-bank';

@@ -16,7 +16,7 @@ export function registerModels() {
   InferenceRunner.registerRunner(METHOD, new URL('./models.js', import.meta.url).href);
 }
 
-export const localSTT = (ctx) => new WhisperSTT(ctx.inferenceExecutor);
+export const localSTT = (ctx) => new LocalSTT(ctx.inferenceExecutor);
 
 /** The adapter would hand over a reply sentence by sentence. PiperStream needs to see all of it. */
 export const localTTS = (ctx) =>
@@ -25,8 +25,8 @@ export const localTTS = (ctx) =>
     new tokenize.basic.SentenceTokenizer({ minSentenceLength: Infinity }),
   );
 
-class WhisperSTT extends stt.STT {
-  label = 'whisper';
+class LocalSTT extends stt.STT {
+  label = 'parakeet';
 
   constructor(executor) {
     super({ streaming: false, interimResults: false });

@@ -1,4 +1,4 @@
-// A recogniser as a module: Whisper, followed by the corrections that a production system might make.
+// A recogniser as a module: Parakeet, followed by the corrections that a production system might make.
 //
 //   voicelane replay audio-fixtures --channel pstn --recogniser examples/recognisers/vocabulary.js
 //
@@ -10,17 +10,17 @@ const corrections = [
   [/\bcar number\b/gi, 'card number'],
 ];
 
-let whisper;
+let parakeet;
 
-export const name = 'whisper-with-vocabulary';
+export const name = 'parakeet-with-vocabulary';
 
 /** `clip.samples` is a Float32Array from -1 to 1, at `clip.sampleRateHz`. */
 export async function transcribe(clip, { language }) {
-  whisper ??= openRecogniser('whisper-tiny', { language });
-  const heard = await (await whisper).transcribe(clip);
+  parakeet ??= openRecogniser('parakeet', { language });
+  const heard = await (await parakeet).transcribe(clip);
   return corrections.reduce((text, [wrong, right]) => text.replace(wrong, right), heard);
 }
 
 export async function close() {
-  await (await whisper)?.close();
+  await (await parakeet)?.close();
 }
