@@ -31,6 +31,7 @@ export async function request(input: string | URL | Request, init: RequestInit =
     })) as unknown as Response;
   } catch (error) {
     if (!variable || !(error instanceof TypeError)) throw error;
+    // eslint-disable-next-line preserve-caught-error -- it names the proxy's address
     throw new TypeError(error.message, { cause: new Error(whyThrough(variable, error)) });
   }
 }

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
-import { connect } from 'node:net';
+import { connect, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
-import { clientEnv, isLoopback, requireNetworkInterface } from '../transport/network.js';
+import { proxyAddress, proxyVariableFor } from '../proxy.js';
+import { requireNetworkInterface, withoutProxies } from '../transport/network.js';
 import { type DoctorCheck, fail, ok, warning } from './check.js';
 
 const CONNECT_LIMIT_MS = 4000;
@@ -23,36 +24,34 @@ export function checkNetwork(): DoctorCheck {
 
 /** `serverUrl` is that of the user's server, if it will be used. No value is quoted, as one may hold a password. */
 export async function checkProxy(serverUrl: string | undefined, env = process.env): Promise<DoctorCheck> {
-  const kept = clientEnv('ws://127.0.0.1', env);
+  const kept = withoutProxies(env);
   const names = Object.keys(env).filter((name) => env[name] && !(name in kept));
   if (names.length === 0) return ok('proxy', 'No proxy variable is set.');
 
-  const wanted = serverUrl?.startsWith('wss:') ? 'HTTPS_PROXY' : 'HTTP_PROXY';
-  const used = serverUrl && !isLoopback(serverUrl) && names.find((name) => name.toUpperCase() === wanted);
+  const used = serverUrl && proxyVariableFor(new URL(serverUrl), env);
   if (!used) {
     return warning(
       'proxy',
-      `Set: ${names.join(', ')}. Voicelane keeps proxies from a local server, and Node's downloads go round them.`,
-      'Unset them for a worker that you start yourself. If downloads fail, copy in a cache that was filled elsewhere.',
+      `Set: ${names.join(', ')}. Voicelane follows HTTPS_PROXY, HTTP_PROXY and NO_PROXY, and keeps proxies from a local server.`,
+      "Unset them for a worker that you start yourself, as LiveKit's clients ignore NO_PROXY.",
     );
   }
-  const found = `LiveKit's client will go through ${used}, whatever NO_PROXY says`;
-  return (await answers(env[used]!))
-    ? warning('proxy', `${found}.`, `Unset ${used} if the server can be reached without it.`)
+  const found = `The LiveKit server is reached through ${used}`;
+  return (await answers(used, env))
+    ? warning('proxy', `${found}.`, 'Name the server in NO_PROXY if it can be reached without a proxy.')
     : fail('proxy', `${found}, and no proxy answers there.`, `Correct ${used}, or unset it.`);
 }
 
-async function answers(proxy: string): Promise<boolean> {
-  const address = proxy.includes('://') ? proxy : `http://${proxy}`;
-  if (!URL.canParse(address)) return false;
-  const { hostname, port, protocol } = new URL(address);
-  const socket = connect(Number(port || (protocol === 'https:' ? 443 : 80)), hostname.replace(/^\[|\]$/g, ''));
+async function answers(variable: string, env: NodeJS.ProcessEnv): Promise<boolean> {
+  let socket: Socket | undefined;
   try {
+    const { hostname, port, protocol } = proxyAddress(variable, env);
+    socket = connect(Number(port || (protocol === 'https:' ? 443 : 80)), hostname.replace(/^\[|\]$/g, ''));
     await once(socket, 'connect', { signal: AbortSignal.timeout(CONNECT_LIMIT_MS) });
     return true;
   } catch {
     return false;
   } finally {
-    socket.destroy();
+    socket?.destroy();
   }
 }

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { AccessToken, RoomServiceClient } from 'livekit-server-sdk';
+import { AccessToken } from 'livekit-server-sdk';
 import { type Clip, concatSamples, fromPcm16, msToSamples, SPEECH_RATE_HZ } from '../audio/clip.js';
 import { causeOf, InputError, RigError } from '../errors.js';
 import { type Progress, silentProgress } from '../progress.js';
@@ -8,7 +8,7 @@ import { withDeadline } from './deadline.js';
 import { maskTokens, startMediaProcess } from './media-process.js';
 import type { FromRecorder, ToRecorder } from './record-room-main.js';
 import { acquireServer, givenServer } from './server/acquire.js';
-import type { ServerAccess } from './server/rooms.js';
+import { hasRoom, participantsOf, type ServerAccess } from './server/rooms.js';
 
 export interface RoomRecording {
   readonly room: string;
@@ -24,7 +24,6 @@ export interface RoomRecording {
 }
 
 const POLL_MS = 200;
-const REQUEST_TIMEOUT_SECONDS = 4;
 /** However short the wait, joining and subscribing get this long. */
 const JOIN_MS = 5000;
 /** A track that gives no frames would never reach its duration. */
@@ -47,15 +46,14 @@ async function usersServer(remote: boolean | undefined): Promise<ServerAccess> {
 }
 
 /** Undefined where there is no such room. */
-async function identitiesIn({ url, apiKey, apiSecret }: ServerAccess, room: string): Promise<string[] | undefined> {
-  const service = new RoomServiceClient(url, apiKey, apiSecret, { requestTimeout: REQUEST_TIMEOUT_SECONDS });
+async function identitiesIn(server: ServerAccess, room: string): Promise<string[] | undefined> {
   try {
-    if ((await service.listRooms([room])).length === 0) return undefined;
-    const participants = await service.listParticipants(room);
+    if (!(await hasRoom(server, room))) return undefined;
+    const participants = await participantsOf(server, room);
     return participants.filter(({ permission }) => !permission?.hidden).map(({ identity }) => identity);
   } catch (error) {
     if ((error as { status?: number }).status === 404) return undefined;
-    throw new RigError(`The LiveKit server at ${url} stopped answering. Check it, and record again.`);
+    throw new RigError(`The LiveKit server at ${server.url} stopped answering. Check it, and record again.`);
   }
 }
 

@@ -7,7 +7,9 @@ import { quantise } from '../../src/audio/clip.js';
 import { stoi } from '../../src/measure/stoi.js';
 import { packagePath } from '../../src/paths.js';
 import { openTransport } from '../../src/transport/open-transport.js';
-import { envWithoutLiveKit, noLiveKit } from '../support/livekit.js';
+import { acquireServer } from '../../src/transport/server/acquire.js';
+import { envFor, envWithoutLiveKit, noLiveKit } from '../support/livekit.js';
+import { localProxy, useProxyEnv } from '../support/proxy.js';
 import { allSpeech, clipOf, closedPort, correlation, fixture, whiteNoise } from '../unit/transport/helpers.js';
 
 const speech = await fixture('transfer-fifteen');
@@ -32,6 +34,18 @@ async function carryPatiently(transport, outgoing) {
 }
 
 describe.skipIf(await noLiveKit())('the livekit transport', () => {
+  it("reaches a remote server's API and WebSocket through the proxy", async () => {
+    const [server, proxy] = [await acquireServer({ env: envWithoutLiveKit() }), await localProxy()];
+    onTestFinished(() => server.release());
+    useProxyEnv({ HTTP_PROXY: `http://${proxy.host}` });
+    const { host, origin } = new URL(server.url.replace('127.0.0.1', 'livekit.test'));
+    const transport = await open({ remote: true, env: envFor({ ...server, url: origin }) });
+    const [delivery] = await carryPatiently(transport, [allSpeech(speech)]);
+    expect(stoi(speech, delivery.clip)).toBeGreaterThan(0.95);
+    expect(proxy.seen).toContain(`POST http://${host}/twirp/livekit.RoomService/CreateRoom`);
+    expect(proxy.seen).toContain(`CONNECT ${host}`);
+  });
+
   it('delivers each clip aligned and in order, though a proxy is set', async () => {
     const transport = await open({
       env: { ...envWithoutLiveKit(), HTTP_PROXY: `http://127.0.0.1:${await closedPort()}` },

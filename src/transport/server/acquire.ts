@@ -1,6 +1,7 @@
 import { errorCode, InputError, RigError } from '../../errors.js';
 import { silentProgress } from '../../progress.js';
-import { isLoopback, proxyHint, requireNetworkInterface } from '../network.js';
+import { isLoopback } from '../../proxy.js';
+import { proxyHint, requireNetworkInterface } from '../network.js';
 import { type RegisteredWorker, type ServerOptions, startServer } from './local-server.js';
 import { checkAccess, type ServerAccess } from './rooms.js';
 

@@ -1,26 +1,49 @@
 import { randomUUID } from 'node:crypto';
-import { AccessToken, AgentDispatchClient, RoomAgentDispatch, RoomServiceClient } from 'livekit-server-sdk';
+import {
+  AgentDispatch,
+  CreateAgentDispatchRequest,
+  CreateRoomRequest,
+  DeleteAgentDispatchRequest,
+  DeleteRoomRequest,
+  ListAgentDispatchRequest,
+  ListAgentDispatchResponse,
+  ListParticipantsRequest,
+  ListParticipantsResponse,
+  ListRoomsRequest,
+  ListRoomsResponse,
+  type ParticipantInfo,
+} from '@livekit/protocol';
+import { AccessToken } from 'livekit-server-sdk';
+import { callApi, type ServerAccess } from './api.js';
 
-/** Where a LiveKit server is, and its keys. */
-export interface ServerAccess {
-  readonly url: string;
-  readonly apiKey: string;
-  readonly apiSecret: string;
-}
+export type { ServerAccess };
 
-const REQUEST_TIMEOUT_SECONDS = 4;
+/** A newer server has more fields. */
+const LENIENT = { ignoreUnknownFields: true };
 /** The server removes a room that we were killed before deleting. */
 const EMPTY_ROOM_SECONDS = 60;
 /** A room that asks for no agent is given to every worker without a name, so ours ask for one that does not exist. */
 const NO_AGENT = 'voicelane-no-agent';
 
-function roomService({ url, apiKey, apiSecret }: ServerAccess): RoomServiceClient {
-  return new RoomServiceClient(url, apiKey, apiSecret, { requestTimeout: REQUEST_TIMEOUT_SECONDS });
+export async function hasRoom(server: ServerAccess, room: string): Promise<boolean> {
+  const json = await callApi(
+    server,
+    'RoomService/ListRooms',
+    { roomList: true },
+    new ListRoomsRequest({ names: [room] }),
+  );
+  return ListRoomsResponse.fromJsonString(json, LENIENT).rooms.length > 0;
+}
+
+export async function participantsOf(server: ServerAccess, room: string): Promise<ParticipantInfo[]> {
+  const message = new ListParticipantsRequest({ room });
+  const json = await callApi(server, 'RoomService/ListParticipants', { roomAdmin: true, room }, message);
+  return ListParticipantsResponse.fromJsonString(json, LENIENT).participants;
 }
 
 /** Resolves if the server answers and accepts the keys. */
 export async function checkAccess(server: ServerAccess): Promise<void> {
-  await roomService(server).listRooms(['voicelane']);
+  await hasRoom(server, 'voicelane');
 }
 
 /** Creates a room with a name of its own, and gives the name. */
@@ -29,13 +52,14 @@ export async function createRoom(
   options: { maxParticipants?: number; metadata?: string } = {},
 ): Promise<string> {
   const name = `voicelane-${randomUUID()}`;
-  const agents = [new RoomAgentDispatch({ agentName: NO_AGENT })];
-  await roomService(server).createRoom({ ...options, name, agents, emptyTimeout: EMPTY_ROOM_SECONDS });
+  const agents = [{ agentName: NO_AGENT }];
+  const message = new CreateRoomRequest({ ...options, name, agents, emptyTimeout: EMPTY_ROOM_SECONDS });
+  await callApi(server, 'RoomService/CreateRoom', { roomCreate: true }, message);
   return name;
 }
 
 export async function deleteRoom(server: ServerAccess, room: string): Promise<void> {
-  await roomService(server).deleteRoom(room);
+  await callApi(server, 'RoomService/DeleteRoom', { roomCreate: true }, new DeleteRoomRequest({ room }));
 }
 
 /** A request for an agent to join a room. The server offers it to the workers once, and never again. */
@@ -51,12 +75,16 @@ export async function dispatchAgent(
   agentName: string,
   metadata?: string,
 ): Promise<Dispatch> {
-  const { url, apiKey, apiSecret } = server;
-  const client = new AgentDispatchClient(url, apiKey, apiSecret, { requestTimeout: REQUEST_TIMEOUT_SECONDS });
-  const { id } = await client.createDispatch(room, agentName, { metadata });
+  const call = (method: string, message: Parameters<typeof callApi>[3]): Promise<string> =>
+    callApi(server, `AgentDispatchService/${method}`, { roomAdmin: true, room }, message);
+  const created = await call('CreateDispatch', new CreateAgentDispatchRequest({ room, agentName, metadata }));
+  const dispatchId = AgentDispatch.fromJsonString(created, LENIENT).id;
   return {
-    isTaken: async () => Boolean((await client.getDispatch(id, room))?.state?.jobs.length),
-    withdraw: () => client.deleteDispatch(id, room),
+    async isTaken() {
+      const json = await call('ListDispatch', new ListAgentDispatchRequest({ dispatchId, room }));
+      return Boolean(ListAgentDispatchResponse.fromJsonString(json, LENIENT).agentDispatches[0]?.state?.jobs.length);
+    },
+    withdraw: async () => void (await call('DeleteDispatch', new DeleteAgentDispatchRequest({ dispatchId, room }))),
   };
 }
 

@@ -115,9 +115,10 @@ test('a proxy fails only if it stands before the server and is dead, and its pas
   const alive = await checkProxy(remote, env);
   await once(server.close(), 'close');
   const [dead, local] = [await checkProxy(remote, env), await checkProxy(undefined, env)];
-  expect(alive).toMatchObject(check('warning', /through https_proxy/, /Unset/));
+  expect(alive).toMatchObject(check('warning', /through https_proxy/, /NO_PROXY/));
   expect(dead).toMatchObject(check('fail', /no proxy answers/, /Correct https_proxy/));
   expect(local).toMatchObject(check('warning', /Set: https_proxy/, /Unset/));
+  expect((await checkProxy(remote, { ...env, NO_PROXY: 'livekit.invalid' })).status).toBe('warning');
   expect(JSON.stringify([alive, dead, local])).not.toContain('hidden');
   expect((await checkProxy(remote, { NO_PROXY: '*', HTTP_PROXY: '' })).status).toBe('ok');
 });

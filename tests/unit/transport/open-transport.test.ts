@@ -72,9 +72,11 @@ describe('the network', () => {
     expect(() => requireNetworkInterface({ lo, eth0: [{ internal: false }] })).not.toThrow();
   });
 
-  it('drops a proxy for loopback, and names it otherwise', () => {
+  it('drops a proxy for loopback and for NO_PROXY, and names it otherwise', () => {
     const env = { http_proxy: 'http://proxy.example.com', HOME: '/home' };
     expect(clientEnv('ws://localhost', env)).toEqual({ HOME: '/home' });
+    expect(clientEnv('ws://voice.example.com', { ...env, NO_PROXY: 'example.com' })).not.toHaveProperty('http_proxy');
+    expect(clientEnv('ws://voice.example.com', { ...env, NO_PROXY: 'other.test' })).toHaveProperty('http_proxy');
     expect(proxyHint('ws://localhost', env)).toBe('');
     expect(proxyHint('ws://voice.example.com', env)).toMatch(/http_proxy is set/);
   });

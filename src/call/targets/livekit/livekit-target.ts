@@ -1,6 +1,6 @@
 import { causeOf, InputError } from '../../../errors.js';
 import { liveKitVersions, maskTokens } from '../../../transport/media-process.js';
-import { isLoopback } from '../../../transport/network.js';
+import { isLoopback } from '../../../proxy.js';
 import { type AcquiredServer, acquireServer, givenServer, reviveServer } from '../../../transport/server/acquire.js';
 import { createRoom } from '../../../transport/server/rooms.js';
 import type { AgentSpec } from '../agent-file.js';

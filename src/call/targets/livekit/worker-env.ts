@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
+import { isLoopback } from '../../../proxy.js';
 import { inheritedEnv } from '../../../secrets.js';
-import { clientEnv } from '../../../transport/network.js';
+import { withoutProxies } from '../../../transport/network.js';
 import type { ServerAccess } from '../../../transport/server/rooms.js';
 
 type Env = Readonly<NodeJS.ProcessEnv>;
@@ -18,7 +19,8 @@ export function workerEnv(server: ServerAccess, agentName: string, inherited: En
     PYTHONUNBUFFERED: '1',
     // Python logs tool calls only at this level, and one that ends the call may show nowhere else.
     LIVEKIT_LOG_LEVEL: 'DEBUG',
-    ...clientEnv(server.url, inheritedEnv(inherited)),
+    // Its client ignores NO_PROXY. With a remote server it keeps the proxies, for its providers.
+    ...inheritedEnv(isLoopback(server.url) ? withoutProxies(inherited) : inherited),
     ...given,
     LIVEKIT_URL: server.url,
     LIVEKIT_API_KEY: server.apiKey,
