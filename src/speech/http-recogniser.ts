@@ -1,15 +1,17 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import type { OpenAI } from 'openai';
+import type { Clip } from '../audio/clip.js';
 import { encodeWav } from '../audio/files.js';
-import { networkCause } from '../download.js';
-import { causeOf, InputError, RigError } from '../errors.js';
+import { causeOf, errorCode, InputError, RigError } from '../errors.js';
+import { request } from '../http.js';
 import { MAX_ANSWER_BYTES, parseObject } from '../json-lines-process.js';
 import { maskSecrets } from '../secrets.js';
 import { type ExternalOptions, type Recogniser, textOf } from './recogniser.js';
+import { piecesFor } from './uploads.js';
 
 const LABEL = 'The transcription server';
 const KEY_VARIABLE = 'VOICELANE_RECOGNISER_API_KEY';
-const ATTEMPTS = 4;
-const FIRST_WAIT_MS = 500;
+const CHECK_SERVER = 'Check the URL, and that it is running.';
+const RETRIES = 3;
 const MAX_WAIT_MS = 30_000;
 
 /** The endpoint for a host, a base URL such as `http://localhost:8000/v1`, or the endpoint itself. */
@@ -30,26 +32,60 @@ export function apiKeyFor(url: URL): string | undefined {
   return (process.env[KEY_VARIABLE] || openAiKey)?.trim() || undefined;
 }
 
+/** OpenAI retires `whisper-1`. Servers that copy its API know that name, and not its successor's. */
+export function defaultModelFor({ hostname }: URL): string {
+  return /(^|\.)api\.openai\.com$/.test(hostname) ? 'gpt-transcribe' : 'whisper-1';
+}
+
 /** Any server with OpenAI's `/audio/transcriptions`. */
 export function openHttpRecogniser(spec: string, options: ExternalOptions): Recogniser {
-  const { language, model = 'whisper-1', timeoutMs } = options;
   const url = transcriptionUrl(spec);
+  const { language, model = defaultModelFor(url), timeoutMs } = options;
   const key = apiKeyFor(url);
   if (key && /[^ -~]/.test(key)) throw new InputError("The recogniser's key has a stray character. Copy it again.");
-  const headers: Record<string, string> = key ? { authorization: `Bearer ${key}` } : {};
+  const headers = { accept: 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
 
-  async function post(form: FormData): Promise<{ response: Response; body: string }> {
-    const signal = AbortSignal.timeout(timeoutMs);
+  async function upload(clip: Clip): Promise<string> {
+    const { OpenAI, APIError, toFile } = await import('openai');
+    const file = await toFile(encodeWav(clip), 'clip.wav', { type: 'audio/wav' });
+    const stop = new AbortController();
+    const late = new RigError(`${LABEL} gave no answer in ${timeoutMs / 1000} s. ${CHECK_SERVER}`);
+    const timer = setTimeout(() => stop.abort(late), timeoutMs);
+    let answer = '';
+
+    // The address and the headers are ours alone: the client would add what OPENAI_* variables hold, for any host.
+    async function send(_: unknown, { method, body, signal }: RequestInit = {}): Promise<Response> {
+      try {
+        // A redirect could carry someone's voice to a host that the user never named.
+        const response = await request(url, { method, body, signal, headers, redirect: 'manual' });
+        answer = await readBody(response);
+        return new Response(answer || null, { status: response.status, headers: waitAskedBy(response.headers) });
+      } catch (error) {
+        if (error instanceof RigError) stop.abort(error);
+        throw error;
+      }
+    }
+
     try {
-      // A redirect could carry someone's voice to a host that the user never named.
-      const response = await fetch(url, { method: 'POST', body: form, headers, signal, redirect: 'manual' });
-      return { response, body: await readBody(response) };
+      // Without `Response` on it, the client tries a fetch out with a request of its own.
+      const fetch = Object.assign(send, { Response });
+      const client = new OpenAI({
+        fetch,
+        baseURL: url.origin,
+        apiKey: 'unused',
+        maxRetries: RETRIES,
+        timeout: timeoutMs + MAX_WAIT_MS,
+        logLevel: 'off',
+      });
+      await client.audio.transcriptions.create({ file, ...fieldsFor(model, language) }, { signal: stop.signal });
+      return textOf(parseObject(answer), LABEL);
     } catch (error) {
       if (error instanceof RigError) throw error;
-      // Only the system's code is quoted where there is one, as its message names the address.
-      const cause = ((error as Error).cause as NodeJS.ErrnoException | undefined)?.code ?? networkCause(error);
-      const problem = signal.aborted ? `gave no answer in ${timeoutMs / 1000} s` : `cannot be reached (${cause})`;
-      throw new RigError(`${LABEL} ${problem}. Check the URL, and that it is running.`, { cause: error });
+      stop.signal.throwIfAborted();
+      const status = error instanceof APIError ? (error.status as number | undefined) : undefined;
+      throw status ? refusal(status, answer, { key, ...Object.fromEntries(url.searchParams) }) : unreachable(error);
+    } finally {
+      clearTimeout(timer);
     }
   }
 
@@ -59,24 +95,39 @@ export function openHttpRecogniser(spec: string, options: ExternalOptions): Reco
     version: model.split(/[\\/]/).at(-1),
     concurrency: 4,
     async transcribe(clip) {
-      const form = new FormData();
-      form.set('file', new Blob([new Uint8Array(encodeWav(clip))], { type: 'audio/wav' }), 'clip.wav');
-      form.set('model', model);
-      form.set('response_format', 'json');
-      form.set('temperature', '0');
-      if (language !== 'auto') form.set('language', language.split(/[-_]/)[0]!.toLowerCase());
-
-      for (let attempt = 1; ; attempt++) {
-        const { response, body } = await post(form);
-        if (response.ok) return textOf(parseObject(body), LABEL);
-        const mayPass = response.status === 429 || response.status >= 500;
-        if (!mayPass || attempt === ATTEMPTS)
-          throw refusal(response.status, body, { key, ...Object.fromEntries(url.searchParams) });
-        const askedMs = 1000 * Number.parseFloat(response.headers.get('retry-after') ?? '');
-        await sleep(Math.min(MAX_WAIT_MS, askedMs >= 0 ? askedMs : FIRST_WAIT_MS * 2 ** (attempt - 1)));
-      }
+      const texts: string[] = [];
+      for (const piece of piecesFor(model, clip)) texts.push(await upload(piece));
+      return texts.filter(Boolean).join(' ');
     },
   };
+}
+
+/** The last client for Node 20 sends `languages`, though its types lack it. */
+type Fields = Omit<OpenAI.Audio.TranscriptionCreateParamsNonStreaming<'json'>, 'file'> & { languages?: string[] };
+
+function fieldsFor(model: string, tag: string): Fields {
+  const language = tag === 'auto' ? undefined : tag.split(/[-_]/)[0]!.toLowerCase();
+  if (!model.includes('gpt-transcribe')) return { model, response_format: 'json', temperature: 0, language };
+  return { model, response_format: 'json', languages: language ? [language] : undefined };
+}
+
+/** The client would wait for as long as it is asked to. */
+function waitAskedBy(headers: Headers): Record<string, string> {
+  const after = headers.get('retry-after') ?? '';
+  const askedMs = [
+    Number.parseFloat(headers.get('retry-after-ms') ?? ''),
+    1000 * Number.parseFloat(after),
+    Date.parse(after) - Date.now(),
+  ].find((ms) => ms >= 0);
+  return askedMs === undefined ? {} : { 'retry-after-ms': String(Math.min(askedMs, MAX_WAIT_MS)) };
+}
+
+function unreachable(error: unknown): RigError {
+  let root = error;
+  while (root instanceof Error && root.cause) root = root.cause;
+  // Only the system's code is quoted where there is one, as its message names the address.
+  const cause = errorCode(root) ?? causeOf(root);
+  return new RigError(`${LABEL} cannot be reached (${cause}). ${CHECK_SERVER}`, { cause: error });
 }
 
 async function readBody({ body }: Response): Promise<string> {
