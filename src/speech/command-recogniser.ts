@@ -10,7 +10,7 @@ import { type ExternalOptions, type Recogniser, textOf } from './recogniser.js';
 
 const LABEL = "The recogniser's command";
 
-/** A program in any language that answers JSON lines. docs/recognisers.md gives the protocol. */
+/** A program in any language that answers JSON lines. docs/own-recogniser.md gives the protocol. */
 export function openCommandRecogniser(command: string, { language, model, timeoutMs }: ExternalOptions): Recogniser {
   if (!command) throw new InputError('The recogniser "command:" names no command. Write "command:python my_asr.py".');
   const child = new JsonLinesProcess({ command, label: LABEL, timeoutMs });

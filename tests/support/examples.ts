@@ -40,6 +40,13 @@ export async function installOldPython() {
   return join(venv, 'bin', 'python');
 }
 
+/** Gives the folder of a user's project that has LiveKit's OpenAI plugin, in `node_modules` or in `.venv`. */
+export async function installOpenAiPlugin(language: 'js' | 'python') {
+  const dir = packagePath('tests', 'support', 'openai-plugins');
+  await install(dir, language === 'js' ? NPM : pip('.venv'));
+  return dir;
+}
+
 async function install(dir, { list, into, commands }) {
   const stampPath = resolve(dir, into, '.installed');
   const stamp = sha256Hex(readFileSync(join(dir, list), 'utf8'));
