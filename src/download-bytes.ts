@@ -31,7 +31,7 @@ export class DownloadError extends Error {
 }
 
 /** Why a request failed. Its own message is only "fetch failed". */
-export function networkCause(error: unknown): string {
+function networkCause(error: unknown): string {
   const cause = (error as Error).cause as NodeJS.ErrnoException | undefined;
   return (cause && (causeOf(cause) || cause.code)) || causeOf(error);
 }
