@@ -1,8 +1,8 @@
-// Channels, codecs and STOI beside audiomentations, FFmpeg and pystoi: the same clips, one thread each.
+// Channels, codecs, STOI and `degrade` beside audiomentations, FFmpeg and pystoi, on the same audio.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { fromPcm16, quantise, SPEECH_RATE_HZ, toPcm16 } from '../dist/audio/clip.js';
+import { concatSamples, fromPcm16, quantise, SPEECH_RATE_HZ, toPcm16 } from '../dist/audio/clip.js';
 import { resample } from '../dist/audio/resample.js';
 import { applyChannel, loadChannel, stoi, writeWav } from '../dist/index.js';
 import { packagePath } from '../dist/paths.js';
@@ -10,6 +10,7 @@ import { packagePath } from '../dist/paths.js';
 const ROUNDS = 9;
 /** Passes over the clips in one round, for work that would otherwise be too brief to time. */
 const PASSES = 10;
+const LONG_S = 600;
 const ROOM = 'reverb:rt60Ms=500';
 const CHAIN = `${ROOM},interference:ratioDb=10,noise:snrDb=15,bandpass,resample:rateHz=8000`;
 const ONE_THREAD = Object.fromEntries(
@@ -66,7 +67,7 @@ function ffmpegRoundTrip(pcm, { encoder, format, raw = '' }) {
 }
 
 /** Warms both sides up and checks that they agree on each clip, then takes turns at going first. */
-async function race({ ours, theirs, agree, note, ...row }, clips, rounds) {
+async function race({ clips, ours, theirs, agree, note, ...row }, rounds) {
   const [our, their] = [await ours(), await theirs()];
   if (!clips.every((clip, i) => agree(our.results[i], their.results[i], clip))) {
     throw new Error(`${row.work}: Voicelane and ${row.beside} did not do the same work.`);
@@ -105,14 +106,26 @@ async function codecRace(codec, clips, version) {
   };
 }
 
+/** The clips end to end, over and over. */
+function longRecording(clips) {
+  const once = concatSamples(clips.map(({ samples }) => samples));
+  const samples = new Float32Array(LONG_S * SPEECH_RATE_HZ).map((_, i) => once[i % once.length]);
+  return { samples, sampleRateHz: SPEECH_RATE_HZ };
+}
+
+function runDegrade(input, output) {
+  const args = [packagePath('bin', 'voicelane.js'), 'degrade', input, output, '--channel', CHAIN, '--json'];
+  return JSON.parse(execFileSync(process.execPath, args, { stdio: 'pipe' })).files[0];
+}
+
 /** The files that timed.py takes. The response is that of our room, which our side builds afresh for each clip. */
-async function writePeerFiles(dir, pairs) {
+async function writePeerFiles(dir, pairs, longPath) {
   const impulse = new Float32Array(SPEECH_RATE_HZ / 2).fill(0.5, 0, 1);
   const response = await applyChannel({ samples: impulse, sampleRateHz: SPEECH_RATE_HZ }, ROOM);
   const audio = [response.clip, ...pairs.flat()];
   const paths = audio.map((_, index) => join(dir, `signal-${index}.wav`));
   await Promise.all(audio.map((clip, index) => writeWav(paths[index], clip)));
-  return paths.toSpliced(1, 0, packagePath('assets', 'talkers', 'john.wav'));
+  return paths.toSpliced(1, 0, packagePath('assets', 'talkers', 'john.wav'), longPath, join(dir, 'theirs.wav'));
 }
 
 export default async function measureSignal(context) {
@@ -122,17 +135,30 @@ export default async function measureSignal(context) {
   const pairs = await Promise.all(
     clips.map(async (clip) => [clip, quantise((await applyChannel(clip, channel)).clip)]),
   );
-  const python = startPython(context.peerPython(), await writePeerFiles(context.scratchDir, pairs));
+  const [long, longPath] = [longRecording(clips), join(context.scratchDir, 'long.wav')];
+  await writeWav(longPath, long);
+  const python = startPython(context.peerPython(), await writePeerFiles(context.scratchDir, pairs, longPath));
   const races = [
     {
       work: 'Reverb, second talker, noise, band-pass, resample to 8 kHz',
       beside: 'audiomentations',
-      atLeast: 1.5,
+      atLeast: 2,
       ours: side(clips, PASSES, (clip) => applyChannel(clip, channel)),
       theirs: python.side('audiomentations', PASSES),
       agree: ({ clip, measured }, length) =>
         Math.abs(clip.samples.length / 2 - length) <= 1 && Math.abs(measured.snr_db - 15) < 0.1,
       note: 'Voicelane also meters speech, talker and noise by P.56, and resamples back to 16 kHz.',
+    },
+    {
+      work: '`degrade` with that chain on ten minutes, from start to exit',
+      beside: 'audiomentations, warm, from file to file',
+      atLeast: 1.5,
+      clips: [long],
+      ours: side([longPath], 1, (path) => runDegrade(path, join(context.scratchDir, 'ours.wav'))),
+      theirs: python.side('audiomentations-file', 1),
+      agree: ({ duration_ms, measured }, length) =>
+        duration_ms === LONG_S * 1000 && length === long.samples.length / 2 && Math.abs(measured.snr_db - 15) < 0.1,
+      note: "Our time includes Node's start and imports, and the peer's leaves out Python's.",
     },
     ...(await Promise.all(CODECS.map((codec) => codecRace(codec, clips, version)))),
     {
@@ -148,7 +174,7 @@ export default async function measureSignal(context) {
   ];
   try {
     const rows = [];
-    for (const one of races) rows.push(await race(one, clips, context.rounds ?? ROUNDS));
+    for (const one of races) rows.push(await race({ clips, ...one }, context.rounds ?? ROUNDS));
     return rows;
   } finally {
     python.close();
