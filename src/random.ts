@@ -25,6 +25,15 @@ export class Random {
 
   /** Uniform, from 0 up to but not including 1. */
   next(): number {
+    return (this.#nextBits() >>> 0) / 2 ** 32;
+  }
+
+  /** 1 where `next` would give a half or more, or else -1. */
+  sign(): number {
+    return (~this.#nextBits() >> 31) | 1;
+  }
+
+  #nextBits(): number {
     const state = this.#state;
     const b = state[1]!;
     const c = state[2]!;
@@ -32,7 +41,7 @@ export class Random {
     state[0] = b ^ (b >>> 9);
     state[1] = c + (c << 3);
     state[2] = ((c << 21) | (c >>> 11)) + result;
-    return (result >>> 0) / 2 ** 32;
+    return result;
   }
 
   /** A whole number from 0 up to but not including `limit`. */

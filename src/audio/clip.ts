@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { InputError } from '../errors.js';
+import { native } from '../native.js';
 
 /** Mono audio. Full scale is -1 to 1. */
 export interface Clip {
@@ -36,9 +37,7 @@ export function checkClip(clip: Clip): Clip {
 }
 
 export function allFinite(samples: Float32Array): boolean {
-  let sum = 0;
-  for (let i = 0; i < samples.length; i++) sum += samples[i]!;
-  return Number.isFinite(sum);
+  return Number.isFinite(native().sumOfSquares(samples));
 }
 
 export function durationMs(clip: Clip): number {

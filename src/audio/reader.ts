@@ -176,15 +176,18 @@ export function openAudio(path: string, { side, howToChoose }: SideChoice = {}):
     const fail = (error: unknown): never => {
       throw faultOf(path, error, `after ${clockTime(lengthSamples / sampleRateHz)}`);
     };
+    let reading = decoder.read();
     try {
       for (;;) {
-        const { samples, isLast, flaws } = await decoder.read().catch(fail);
+        const { samples, isLast, flaws } = await reading.catch(fail);
+        const share = isLast ? 1 : decoder.bytesRead / (layout.endByte - layout.startByte);
+        // The next block is decoded while this one is used. A fault in it waits its turn.
+        if (!isLast) (reading = decoder.read()).catch(() => {});
         talkers?.add(samples);
         const block = mixer.mono(samples);
         requireLength((lengthSamples += block.length), limit);
         if (layout.coding === 'f32' || layout.coding === 'f64') checkFloats(path, block);
         else if (!allFinite(block)) fail('damaged');
-        const share = isLast ? 1 : decoder.bytesRead / (layout.endByte - layout.startByte);
         onAdvance?.(share - shareRead);
         shareRead = share;
         if (block.length > 0) yield block;
@@ -198,6 +201,7 @@ export function openAudio(path: string, { side, howToChoose }: SideChoice = {}):
         return;
       }
     } finally {
+      await reading.catch(() => {});
       decoder.close();
     }
   }

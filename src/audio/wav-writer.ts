@@ -1,17 +1,45 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { mkdir, open, rename } from 'node:fs/promises';
+import { type FileHandle, mkdir, open, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { InputError } from '../errors.js';
+import { native } from '../native.js';
 import { removeTemporary, trackTemporary } from '../temporary-paths.js';
 import { unwritable } from '../user-files.js';
-import { MAX_WAV_SAMPLES, wavData, wavHeader } from './wav.js';
+import { MAX_WAV_SAMPLES, wavHeader } from './wav.js';
 
 /** A rename would replace a link or a device, where a write goes through it. */
 function targetOf(path: string): string {
   if (!existsSync(path)) return path;
   if (statSync(path).isFile()) return realpathSync(path);
   throw new InputError(`Cannot write ${path}: it is not an ordinary file. Name one.`);
+}
+
+export interface WrittenWav {
+  readonly lengthSamples: number;
+  /** Those past full scale, which the file holds clipped. */
+  readonly clippedSamples: number;
+}
+
+/** Writes each block while the next is made. */
+async function writeSamples(path: string, file: FileHandle, blocks: AsyncIterable<Float32Array>): Promise<WrittenWav> {
+  let [lengthSamples, clippedSamples] = [0, 0];
+  let writing = Promise.resolve();
+  for await (const block of blocks) {
+    if ((lengthSamples += block.length) > MAX_WAV_SAMPLES) {
+      throw new InputError(`Cannot write ${path}: a WAV file holds 4 GB at most. Split the audio.`);
+    }
+    const pcm = new Int16Array(block.length);
+    clippedSamples += native().roundToPcm16(block, pcm);
+    await writing;
+    writing = file.writeFile(new Uint8Array(pcm.buffer)).catch((error: unknown) => {
+      throw unwritable(path, error);
+    });
+    // Its failure is met where it is awaited, unless `blocks` fails first.
+    writing.catch(() => {});
+  }
+  await writing;
+  return { lengthSamples, clippedSamples };
 }
 
 /**
@@ -22,7 +50,7 @@ export async function writeWavBlocks(
   path: string,
   sampleRateHz: number,
   blocks: AsyncIterable<Float32Array>,
-): Promise<void> {
+): Promise<WrittenWav> {
   const refuse = (error: unknown): never => {
     throw unwritable(path, error);
   };
@@ -32,20 +60,16 @@ export async function writeWavBlocks(
   trackTemporary(temporary);
   try {
     const file = await open(temporary, 'wx').catch(refuse);
+    let written: WrittenWav;
     try {
-      let lengthSamples = 0;
       await file.writeFile(wavHeader(sampleRateHz, 0)).catch(refuse);
-      for await (const block of blocks) {
-        if ((lengthSamples += block.length) > MAX_WAV_SAMPLES) {
-          throw new InputError(`Cannot write ${path}: a WAV file holds 4 GB at most. Split the audio.`);
-        }
-        await file.writeFile(wavData(block)).catch(refuse);
-      }
-      await file.write(wavHeader(sampleRateHz, lengthSamples), 0, undefined, 0).catch(refuse);
+      written = await writeSamples(path, file, blocks);
+      await file.write(wavHeader(sampleRateHz, written.lengthSamples), 0, undefined, 0).catch(refuse);
     } finally {
       await file.close().catch(refuse);
     }
     await rename(temporary, target).catch(refuse);
+    return written;
   } finally {
     removeTemporary(temporary);
   }

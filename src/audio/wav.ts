@@ -1,4 +1,5 @@
-import wavefile from 'wavefile';
+import { createRequire } from 'node:module';
+import type Wavefile from 'wavefile';
 import { type Clip, toPcm16 } from './clip.js';
 
 export const WAV_HEADER_BYTES = 44;
@@ -7,6 +8,8 @@ export const WAV_SAMPLE_BYTES = 2;
 export const MAX_WAV_SAMPLES = Math.floor((2 ** 32 - 1 - WAV_HEADER_BYTES) / WAV_SAMPLE_BYTES);
 
 function wavFileOf(sampleRateHz: number, data: Uint8Array): Uint8Array {
+  // To import it, Node would first scan all its source for the names that it exports.
+  const wavefile = createRequire(import.meta.url)('wavefile') as typeof Wavefile;
   const file = new wavefile.WaveFile();
   file.fromScratch(1, sampleRateHz, '16', []);
   // Given as samples, they would be packed one by one.
@@ -23,11 +26,7 @@ export function wavHeader(sampleRateHz: number, lengthSamples: number): Buffer {
   return header;
 }
 
-export function wavData(samples: Float32Array): Uint8Array {
-  return new Uint8Array(toPcm16(samples).buffer);
-}
-
 /** The bytes of a 16-bit mono WAV file. */
 export function encodeWav({ samples, sampleRateHz }: Clip): Uint8Array {
-  return wavFileOf(sampleRateHz, wavData(samples));
+  return wavFileOf(sampleRateHz, new Uint8Array(toPcm16(samples).buffer));
 }

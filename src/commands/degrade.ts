@@ -118,22 +118,16 @@ async function degradeFile(
   const firstPass = file.blocks({ limit, onAdvance: (share) => task.advance(share * firstShare) });
   const operator = await createRecordingOperator(channel, firstPass, { sampleRateHz, seed, speechLevelDbov });
 
-  let [lengthSamples, clippedSamples] = [0, 0];
-  const counted = (block: Float32Array): Float32Array => {
-    lengthSamples += block.length;
-    clippedSamples += countClipped(block);
-    return block;
-  };
   async function* degraded(): AsyncGenerator<Float32Array> {
     const blocks = file.blocks({
       limit,
       onAdvance: (share) => task.advance(share * (1 - firstShare)),
       onWarning: ({ message }) => progress.notice(message),
     });
-    for await (const block of blocks) yield counted(operator.process(block));
-    yield counted(await operator.flush());
+    for await (const block of blocks) yield operator.process(block);
+    yield await operator.flush();
   }
-  await writeWavBlocks(output, sampleRateHz, degraded());
+  const { lengthSamples, clippedSamples } = await writeWavBlocks(output, sampleRateHz, degraded());
   if (clippedSamples > 0) {
     progress.notice(
       `${output}: ${clippedSamples} samples passed full scale and were clipped. A gain:db=-10 step first makes room.`,
@@ -147,12 +141,6 @@ async function degradeFile(
     measured: operator.measured(),
     clipped_samples: clippedSamples,
   };
-}
-
-function countClipped(samples: Float32Array): number {
-  let count = 0;
-  for (let i = 0; i < samples.length; i++) if (Math.abs(samples[i]!) > 1) count++;
-  return count;
 }
 
 /**

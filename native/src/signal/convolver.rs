@@ -1,11 +1,10 @@
 //! Uniformly partitioned overlap-save convolution.
 
-use super::{PIECE_SAMPLES, PLANNER, to_js_samples, vector::widest};
+use super::fft::{Forward, Inverse, is_fft_length};
+use super::{PIECE_SAMPLES, to_js_samples, vector::widest};
 use napi::bindgen_prelude::{Env, Float32ArraySlice, Result};
 use napi_derive::napi;
-use realfft::{ComplexToReal, RealToComplex, num_complex::Complex};
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 const LANES: usize = 32;
 
@@ -29,53 +28,38 @@ impl Bins {
 
 type Spectrum = Vec<Bins>;
 
-/// Both transforms of `window`, with the space that they work in.
+/// Both transforms, with the parts of one spectrum, which are filled out with zeros to whole `Bins`.
 struct Transforms {
-    forward: Arc<dyn RealToComplex<f32>>,
-    inverse: Arc<dyn ComplexToReal<f32>>,
-    window: Vec<f32>,
-    /// Filled out with zeros to whole `Bins`.
-    bins: Vec<Complex<f32>>,
-    scratch: Vec<Complex<f32>>,
+    forward: Forward,
+    inverse: Inverse,
+    re: Vec<[f32; LANES]>,
+    im: Vec<[f32; LANES]>,
 }
 
 impl Transforms {
     fn new(length: usize) -> Self {
-        let (forward, inverse) =
-            PLANNER.with_borrow_mut(|planner| (planner.plan_fft_forward(length), planner.plan_fft_inverse(length)));
-        let scratch = vec![Complex::default(); forward.get_scratch_len().max(inverse.get_scratch_len())];
-        let bins = vec![Complex::default(); forward.complex_len().next_multiple_of(LANES)];
-        Self { window: forward.make_input_vec(), bins, scratch, forward, inverse }
+        let zeros = vec![[0.0; LANES]; (length / 2 + 1).div_ceil(LANES)];
+        Self { forward: Forward::new(length), inverse: Inverse::new(length), re: zeros.clone(), im: zeros }
     }
 
     fn silence(&self) -> Spectrum {
-        vec![Bins::default(); self.bins.len() / LANES]
+        vec![Bins::default(); self.re.len()]
     }
 
     #[inline(always)]
     fn analyse(&mut self, spectrum: &mut Spectrum) {
-        let bins = &mut self.bins[..self.forward.complex_len()];
-        let done = self.forward.process_with_scratch(&mut self.window, bins, &mut self.scratch);
-        done.expect("the buffers have the plan's lengths");
-        for (apart, bins) in spectrum.iter_mut().zip(self.bins.as_chunks::<LANES>().0) {
-            for (lane, bin) in bins.iter().enumerate() {
-                (apart.re[lane], apart.im[lane]) = (bin.re, bin.im);
-            }
+        self.forward.analyse(self.re.as_flattened_mut(), self.im.as_flattened_mut());
+        for (bins, (&re, &im)) in spectrum.iter_mut().zip(self.re.iter().zip(&self.im)) {
+            *bins = Bins { re, im };
         }
     }
 
     #[inline(always)]
     fn synthesise(&mut self, spectrum: &Spectrum) -> &[f32] {
-        for (apart, bins) in spectrum.iter().zip(self.bins.as_chunks_mut::<LANES>().0) {
-            for (lane, bin) in bins.iter_mut().enumerate() {
-                *bin = Complex::new(apart.re[lane], apart.im[lane]);
-            }
+        for (bins, (re, im)) in spectrum.iter().zip(self.re.iter_mut().zip(&mut self.im)) {
+            (*re, *im) = (bins.re, bins.im);
         }
-        let bins = &mut self.bins[..self.inverse.complex_len()];
-        (bins[0].im, bins[bins.len() - 1].im) = (0.0, 0.0);
-        let done = self.inverse.process_with_scratch(bins, &mut self.window, &mut self.scratch);
-        done.expect("the bins have the plan's length and real ends");
-        &self.window
+        self.inverse.synthesise(self.re.as_flattened_mut(), self.im.as_flattened_mut())
     }
 }
 
@@ -86,6 +70,8 @@ pub struct Convolver {
     partitions: Vec<Spectrum>,
     /// The spectra of past input, newest first.
     history: VecDeque<Spectrum>,
+    /// The spectra of the output of one piece, newest first.
+    sums: Vec<Spectrum>,
     /// The last whole partition of input, then whatever has come since.
     pending: Vec<f32>,
 }
@@ -95,20 +81,26 @@ impl Convolver {
     #[napi(constructor, catch_unwind)]
     pub fn new(response: &[f32], partition_samples: u32) -> Result<Self> {
         crate::require(!response.is_empty(), "empty response")?;
-        crate::require((1..=65_536).contains(&partition_samples), "partition out of range")?;
         let size = partition_samples as usize;
+        crate::require(size <= 65_536 && is_fft_length(2 * size), "partition out of range")?;
         crate::require(response.len() / size <= 4_096, "too many partitions")?;
         let mut transforms = Transforms::new(2 * size);
-        let transform = |part: &[f32]| {
-            transforms.window.clear();
-            transforms.window.extend(part.iter().map(|tap| tap / (2 * size) as f32));
-            transforms.window.resize(2 * size, 0.0);
-            let mut spectrum = transforms.silence();
-            transforms.analyse(&mut spectrum);
-            spectrum
-        };
-        let partitions = response.chunks(size).map(transform).collect();
-        Ok(Self { size, transforms, partitions, history: VecDeque::new(), pending: vec![0.0; size] })
+        let mut partitions = vec![transforms.silence(); response.len().div_ceil(size)];
+        widest(
+            #[inline(always)]
+            || {
+                for (part, spectrum) in response.chunks(size).zip(&mut partitions) {
+                    let signal = transforms.forward.signal();
+                    signal[part.len()..].fill(0.0);
+                    for (sample, tap) in signal.iter_mut().zip(part) {
+                        *sample = tap / (2 * size) as f32;
+                    }
+                    transforms.analyse(spectrum);
+                }
+            },
+        );
+        let sums = vec![transforms.silence(); PIECE_SAMPLES.div_ceil(size)];
+        Ok(Self { size, transforms, partitions, history: VecDeque::new(), sums, pending: vec![0.0; size] })
     }
 
     /// Gives one partition of output for each partition of input that is complete.
@@ -130,25 +122,29 @@ impl Convolver {
     #[inline(always)]
     fn take_ready(&mut self, output: &mut Vec<f32>) {
         let size = self.size;
-        let mut sum = self.transforms.silence();
-        let mut start = 0;
-        while start + 2 * size <= self.pending.len() {
-            let is_full = self.history.len() == self.partitions.len();
+        let ready = self.pending.len() / size - 1;
+        for window in self.pending.windows(2 * size).step_by(size) {
+            let is_full = self.history.len() == self.partitions.len() + self.sums.len() - 1;
             let oldest = if is_full { self.history.pop_back() } else { None };
             let mut newest = oldest.unwrap_or_else(|| self.transforms.silence());
-            self.transforms.window.copy_from_slice(&self.pending[start..][..2 * size]);
+            self.transforms.forward.signal().copy_from_slice(window);
             self.transforms.analyse(&mut newest);
             self.history.push_front(newest);
-            for (index, sum) in sum.iter_mut().enumerate() {
+        }
+        // A long room's spectra overflow the nearest cache, so a few bins of them serve the whole piece at a time.
+        let (history, sums) = (&*self.history.make_contiguous(), &mut self.sums[..ready]);
+        for index in 0..self.transforms.re.len() {
+            for (age, sum) in sums.iter_mut().enumerate() {
                 let mut in_registers = Bins::default();
-                for (input, partition) in self.history.iter().zip(&self.partitions) {
+                for (input, partition) in history[age..].iter().zip(&self.partitions) {
                     in_registers.add_product(&input[index], &partition[index]);
                 }
-                *sum = in_registers;
+                sum[index] = in_registers;
             }
-            output.extend_from_slice(&self.transforms.synthesise(&sum)[size..]);
-            start += size;
         }
-        self.pending.drain(..start);
+        for sum in sums.iter().rev() {
+            output.extend_from_slice(&self.transforms.synthesise(sum)[size..]);
+        }
+        self.pending.drain(..ready * size);
     }
 }

@@ -1,24 +1,20 @@
 pub mod convolver;
+pub mod fft;
 pub mod filter;
 pub mod level;
 pub mod mix;
 pub mod noise;
+pub mod octave;
+pub mod pcm;
 pub mod resampler;
 pub mod spectrum;
 pub mod stoi;
 pub mod vector;
 
 use napi::bindgen_prelude::{Env, Float32ArraySlice};
-use realfft::RealFftPlanner;
-use std::cell::RefCell;
 
 /// A block is taken in pieces, so that what a handle holds stays small and in the processor's cache.
 const PIECE_SAMPLES: usize = 2048;
-
-thread_local! {
-    /// It keeps its plans, as making one can cost more than running a short clip through it.
-    static PLANNER: RefCell<RealFftPlanner<f32>> = RefCell::new(RealFftPlanner::new());
-}
 
 fn require_rate(sample_rate_hz: u32) -> napi::Result<()> {
     crate::require((1_000..=384_000).contains(&sample_rate_hz), "sample rate out of range")

@@ -4,18 +4,27 @@ use super::{vector::widest, writable};
 use napi::bindgen_prelude::{Float32ArraySlice, Result};
 use napi_derive::napi;
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
+use std::ops::Range;
 
-const PAIRS: usize = 128;
+const PAIRS: usize = 512;
 /// Enough for the series of `ln` to reach the precision of an `f64`.
 const LN_TERMS: i32 = 11;
 
-/// The sfc32 generator's next number, from -1 up to but not including 1.
+/// The sfc32 generator's next number.
 #[inline(always)]
-fn uniform([a, b, c, counter]: &mut [u32; 4]) -> f64 {
+fn draw([a, b, c, counter]: &mut [u32; 4]) -> u32 {
     let result = a.wrapping_add(*b).wrapping_add(*counter);
     (*a, *b, *c) = (*b ^ (*b >> 9), c.wrapping_mul(9), c.rotate_left(21).wrapping_add(result));
     *counter = counter.wrapping_add(1);
-    f64::from(result) / 2_147_483_648.0 - 1.0
+    result
+}
+
+/// Two draws as a point of the square from -1 to 1, and the square of its radius.
+#[inline(always)]
+fn point([x, y]: [u32; 2]) -> (f64, f64, f64) {
+    let centred = |draw: u32| f64::from((draw ^ (1 << 31)) as i32) / 2_147_483_648.0;
+    let (x, y) = (centred(x), centred(y));
+    (x, y, x * x + y * y)
 }
 
 /// The logarithm of a positive normal number. Unlike the system's, it vectorises and is the same everywhere.
@@ -45,7 +54,8 @@ pub struct Noise {
     /// Each with its memory.
     sections: Vec<(Section, f64)>,
     ready: [[f64; 2]; PAIRS],
-    used: usize,
+    /// The samples of `ready` that are yet to be used.
+    unused: Range<usize>,
 }
 
 #[napi]
@@ -57,7 +67,7 @@ impl Noise {
             generator: std::array::from_fn(|word| generator[word]),
             sections: sections.into_iter().map(|section| (section, 0.0)).collect(),
             ready: [[0.0; 2]; PAIRS],
-            used: 2 * PAIRS,
+            unused: 0..0,
         })
     }
 
@@ -70,15 +80,16 @@ impl Noise {
             || {
                 let mut done = 0;
                 while done < block.len() {
-                    if self.used == 2 * PAIRS {
+                    if self.unused.is_empty() {
                         self.refill();
                     }
-                    let count = (2 * PAIRS - self.used).min(block.len() - done);
-                    for (sample, value) in block[done..].iter_mut().zip(&self.ready.as_flattened()[self.used..]) {
+                    let count = self.unused.len().min(block.len() - done);
+                    for (sample, value) in block[done..].iter_mut().zip(&self.ready.as_flattened()[self.unused.clone()])
+                    {
                         *sample = (f64::from(*sample) + value) as f32;
                     }
                     done += count;
-                    self.used += count;
+                    self.unused.start += count;
                 }
             },
         );
@@ -86,24 +97,31 @@ impl Noise {
 }
 
 impl Noise {
-    /// The polar method. Points are drawn first and scaled after, so that no logarithm waits on a rejected point.
+    /// The polar method, a stage at a time, so that only the draws wait on one another.
     #[inline(always)]
     fn refill(&mut self) {
-        let (mut generator, mut scales, mut count) = (self.generator, [0.0; PAIRS], 0);
-        while count < PAIRS {
-            let [x, y] = [uniform(&mut generator), uniform(&mut generator)];
-            let radius_squared = x * x + y * y;
-            (self.ready[count], scales[count]) = ([x, y], radius_squared);
-            count += usize::from((radius_squared < 1.0) & (radius_squared > 0.0));
+        let (mut generator, mut draws) = (self.generator, [[0; 2]; PAIRS]);
+        for pair in &mut draws {
+            *pair = [draw(&mut generator), draw(&mut generator)];
         }
-        for scale in &mut scales {
-            *scale = (-2.0 * ln(*scale) / *scale).sqrt();
+        let mut is_inside = [false; PAIRS];
+        for (is_inside, &pair) in is_inside.iter_mut().zip(&draws) {
+            let (.., radius_squared) = point(pair);
+            *is_inside = (radius_squared < 1.0) & (radius_squared > 0.0);
         }
-        for ([x, y], scale) in self.ready.iter_mut().zip(scales) {
-            (*x, *y) = (*x * scale, *y * scale);
+        let (mut kept, mut count) = ([[0; 2]; PAIRS], 0);
+        for (&pair, &is_inside) in draws.iter().zip(&is_inside) {
+            kept[count % PAIRS] = pair;
+            count += usize::from(is_inside);
+        }
+        // Whole vectors, as a few samples too many cost less than a few taken one by one.
+        for (ready, &pair) in self.ready.iter_mut().zip(&kept[..count.next_multiple_of(16)]) {
+            let (x, y, radius_squared) = point(pair);
+            let scale = (-2.0 * ln(radius_squared) / radius_squared).sqrt();
+            *ready = [x * scale, y * scale];
         }
         if !self.sections.is_empty() {
-            for value in self.ready.as_flattened_mut() {
+            for value in self.ready[..count].as_flattened_mut() {
                 for (Section { pole, zero }, memory) in &mut self.sections {
                     let input = *value;
                     *value += *memory;
@@ -111,6 +129,6 @@ impl Noise {
                 }
             }
         }
-        (self.generator, self.used) = (generator, 0);
+        (self.generator, self.unused) = (generator, 0..2 * count);
     }
 }

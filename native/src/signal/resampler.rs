@@ -2,15 +2,16 @@
 //! about 9 ms at 8 kHz, where an FFT resampler that keeps the telephone band flat holds back 100 ms.
 
 use super::filter::LowPass;
-use super::{PIECE_SAMPLES, to_js_samples, vector::widest};
+use super::vector::{vector_bits, widest};
+use super::{PIECE_SAMPLES, octave, to_js_samples};
 use napi::bindgen_prelude::{Env, Float32ArraySlice, Result};
 use napi_derive::napi;
 use std::sync::{Arc, Mutex};
 
 /// The share of the narrower band that stays flat: 3.72 kHz at 8 kHz.
 const FLAT_SHARE: f64 = 0.93;
-const LANES: usize = 32;
-/// The lanes of the widest vector.
+pub const LANES: usize = 32;
+/// The lanes of a vector of AVX2.
 const VECTOR: usize = 8;
 /// Output samples whose last additions are made together.
 const BATCH: usize = 2 * LANES * SHARING;
@@ -21,7 +22,7 @@ const CACHED_BYTES: usize = 64 << 20;
 
 /// Aligned, so that no load of taps straddles two cache lines.
 #[repr(align(64))]
-struct Taps([f32; LANES]);
+pub struct Taps(pub [f32; LANES]);
 
 struct Kernel {
     up: u64,
@@ -165,6 +166,11 @@ impl Resampler {
         let starts = (self.pending.len() + 1).saturating_sub(width) as u64;
         let done = output.len();
         output.resize(done + (starts * up).saturating_sub(self.phase).div_ceil(down) as usize, 0.0);
+        let tiled = match (vector_bits(), up, down, row, self.phase) {
+            (512, 1, 2, 10, 0) => octave::fill_tiles::<1, 2, 10>(&self.pending, taps, &mut output[done..]),
+            (512, 2, 1, 5, 0) => octave::fill_tiles::<2, 1, 5>(&self.pending, taps, &mut output[done..]),
+            _ => 0,
+        };
         let (whole_step, phase_step) = ((down / up) as usize, down % up);
         let next = |start: usize, phase: u64| match phase + phase_step {
             phase if phase >= up => (start + whole_step + 1, phase - up),
@@ -172,9 +178,9 @@ impl Resampler {
         };
         // Output samples this far apart have the same taps, and inputs that lie `LANES` apart.
         let apart = ((LANES as u64).is_multiple_of(down) && up <= 2).then(|| LANES * up as usize / down as usize);
-        let (mut start, mut phase) = (0, self.phase);
+        let (mut start, mut phase) = (tiled * down as usize / up as usize, self.phase);
         let mut partials = [[0.0; VECTOR]; BATCH];
-        for batch in output[done..].chunks_mut(apart.map_or(BATCH, |apart| apart * SHARING)) {
+        for batch in output[done + tiled..].chunks_mut(apart.map_or(BATCH, |apart| apart * SHARING)) {
             if let Some(apart) = apart.filter(|apart| batch.len() == apart * SHARING) {
                 for first in 0..apart {
                     let inputs = &self.pending[start..][..width + (SHARING - 1) * LANES];

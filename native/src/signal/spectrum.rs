@@ -1,46 +1,60 @@
+use super::fft::{Forward, is_fft_length};
+use super::vector::widest;
 use napi::bindgen_prelude::{Float32Array, Result};
 use napi_derive::napi;
-use realfft::{RealToComplex, num_complex::Complex};
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
+/// Windows are kept, as every clip that is metered needs one.
+fn hann(length: usize) -> Arc<[f32]> {
+    thread_local! {
+        static WINDOWS: RefCell<HashMap<usize, Arc<[f32]>>> = RefCell::default();
+    }
+    let window = || (1..=length).map(|n| 0.5 - 0.5 * (TAU * n as f32 / (length + 1) as f32).cos()).collect();
+    WINDOWS.with_borrow_mut(|windows| Arc::clone(windows.entry(length).or_insert_with(window)))
+}
+
 /// The power spectrum of one frame at a time, under a Hann window.
 pub struct Analyser {
-    pub window: Vec<f32>,
-    fft: Arc<dyn RealToComplex<f32>>,
-    input: Vec<f32>,
-    bins: Vec<Complex<f32>>,
-    scratch: Vec<Complex<f32>>,
-    powers: Vec<f32>,
+    pub window: Arc<[f32]>,
+    fft: Forward,
+    re: Vec<f32>,
+    im: Vec<f32>,
 }
 
 impl Analyser {
     pub fn new(frame_samples: usize, fft_samples: usize) -> Self {
-        let fft = super::PLANNER.with_borrow_mut(|planner| planner.plan_fft_forward(fft_samples));
-        let hann = |n: usize| 0.5 - 0.5 * (TAU * n as f32 / (frame_samples + 1) as f32).cos();
-        let window = (1..=frame_samples).map(hann).collect();
-        let (input, bins, scratch) = (fft.make_input_vec(), fft.make_output_vec(), fft.make_scratch_vec());
-        Self { window, fft, input, bins, scratch, powers: Vec::new() }
+        let zeros = vec![0.0; fft_samples / 2 + 1];
+        Self { window: hann(frame_samples), fft: Forward::new(fft_samples), re: zeros.clone(), im: zeros }
     }
 
     /// A short frame is padded with silence.
     pub fn powers(&mut self, frame: &[f32]) -> &[f32] {
-        self.input[frame.len().min(self.window.len())..].fill(0.0);
-        for ((input, sample), weight) in self.input.iter_mut().zip(frame).zip(&self.window) {
-            *input = sample * weight;
-        }
-        let done = self.fft.process_with_scratch(&mut self.input, &mut self.bins, &mut self.scratch);
-        done.expect("the buffers have the plan's lengths");
-        self.powers.clear();
-        self.powers.extend(self.bins.iter().map(Complex::norm_sqr));
-        &self.powers
+        widest(
+            #[inline(always)]
+            || {
+                let signal = self.fft.signal();
+                signal[frame.len().min(self.window.len())..].fill(0.0);
+                for ((input, sample), weight) in signal.iter_mut().zip(frame).zip(self.window.iter()) {
+                    *input = sample * weight;
+                }
+                self.fft.analyse(&mut self.re, &mut self.im);
+                for (re, im) in self.re.iter_mut().zip(&self.im) {
+                    *re = *re * *re + im * im;
+                }
+            },
+        );
+        &self.re
     }
 }
 
 /// The power spectra of every whole frame, laid end to end, `frame_samples / 2 + 1` bins each.
 #[napi(catch_unwind)]
 pub fn power_spectra(samples: &[f32], frame_samples: u32, hop_samples: u32) -> Result<Float32Array> {
-    crate::require((2..=65_536).contains(&frame_samples) && hop_samples > 0, "frame or hop out of range")?;
+    crate::require(frame_samples <= 65_536 && is_fft_length(frame_samples as usize), "frame out of range")?;
+    crate::require(hop_samples > 0, "no hop")?;
     crate::require(frame_samples / hop_samples <= 64, "the frames overlap too much")?;
     let mut analyser = Analyser::new(frame_samples as usize, frame_samples as usize);
     let mut spectra = Vec::new();

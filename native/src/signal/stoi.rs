@@ -32,7 +32,9 @@ fn loud_frame_starts(clean: &[f32], window: &[f32]) -> Vec<usize> {
 fn band_envelopes(samples: &[f32], starts: &[usize], analyser: &mut Analyser) -> [Vec<f64>; BANDS] {
     let mut joined = vec![0.0; (starts.len() + 1) * HOP];
     for (index, &start) in starts.iter().enumerate() {
-        for ((out, sample), weight) in joined[index * HOP..].iter_mut().zip(&samples[start..]).zip(&analyser.window) {
+        for ((out, sample), weight) in
+            joined[index * HOP..].iter_mut().zip(&samples[start..]).zip(analyser.window.iter())
+        {
             *out += sample * weight;
         }
     }

@@ -25,7 +25,7 @@ function decay(rt60Ms: number, sampleRateHz: number): Float32Array {
 /** One direct impulse, then a dense tail. Only its signs are random, so its decay is exact for every seed. */
 function diffuseResponse(envelope: Float32Array, drrDb: number, sampleRateHz: number, random: Random): Float32Array {
   const tail = new Float32Array(envelope.length);
-  for (let i = 0; i < tail.length; i++) tail[i] = (2 * Number(random.next() >= 0.5) - 1) * envelope[i]!;
+  for (let i = 0; i < tail.length; i++) tail[i] = random.sign() * envelope[i]!;
   const tailStart = msToSamples(FIRST_REFLECTION_MS, sampleRateHz);
   const response = new Float32Array(tailStart + tail.length);
   response[0] = Math.sqrt(energy(tail) * 10 ** (drrDb / 10));

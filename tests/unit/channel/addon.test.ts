@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { concatSamples } from '../../../src/audio/clip.js';
+import { concatSamples, toPcm16 } from '../../../src/audio/clip.js';
 import { speechLevelDbov } from '../../../src/audio/level.js';
 import { applyChannel, createOperator } from '../../../src/channel/apply.js';
 import { LINE_OPERATORS } from '../../../src/channel/catalogue.js';
@@ -14,23 +14,34 @@ const first = (count) => ({ ...whole, samples: whole.samples.slice(0, count) });
 const ROOM = 'reverb,interference,noise:kind=pink,noise,gain:db=-3,clip,bandpass,resample:rateHz=11025';
 
 afterEach(() => {
-  native().allowAvx2(true);
+  native().limitVectorBits(512);
   vi.restoreAllMocks();
 });
 
-test('our own loops give the same bits with AVX2 and without', async () => {
+test('our own loops give the same bits with vectors of every width', async () => {
   const results = [];
-  for (const allowed of [true, false]) {
-    native().allowAvx2(allowed);
+  for (const bits of [128, 256, 512]) {
+    native().limitVectorBits(bits);
     const { clip, measured } = await applyChannel(whole, `${ROOM},g711u`);
-    const room = await applyChannel(whole, ROOM);
+    const room = await applyChannel(whole, `${ROOM},resample:rateHz=8000`);
     results.push({
       samples: concatSamples([room.clip.samples, clip.samples]),
       figures: [measured, stoi(whole, clip)],
     });
   }
-  expect(firstDifference(results[0].samples, results[1].samples)).toBe(-1);
-  expect(results[0].figures).toEqual(results[1].figures);
+  for (const { samples, figures } of results.slice(1)) {
+    expect(firstDifference(results[0].samples, samples)).toBe(-1);
+    expect(figures).toEqual(results[0].figures);
+  }
+});
+
+test.each([128, 256, 512])('with vectors of %i bits, samples round to 16 bits as they do in JavaScript', (bits) => {
+  native().limitVectorBits(bits);
+  const steps = [0.5, -0.5, 0.49999997, 1.5, -1.5, 32_767.5, 32_768, -32_768, 32_769, -32_769, Infinity, -1e30, NaN];
+  const samples = concatSamples([Float32Array.from(steps, (step) => step / 32_768), whole.samples]);
+  const pcm = new Int16Array(samples.length);
+  expect(native().roundToPcm16(samples, pcm)).toBe(4);
+  expect(firstDifference(pcm, toPcm16(samples))).toBe(-1);
 });
 
 test('white noise is the Gaussian draws of its seed, also past the stretch that set its level', async () => {
