@@ -37,6 +37,8 @@ export type PacketTap = (stepIndex: number, fate: Fate) => Fate;
 type SpeechLevels = readonly (SpeechLevel | undefined)[];
 
 const BLOCK_SAMPLES = 65_536;
+/** A recording of up to this length (17 minutes at 16 kHz, in 67 MB) is kept from its first pass for its second. */
+const KEPT_SAMPLES = 2 ** 24;
 
 function createStep(channel: Channel, index: number, stream: Stream, speech?: SpeechLevel): Operator {
   const { operator, seed = stream.seed } = channel.steps[index]!;
@@ -166,29 +168,50 @@ export function needsFirstPass(channel: Channel): boolean {
   return channel.steps.some((step) => step.addsSound);
 }
 
+export interface SecondPass {
+  readonly operator: Operator;
+  /** If given, the operator takes these blocks in place of the recording's, which need not be read again. */
+  readonly kept?: readonly Float32Array[];
+}
+
 /**
  * The operator that does to a recording, block by block, just what `applyChannel` does to it whole. `firstPass` is
  * that recording, and is read only if the channel needs it.
  */
-export async function createRecordingOperator(
+export async function prepareRecording(
   channel: Channel,
   firstPass: AsyncIterable<Float32Array>,
-  { sampleRateHz, seed = DEFAULT_SEED, speechLevelDbov }: ChannelOptions & { sampleRateHz: number },
-): Promise<Operator> {
+  options: ChannelOptions & { sampleRateHz: number; claimedSamples?: number },
+): Promise<SecondPass> {
   requireRung(channel, 2);
+  const { sampleRateHz, claimedSamples = 0, seed = DEFAULT_SEED, speechLevelDbov } = options;
   const stream: Stream = { sampleRateHz: checkRate(sampleRateHz), seed: checkSeed(seed) };
   let levels = speechLevelDbov === undefined ? undefined : givenSpeech(channel, speechLevelDbov);
-  if (needsFirstPass(channel)) {
-    const pass = levels ? undefined : speechPass(channel, stream);
-    let lengthSamples = 0;
-    for await (const block of firstPass) {
-      pass?.operator.process(block);
-      lengthSamples += block.length;
-    }
-    stream.lengthSamples = lengthSamples;
-    levels ??= await pass?.end();
+  const createSteps = (from: number, to?: number): Operator[] =>
+    channel.steps.slice(from, to).map((_, i) => createStep(channel, from + i, stream, levels?.[from + i]));
+  if (!needsFirstPass(channel)) return { operator: chain(createSteps(0)) };
+
+  // As in `applyWithTap`, the steps before the first added sound run once, if what they give can be kept.
+  let kept: Float32Array[] | undefined = claimedSamples <= KEPT_SAMPLES ? [] : undefined;
+  const first = kept ? channel.steps.findIndex((step) => step.addsSound) : 0;
+  const leadSteps = createSteps(0, first);
+  const lead = chain(leadSteps);
+  const pass = levels ? undefined : speechPass(channel, stream, first);
+  const take = (speech: Float32Array): void => {
+    pass?.operator.process(speech);
+    kept?.push(speech);
+  };
+  let lengthSamples = 0;
+  for await (const block of firstPass) {
+    if ((lengthSamples += block.length) > KEPT_SAMPLES) kept = undefined;
+    take(lead.process(block));
   }
-  return chain(channel.steps.map((_, index) => createStep(channel, index, stream, levels?.[index])));
+  take(await lead.flush());
+  stream.lengthSamples = lengthSamples;
+  levels ??= await pass?.end();
+  if (!kept) return { operator: chain(createSteps(0)) };
+  const rest = createSteps(first);
+  return { operator: { ...chain(rest), measured: () => chain([...leadSteps, ...rest]).measured() }, kept };
 }
 
 /** Sends a whole clip through a channel. Its speech level is measured in a first pass, unless it is given. */

@@ -54,18 +54,8 @@ export const brownNoise = colouredNoise(() => [{ poleHz: LOWEST_HZ, zeroHz: Infi
 function loop(samples: Float32Array, start: number): Signal {
   if (samples.length === 0) return () => {};
   let position = start % samples.length;
-  const unrolled = (count: number): Float32Array => {
-    const output = new Float32Array(count);
-    for (let done = 0; done < count;) {
-      const from = (position + done) % samples.length;
-      output.set(samples.subarray(from, from + count - done), done);
-      done += samples.length - from;
-    }
-    return output;
-  };
   return (block) => {
-    const looped = position + block.length <= samples.length ? samples.subarray(position) : unrolled(block.length);
-    native().addSamples(block, looped);
+    native().addSamples(block, samples, position);
     position = (position + block.length) % samples.length;
   };
 }

@@ -1,12 +1,12 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, extname, join, relative } from 'node:path';
 import { CLIP_LIMIT, isAudioFileName } from '../audio/files.js';
-import { type LengthLimit, openAudio } from '../audio/reader.js';
+import { type AudioWarning, type LengthLimit, openAudio } from '../audio/reader.js';
 import type { Side } from '../audio/sides.js';
 import { isWav } from '../audio/wav-layout.js';
 import { writeWavBlocks } from '../audio/wav-writer.js';
 import { MAX_WAV_SAMPLES } from '../audio/wav.js';
-import { type ChannelOptions, createRecordingOperator, needsFirstPass } from '../channel/apply.js';
+import { type ChannelOptions, needsFirstPass, prepareRecording } from '../channel/apply.js';
 import { type Channel, type ChannelSpec, filesOf, loadChannel } from '../channel/channel.js';
 import type { Conditions } from '../channel/conditions.js';
 import { warnOfSounds } from '../channel/sounds.js';
@@ -111,20 +111,21 @@ async function degradeFile(
   task: ProgressTask,
 ): Promise<DegradedFile> {
   const file = openAudio(input, { side });
-  const { sampleRateHz } = file;
+  const { sampleRateHz, claimedSamples } = file;
   const limit = channel.steps.some((step) => step.needsWholeClip) ? CLIP_LIMIT : WAV_LIMIT;
   file.requireWithin(limit);
   const firstShare = needsFirstPass(channel) ? FIRST_PASS_SHARE : 0;
-  const firstPass = file.blocks({ limit, onAdvance: (share) => task.advance(share * firstShare) });
-  const operator = await createRecordingOperator(channel, firstPass, { sampleRateHz, seed, speechLevelDbov });
+  const read = (share: number, onWarning?: (warning: AudioWarning) => void): AsyncIterable<Float32Array> =>
+    file.blocks({ limit, onAdvance: (part) => task.advance(part * share), onWarning });
+  const warn = ({ message }: AudioWarning): void => progress.notice(message);
+  const options = { sampleRateHz, claimedSamples, seed, speechLevelDbov };
+  const { operator, kept } = await prepareRecording(channel, read(firstShare, warn), options);
 
   async function* degraded(): AsyncGenerator<Float32Array> {
-    const blocks = file.blocks({
-      limit,
-      onAdvance: (share) => task.advance(share * (1 - firstShare)),
-      onWarning: ({ message }) => progress.notice(message),
-    });
-    for await (const block of blocks) yield operator.process(block);
+    for await (const block of kept ?? read(1 - firstShare, firstShare > 0 ? undefined : warn)) {
+      yield operator.process(block);
+      if (kept) task.advance((1 - firstShare) / kept.length);
+    }
     yield await operator.flush();
   }
   const { lengthSamples, clippedSamples } = await writeWavBlocks(output, sampleRateHz, degraded());

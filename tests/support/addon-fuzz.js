@@ -53,7 +53,7 @@ const hearing = record({
 });
 
 const FUNCTIONS = {
-  addSamples: [samples, samples],
+  addSamples: [samples, samples, number(undefined, 160)],
   noteSignal: [number(0, 2, 9, 15, 31, 32, 255)],
   takeSignal: [],
   bandpassTaps: [rate, edge(300), edge(3400)],

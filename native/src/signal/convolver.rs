@@ -1,7 +1,7 @@
 //! Uniformly partitioned overlap-save convolution.
 
 use super::fft::{Forward, Inverse, is_fft_length};
-use super::{PIECE_SAMPLES, to_js_samples, vector::widest};
+use super::{PIECE_SAMPLES, js_silence, vector::widest, writable};
 use napi::bindgen_prelude::{Env, Float32ArraySlice, Result};
 use napi_derive::napi;
 use std::collections::VecDeque;
@@ -106,21 +106,23 @@ impl Convolver {
     /// Gives one partition of output for each partition of input that is complete.
     #[napi(catch_unwind)]
     pub fn process<'env>(&mut self, env: &'env Env, block: &[f32]) -> Result<Float32ArraySlice<'env>> {
-        let mut output = Vec::with_capacity(block.len() + self.size);
+        let mut output = js_silence(env, ((self.pending.len() + block.len()) / self.size - 1) * self.size)?;
+        let (samples, mut done) = (writable(&mut output), 0);
         for piece in block.chunks(PIECE_SAMPLES) {
             self.pending.extend_from_slice(piece);
-            widest(
+            done += widest(
                 #[inline(always)]
-                || self.take_ready(&mut output),
+                || self.take_ready(&mut samples[done..]),
             );
         }
-        to_js_samples(env, &output)
+        Ok(output)
     }
 }
 
 impl Convolver {
+    /// Gives how many samples it wrote.
     #[inline(always)]
-    fn take_ready(&mut self, output: &mut Vec<f32>) {
+    fn take_ready(&mut self, output: &mut [f32]) -> usize {
         let size = self.size;
         let ready = self.pending.len() / size - 1;
         for window in self.pending.windows(2 * size).step_by(size) {
@@ -142,9 +144,10 @@ impl Convolver {
                 sum[index] = in_registers;
             }
         }
-        for sum in sums.iter().rev() {
-            output.extend_from_slice(&self.transforms.synthesise(sum)[size..]);
+        for (sum, output) in sums.iter().rev().zip(output.chunks_exact_mut(size)) {
+            output.copy_from_slice(&self.transforms.synthesise(sum)[size..]);
         }
         self.pending.drain(..ready * size);
+        ready * size
     }
 }

@@ -34,10 +34,15 @@ pub fn sum_of_squares(samples: &[f32]) -> f64 {
     )
 }
 
-/// Adds `samples` to the start of `sum`. The two must not overlap.
+/// Adds `samples` to `sum` from their sample `start`, and goes round them until `sum` ends. The two must not overlap.
 #[napi(catch_unwind)]
-pub fn add_samples(mut sum: Float32ArraySlice, samples: &[f32]) {
-    for (sum, sample) in writable(&mut sum).iter_mut().zip(samples) {
-        *sum += sample;
+pub fn add_samples(mut sum: Float32ArraySlice, samples: &[f32], start: Option<u32>) {
+    let (mut rest, mut next) = (writable(&mut sum), samples.get(start.unwrap_or(0) as usize..).unwrap_or(samples));
+    while !rest.is_empty() && !samples.is_empty() {
+        let (head, tail) = rest.split_at_mut(next.len().min(rest.len()));
+        for (sum, sample) in head.iter_mut().zip(next) {
+            *sum += sample;
+        }
+        (rest, next) = (tail, samples);
     }
 }

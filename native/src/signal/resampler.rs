@@ -3,7 +3,7 @@
 
 use super::filter::LowPass;
 use super::vector::{vector_bits, widest};
-use super::{PIECE_SAMPLES, octave, to_js_samples};
+use super::{PIECE_SAMPLES, js_silence, octave, writable};
 use napi::bindgen_prelude::{Env, Float32ArraySlice, Result};
 use napi_derive::napi;
 use std::sync::{Arc, Mutex};
@@ -146,29 +146,35 @@ impl Resampler {
 
     #[napi(catch_unwind)]
     pub fn process<'env>(&mut self, env: &'env Env, block: &[f32]) -> Result<Float32ArraySlice<'env>> {
-        let mut output = Vec::with_capacity((block.len() as u64 * self.kernel.up / self.kernel.down) as usize + 1);
+        let mut output = js_silence(env, self.outputs_of(self.pending.len() + block.len()))?;
+        let (samples, mut done) = (writable(&mut output), 0);
         for piece in block.chunks(PIECE_SAMPLES) {
             self.pending.extend_from_slice(piece);
+            let ready = self.outputs_of(self.pending.len());
             widest(
                 #[inline(always)]
-                || self.take_ready(&mut output),
+                || self.take_ready(&mut samples[done..][..ready]),
             );
+            done += ready;
         }
-        to_js_samples(env, &output)
+        Ok(output)
     }
 }
 
 impl Resampler {
+    /// How many output samples are ready when this much input is pending.
+    fn outputs_of(&self, pending_samples: usize) -> usize {
+        let starts = (pending_samples + 1).saturating_sub(2 * self.kernel.reach) as u64;
+        (starts * self.kernel.up).saturating_sub(self.phase).div_ceil(self.kernel.down) as usize
+    }
+
     #[inline(always)]
-    fn take_ready(&mut self, output: &mut Vec<f32>) {
+    fn take_ready(&mut self, output: &mut [f32]) {
         let Kernel { up, down, reach, ref taps } = *self.kernel;
         let (width, row) = (2 * reach, 2 * reach / LANES);
-        let starts = (self.pending.len() + 1).saturating_sub(width) as u64;
-        let done = output.len();
-        output.resize(done + (starts * up).saturating_sub(self.phase).div_ceil(down) as usize, 0.0);
         let tiled = match (vector_bits(), up, down, row, self.phase) {
-            (512, 1, 2, 10, 0) => octave::fill_tiles::<1, 2, 10>(&self.pending, taps, &mut output[done..]),
-            (512, 2, 1, 5, 0) => octave::fill_tiles::<2, 1, 5>(&self.pending, taps, &mut output[done..]),
+            (512, 1, 2, 10, 0) => octave::fill_tiles::<1, 2, 10>(&self.pending, taps, output),
+            (512, 2, 1, 5, 0) => octave::fill_tiles::<2, 1, 5>(&self.pending, taps, output),
             _ => 0,
         };
         let (whole_step, phase_step) = ((down / up) as usize, down % up);
@@ -180,7 +186,7 @@ impl Resampler {
         let apart = ((LANES as u64).is_multiple_of(down) && up <= 2).then(|| LANES * up as usize / down as usize);
         let (mut start, mut phase) = (tiled * down as usize / up as usize, self.phase);
         let mut partials = [[0.0; VECTOR]; BATCH];
-        for batch in output[done + tiled..].chunks_mut(apart.map_or(BATCH, |apart| apart * SHARING)) {
+        for batch in output[tiled..].chunks_mut(apart.map_or(BATCH, |apart| apart * SHARING)) {
             if let Some(apart) = apart.filter(|apart| batch.len() == apart * SHARING) {
                 for first in 0..apart {
                     let inputs = &self.pending[start..][..width + (SHARING - 1) * LANES];

@@ -26,8 +26,12 @@ interface Mix {
 /** Gives the next samples of a sound, for the caller to keep and change. */
 type Source = (count: number) => Float32Array;
 
-function openSource({ sound }: Mix, context: StreamContext): Source {
-  const signal = sound(context.sampleRateHz, context.random('sound'));
+function openSignal({ sound }: Mix, context: StreamContext): sounds.Signal {
+  return sound(context.sampleRateHz, context.random('sound'));
+}
+
+function openSource(mix: Mix, context: StreamContext): Source {
+  const signal = openSignal(mix, context);
   return (count) => {
     const block = new Float32Array(count);
     signal(block);
@@ -38,13 +42,18 @@ function openSource({ sound }: Mix, context: StreamContext): Source {
 /** The sound with the level of the very samples that will be added, as a short stretch can be far from its mean. */
 function meteredSource(mix: Mix, context: StreamContext): { source: Source; levelDbov?: number } {
   const length = context.lengthSamples ?? CALIBRATION_S * context.sampleRateHz;
-  const source = openSource(mix, context);
   const meter = createLevelMeter(context.sampleRateHz, mix.levelOver);
   if (length > KEPT_SAMPLES) {
-    for (let left = length; left > 0; left -= context.sampleRateHz)
-      meter.push(source(Math.min(left, context.sampleRateHz)));
+    const signal = openSignal(mix, context);
+    const second = new Float32Array(context.sampleRateHz);
+    for (let left = length; left > 0; left -= second.length) {
+      const block = second.fill(0).subarray(0, left);
+      signal(block);
+      meter.push(block);
+    }
     return { ...meter.level(), source: openSource(mix, context) };
   }
+  const source = openSource(mix, context);
   let kept = source(length);
   meter.push(kept);
   return {

@@ -28,7 +28,7 @@ test.each([
   expect(files[0].clipped_samples).toBe(clip.samples.filter((sample) => Math.abs(sample) > 1).length);
 });
 
-test('warns once of mixed sides and of a cut, though it reads twice', async () => {
+test('warns once of mixed sides and of a cut, though it makes two passes', async () => {
   const [input, progress] = [saved(stereoWav(speech, no).subarray(0, -1000)), noting()];
   await degrade(input, beside(input), { channel: 'noise', progress });
   expect(progress.notices).toEqual([expect.stringContaining('cut short'), expect.stringContaining('--side left')]);
