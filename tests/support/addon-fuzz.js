@@ -119,7 +119,7 @@ for (const [name, [args, members]] of Object.entries(CLASSES)) {
     if (object) for (const [member, given] of steps) await use(name, object, member, given);
   }
 }
-addon.allowAvx2(true);
+addon.limitVectorBits(512);
 const model = await attempt('loadWhisper', [modelPath], addon.loadWhisper);
 const lengths = [0, 1, 159, 4801, 30_000];
 const finite = filled(Float32Array, lengths, [0, 0.5, -1, 1e-44, 1e6]);
