@@ -47,16 +47,17 @@ const layout = record({
 const language = mostly(['en', undefined], one('', 'xx', 'e\0n', 1));
 
 const FUNCTIONS = {
-  addSamples: [samples, samples],
+  addSamples: [samples, samples, number(undefined, 160)],
   noteSignal: [number(0, 2, 9, 15, 31, 32, 255)],
   takeSignal: [],
-  allowAvx2: [one(true, false, 1)],
   bandpassTaps: [rate, edge(300), edge(3400)],
   compressAudio: [samples, rate, number(32_000)],
   concealFrames: [filled(Int16Array, [0, 80, 160, 4800], [0, 32_767, -32_768]), flags],
+  limitVectorBits: [number(128, 256, 512)],
   missingCpuFeatures: [],
   opusVersion: [],
-  powerSpectra: [samples, number(2, 3, 256), number(1, 128)],
+  powerSpectra: [samples, number(3, 64, 256), number(1, 128)],
+  roundToPcm16: [samplesOf(0, 320, 320), filled(Int16Array, [0, 320, 320])],
   scaleSamples: [samples, number(2)],
   stoi: [samplesOf(0, 257, 9600, 9600), samplesOf(0, 257, 9600, 9600)],
   sumOfSquares: [samples],
@@ -110,7 +111,7 @@ for (const [name, [args, members]] of Object.entries(CLASSES)) {
     if (object) for (const [member, given] of steps) await use(name, object, member, given);
   }
 }
-addon.allowAvx2(true);
+addon.limitVectorBits(512);
 const load = (path) => attempt('SpeechModel', [path], (given) => new addon.SpeechModel(given));
 for (const path of ['', audioPath, `${audioPath}\0`, 1]) await load(path);
 const model = await load(modelPath);

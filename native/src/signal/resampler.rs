@@ -2,15 +2,16 @@
 //! about 9 ms at 8 kHz, where an FFT resampler that keeps the telephone band flat holds back 100 ms.
 
 use super::filter::LowPass;
-use super::{PIECE_SAMPLES, to_js_samples, vector::widest};
+use super::vector::{vector_bits, widest};
+use super::{PIECE_SAMPLES, js_silence, octave, writable};
 use napi::bindgen_prelude::{Env, Float32ArraySlice, Result};
 use napi_derive::napi;
 use std::sync::{Arc, Mutex};
 
 /// The share of the narrower band that stays flat: 3.72 kHz at 8 kHz.
 const FLAT_SHARE: f64 = 0.93;
-const LANES: usize = 32;
-/// The lanes of the widest vector.
+pub const LANES: usize = 32;
+/// The lanes of a vector of AVX2.
 const VECTOR: usize = 8;
 /// Output samples whose last additions are made together.
 const BATCH: usize = 2 * LANES * SHARING;
@@ -21,7 +22,7 @@ const CACHED_BYTES: usize = 64 << 20;
 
 /// Aligned, so that no load of taps straddles two cache lines.
 #[repr(align(64))]
-struct Taps([f32; LANES]);
+pub struct Taps(pub [f32; LANES]);
 
 struct Kernel {
     up: u64,
@@ -145,26 +146,37 @@ impl Resampler {
 
     #[napi(catch_unwind)]
     pub fn process<'env>(&mut self, env: &'env Env, block: &[f32]) -> Result<Float32ArraySlice<'env>> {
-        let mut output = Vec::with_capacity((block.len() as u64 * self.kernel.up / self.kernel.down) as usize + 1);
+        let mut output = js_silence(env, self.outputs_of(self.pending.len() + block.len()))?;
+        let (samples, mut done) = (writable(&mut output), 0);
         for piece in block.chunks(PIECE_SAMPLES) {
             self.pending.extend_from_slice(piece);
+            let ready = self.outputs_of(self.pending.len());
             widest(
                 #[inline(always)]
-                || self.take_ready(&mut output),
+                || self.take_ready(&mut samples[done..][..ready]),
             );
+            done += ready;
         }
-        to_js_samples(env, &output)
+        Ok(output)
     }
 }
 
 impl Resampler {
+    /// How many output samples are ready when this much input is pending.
+    fn outputs_of(&self, pending_samples: usize) -> usize {
+        let starts = (pending_samples + 1).saturating_sub(2 * self.kernel.reach) as u64;
+        (starts * self.kernel.up).saturating_sub(self.phase).div_ceil(self.kernel.down) as usize
+    }
+
     #[inline(always)]
-    fn take_ready(&mut self, output: &mut Vec<f32>) {
+    fn take_ready(&mut self, output: &mut [f32]) {
         let Kernel { up, down, reach, ref taps } = *self.kernel;
         let (width, row) = (2 * reach, 2 * reach / LANES);
-        let starts = (self.pending.len() + 1).saturating_sub(width) as u64;
-        let done = output.len();
-        output.resize(done + (starts * up).saturating_sub(self.phase).div_ceil(down) as usize, 0.0);
+        let tiled = match (vector_bits(), up, down, row, self.phase) {
+            (512, 1, 2, 10, 0) => octave::fill_tiles::<1, 2, 10>(&self.pending, taps, output),
+            (512, 2, 1, 5, 0) => octave::fill_tiles::<2, 1, 5>(&self.pending, taps, output),
+            _ => 0,
+        };
         let (whole_step, phase_step) = ((down / up) as usize, down % up);
         let next = |start: usize, phase: u64| match phase + phase_step {
             phase if phase >= up => (start + whole_step + 1, phase - up),
@@ -172,9 +184,9 @@ impl Resampler {
         };
         // Output samples this far apart have the same taps, and inputs that lie `LANES` apart.
         let apart = ((LANES as u64).is_multiple_of(down) && up <= 2).then(|| LANES * up as usize / down as usize);
-        let (mut start, mut phase) = (0, self.phase);
+        let (mut start, mut phase) = (tiled * down as usize / up as usize, self.phase);
         let mut partials = [[0.0; VECTOR]; BATCH];
-        for batch in output[done..].chunks_mut(apart.map_or(BATCH, |apart| apart * SHARING)) {
+        for batch in output[tiled..].chunks_mut(apart.map_or(BATCH, |apart| apart * SHARING)) {
             if let Some(apart) = apart.filter(|apart| batch.len() == apart * SHARING) {
                 for first in 0..apart {
                     let inputs = &self.pending[start..][..width + (SHARING - 1) * LANES];
