@@ -23,7 +23,11 @@ async function runCampaign(cpus, definition, scratchDir) {
   const { wallS, samples } = await measure(command, undefined, ['taskset', '-c', cpus.join()]);
   const peakMb = Math.max(...samples.map(({ mb }) => mb));
   const { trials } = JSON.parse(readFileSync(join(out, 'report.json'), 'utf8'));
-  return { wallS, peakMb, outcomes: trials.map(({ id, wer, phone_survival }) => `${id} ${wer} ${phone_survival.status}`) };
+  return {
+    wallS,
+    peakMb,
+    outcomes: trials.map(({ id, wer, phone_survival }) => `${id} ${wer} ${phone_survival.status}`),
+  };
 }
 
 export default async function cores({ clips, scratchDir, rounds = 3 }) {

@@ -23,7 +23,12 @@ export default async function listeners({ scratchDir }) {
         const text = evidence[id][line === 'clean' ? 'clean_heard' : 'heard'];
         return keyTermsMissingFrom(text, slots[clip]).length === 0;
       });
-      rows.push({ work: `Every slot heard by ${recogniser}`, beside: line, values: [whole.length], unit: `of ${trials.length}` });
+      rows.push({
+        work: `Every slot heard by ${recogniser}`,
+        beside: line,
+        values: [whole.length],
+        unit: `of ${trials.length}`,
+      });
     }
   }
   return rows;

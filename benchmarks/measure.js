@@ -17,7 +17,9 @@ function procFile(...path) {
 
 /** A process and all below it. */
 function treeOf(rootPid) {
-  const all = readdirSync('/proc').filter(Number).map((pid) => [Number(pid), Number(/\) \S (\d+)/.exec(procFile(pid, 'stat'))?.[1])]);
+  const all = readdirSync('/proc')
+    .filter(Number)
+    .map((pid) => [Number(pid), Number(/\) \S (\d+)/.exec(procFile(pid, 'stat'))?.[1])]);
   const pids = new Set([rootPid]);
   for (const parent of pids) for (const [pid, ppid] of all) if (ppid === parent) pids.add(pid);
   return [...pids];
@@ -26,7 +28,8 @@ function treeOf(rootPid) {
 const sumOver = (pids, valueOf) => pids.reduce((sum, pid) => sum + (Number(valueOf(pid)) || 0), 0);
 
 /** The memory of a tree of processes. A page that several share counts once. */
-const treeMb = (rootPid) => (sumOver(treeOf(rootPid), (pid) => /^Pss: +(\d+)/m.exec(procFile(pid, 'smaps_rollup'))?.[1]) * 1024) / 1e6;
+const treeMb = (rootPid) =>
+  (sumOver(treeOf(rootPid), (pid) => /^Pss: +(\d+)/m.exec(procFile(pid, 'smaps_rollup'))?.[1]) * 1024) / 1e6;
 
 /** The processor time that this process has used, with the main threads of those below it. */
 export function treeCpuS() {
@@ -39,7 +42,14 @@ export function treeCpuS() {
 export async function measure(args, progress = () => 0, under = []) {
   const startedMs = performance.now();
   // The shell's `times` ends with the user and system time of all that it waited for.
-  const child = spawn('sh', ['-c', '"$@" >/dev/null; code=$?; times; exit $code', 'sh', ...under, process.execPath, ...args]);
+  const child = spawn('sh', [
+    '-c',
+    '"$@" >/dev/null; code=$?; times; exit $code',
+    'sh',
+    ...under,
+    process.execPath,
+    ...args,
+  ]);
   const output = { stdout: '', stderr: '' };
   for (const name of ['stdout', 'stderr']) child[name].on('data', (text) => (output[name] += text));
   let wallS;

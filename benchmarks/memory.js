@@ -10,7 +10,15 @@ const LONG_CLIP_S = 26;
 
 async function replayPeakMb(args, scratchDir) {
   const out = join(mkdtempSync(join(scratchDir, 'memory-')), 'run');
-  const { samples } = await measure([packagePath('bin', 'voicelane.js'), 'replay', ...args, '--fail-on', 'never', '--out', out]);
+  const { samples } = await measure([
+    packagePath('bin', 'voicelane.js'),
+    'replay',
+    ...args,
+    '--fail-on',
+    'never',
+    '--out',
+    out,
+  ]);
   const { trials } = JSON.parse(readFileSync(join(out, 'report.json'), 'utf8'));
   if (trials.every(({ verdict }) => verdict === 'void')) throw new Error('The replay heard nothing.');
   return Math.max(...samples.map(({ mb }) => mb));

@@ -48,10 +48,14 @@ export async function beside(name, peer, { clips, rounds = ROUNDS }) {
 
 export default async function recognition(context) {
   const runtime = pythonListener('runtime', (await weightsNamed('parakeet', {})).path);
-  const rows = [{ ...(await beside('parakeet', runtime, context)), beside: "the runtime's Python package", atMost: 1.05 }];
+  const rows = [
+    { ...(await beside('parakeet', runtime, context)), beside: "the runtime's Python package", atMost: 1.05 },
+  ];
   const earlierDir = process.env.VOICELANE_EARLIER_DIR;
   if (!earlierDir) {
-    console.error('The rows beside whisper.cpp are left out: set VOICELANE_EARLIER_DIR to a built checkout of fde0bed.');
+    console.error(
+      'The rows beside whisper.cpp are left out: set VOICELANE_EARLIER_DIR to a built checkout of fde0bed.',
+    );
     return rows;
   }
   const earlier = await import(pathToFileURL(join(resolve(earlierDir), 'dist', 'index.js')));
@@ -60,7 +64,11 @@ export default async function recognition(context) {
     ['whisper-tiny', 'whisper-tiny'],
     ['whisper-base', 'whisper-base'],
   ]) {
-    rows.push({ ...(await beside(name, await listener(earlier.openRecogniser, peer), context)), beside: `${peer} at fde0bed`, atMost });
+    rows.push({
+      ...(await beside(name, await listener(earlier.openRecogniser, peer), context)),
+      beside: `${peer} at fde0bed`,
+      atMost,
+    });
   }
   return rows;
 }

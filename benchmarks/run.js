@@ -12,7 +12,10 @@ const EXTRAS = ['listeners', 'transformers'];
 
 const { values: flags, positionals } = parseArgs({ options: { rounds: { type: 'string' } }, allowPositionals: true });
 const rounds = flags.rounds === undefined ? undefined : Number(flags.rounds);
-if (!positionals.every((name) => [...PARTS, ...EXTRAS].includes(name)) || !(Number.isInteger(rounds ?? 1) && (rounds ?? 1) > 0)) {
+if (
+  !positionals.every((name) => [...PARTS, ...EXTRAS].includes(name)) ||
+  !(Number.isInteger(rounds ?? 1) && (rounds ?? 1) > 0)
+) {
   console.error(`Name any of ${[...PARTS, ...EXTRAS].join(', ')}, and give --rounds a whole number.`);
   process.exit(2);
 }

@@ -5,7 +5,10 @@ import { fileURLToPath } from 'node:url';
 /** A stated baseline in place of the building machine's own processor. native/src/speech_model.rs checks for it. */
 const X64_BASELINE = ['SSE42', 'AVX', 'AVX2', 'FMA', 'F16C', 'BMI2'];
 const ADDITIONS = fileURLToPath(new URL('../native/src/runtime/build.cmake', import.meta.url)).replaceAll('\\', '/');
-const additionsHash = createHash('sha256').update(readFileSync(ADDITIONS)).update(readFileSync(ADDITIONS.replace(/build.cmake$/, 'products.c'))).digest('hex');
+const additionsHash = createHash('sha256')
+  .update(readFileSync(ADDITIONS))
+  .update(readFileSync(ADDITIONS.replace(/build.cmake$/, 'products.c')))
+  .digest('hex');
 
 /** The environment in which cargo builds transcribe.cpp. Builds and lints share it, so neither redoes the other's work. */
 export const nativeEnv = {

@@ -131,7 +131,13 @@ export function startChild(command: string, args: readonly string[] = [], option
 /** Sets whether Node waits for the child before it exits. */
 export function keepsNodeAlive({ process: child }: Child, isWaitedFor: boolean): void {
   // Its pipes are sockets.
-  const handles = [child, child.stdin, child.stdout, child.stderr, child.channel] as unknown as (NodeJS.RefCounted | null)[];
+  const handles = [
+    child,
+    child.stdin,
+    child.stdout,
+    child.stderr,
+    child.channel,
+  ] as unknown as (NodeJS.RefCounted | null)[];
   for (const handle of handles) handle?.[isWaitedFor ? 'ref' : 'unref']();
 }
 

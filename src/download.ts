@@ -38,7 +38,10 @@ export async function hashFile(path: string): Promise<string> {
 }
 
 /** Fetches a file that is not at `path`. With `convert`, what is kept and checked is made from it as it arrives. */
-export async function downloadFile(options: DownloadOptions, convert: Converter = (source, at) => source(at)): Promise<void> {
+export async function downloadFile(
+  options: DownloadOptions,
+  convert: Converter = (source, at) => source(at),
+): Promise<void> {
   const { url, path, label, progress = silentProgress } = options;
   const onWait = (): void => progress.notice(`Waiting for another run, which is downloading ${label}.`);
   try {
@@ -70,7 +73,8 @@ async function complete(options: DownloadOptions, convert: Converter): Promise<v
       let at = (await file.stat()).size;
       for await (const chunk of convert((fromByte) => shown(options, fromByte), at)) {
         // At a stated place, so that a second writer would do no harm.
-        for (const start = at; at < start + chunk.length;) at += (await file.write(chunk, at - start, null, at)).bytesWritten;
+        for (const start = at; at < start + chunk.length;)
+          at += (await file.write(chunk, at - start, null, at)).bytesWritten;
       }
     } finally {
       await file.close();
@@ -79,7 +83,8 @@ async function complete(options: DownloadOptions, convert: Converter): Promise<v
     await rename(partial, options.path);
   } catch (error) {
     // What arrived is dropped if it is wrong, or has filled the disk.
-    const isWorthKeeping = (error instanceof DownloadError || error instanceof RigError) && (await stat(partial)).size > 0;
+    const isWorthKeeping =
+      (error instanceof DownloadError || error instanceof RigError) && (await stat(partial)).size > 0;
     if (!isWorthKeeping) await rm(partial, { force: true });
     throw error;
   }

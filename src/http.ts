@@ -1,3 +1,4 @@
+import { Blob } from 'node:buffer';
 import { unescape } from 'node:querystring';
 import type * as Undici from 'undici';
 import { causeOf, errorCode, InputError } from './errors.js';
@@ -24,7 +25,7 @@ export async function request(input: string | URL | Request, init: RequestInit =
     return (await undici.fetch(asked.url, {
       method: asked.method,
       headers: [...asked.headers],
-      body: asked.body && new Blob([await asked.arrayBuffer()]),
+      body: asked.body && new Blob([Buffer.from(await asked.arrayBuffer())]),
       redirect: asked.redirect,
       signal: init.signal ?? asked.signal,
       dispatcher,

@@ -58,11 +58,17 @@ impl SpeechModel {
         let mut options = RunOptions { language, timestamps: TimestampKind::None, ..Default::default() };
         let is_whisper = self.model.arch() == "whisper";
         if is_whisper {
+            // Without timestamps, Whisper may stop at a pause.
+            options.timestamps = TimestampKind::Segment;
             // A higher temperature would draw words at random.
             let greedy = WhisperRunOptions { temperature_inc: Some(0.0), ..Default::default() };
             options.family = Some(RunExtension::Whisper(greedy));
         }
         let (text, is_cut_off) = match self.session.run(samples, &options) {
+            // Its whole text repeats what was decoded twice, at the end of one pass and the start of the next.
+            Ok(transcript) if is_whisper => {
+                (transcript.segments.iter().map(|it| format!(" {}", it.text)).collect(), false)
+            }
             Ok(transcript) => (transcript.text, false),
             Err(error) => (error.partial().ok_or_else(|| reason(&error))?.text.clone(), true),
         };

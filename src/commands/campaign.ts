@@ -219,7 +219,8 @@ export async function campaign(
     failOn === undefined ? undefined : checkChoice('failOn', failOn, FAIL_ON_CHOICES),
   );
   const progress = await warnOfRecordings(grid, options.progress ?? silentProgress);
-  const spec = options.recogniser ?? grid.recogniser ?? (options.out === undefined ? undefined : modelOfUnfinished(options.out));
+  const spec =
+    options.recogniser ?? grid.recogniser ?? (options.out === undefined ? undefined : modelOfUnfinished(options.out));
   const recogniserModel = options.recogniser === undefined ? written.value.recogniserModel : undefined;
   if (spec !== undefined && grid.agent && grid.agent.spec.runs.kind !== 'module') {
     throw new InputError('A worker listens with its own recogniser. Leave out the recogniser.');

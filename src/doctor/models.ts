@@ -22,7 +22,11 @@ interface CachedFile {
 
 const FOLDER_MEND = 'Check the folder that --model-dir or VOICELANE_MODEL_DIR names.';
 
-const recogniserFile = (): CachedFile => ({ path: parakeetPath(), sha256: PARAKEET_CONVERTED.sha256, bytes: PARAKEET_SOURCE.bytes });
+const recogniserFile = (): CachedFile => ({
+  path: parakeetPath(),
+  sha256: PARAKEET_CONVERTED.sha256,
+  bytes: PARAKEET_SOURCE.bytes,
+});
 
 function voiceFiles(): CachedFile[] {
   return VOICES.flatMap((voice) => VOICE_MODELS[voice].files).map((file) => ({

@@ -3,7 +3,7 @@ import { type Clip, concatSamples, msToSamples, quantise, SPEECH_RATE_HZ } from 
 import { atSpeechLevel } from '../audio/level.js';
 import { Random } from '../random.js';
 import { compareTexts } from './compare.js';
-import type { SpeechAmount } from './speech-presence.js';
+import type { SpeechAmount } from '../audio/speech-presence.js';
 
 /** What the recogniser gave for sound that does not hold the clip's words. */
 export interface Controls {

@@ -1,6 +1,6 @@
 import { doubtAbout } from '../measure/controls.js';
 import { attributedTerm, attributedWord, compareWith, type Comparison, hasLabels } from '../measure/reference.js';
-import type { SpeechAmount } from '../measure/speech-presence.js';
+import type { SpeechAmount } from '../audio/speech-presence.js';
 import { judgeReplay, type ReplayJudgement } from '../measure/survival.js';
 import { countedAttempt, voidReason } from '../run/attempts.js';
 import { countKeyTerms, rounded } from '../run/records.js';

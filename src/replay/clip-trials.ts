@@ -7,7 +7,7 @@ import { applyWithTap } from '../channel/apply.js';
 import type { Channel } from '../channel/channel.js';
 import type { Conditions } from '../channel/conditions.js';
 import { hasLabels } from '../measure/reference.js';
-import { hasSpeech, type SpeechAmount, speechAmount, speechSpans } from '../measure/speech-presence.js';
+import { hasSpeech, type SpeechAmount, speechAmount, speechSpans } from '../audio/speech-presence.js';
 import { stoi } from '../measure/stoi.js';
 import { attemptRecords, MOST_ATTEMPTS } from '../run/attempts.js';
 import { type AudioRecord, rounded, trialId } from '../run/records.js';

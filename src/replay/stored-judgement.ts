@@ -1,6 +1,6 @@
 import type { Clip } from '../audio/clip.js';
 import { hasLabels } from '../measure/reference.js';
-import { hasSpeech, speechAmount } from '../measure/speech-presence.js';
+import { hasSpeech, speechAmount } from '../audio/speech-presence.js';
 import { attemptRecords } from '../run/attempts.js';
 import type { AttemptRecord } from '../run/records.js';
 import { ClipJudge, type Conclusion } from './clip-judge.js';

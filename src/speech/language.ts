@@ -18,7 +18,9 @@ export function languageCode(language: string): string {
   const [code = ''] = typed.split(/[-_]/);
   if (typed === 'auto' || (/^[a-z]{2,3}$/.test(code) && languageNames.of(code))) return code;
   const letters = [...'abcdefghijklmnopqrstuvwxyz'];
-  const codes = letters.flatMap((first) => letters.map((second) => first + second)).filter((it) => it === 'no' || new Intl.Locale(it).language === it);
+  const codes = letters
+    .flatMap((first) => letters.map((second) => first + second))
+    .filter((it) => it === 'no' || new Intl.Locale(it).language === it);
   const byName = new Map(codes.map((it) => [languageNames.of(it)?.toLowerCase() ?? 'auto', it]));
   if (byName.has(typed)) return byName.get(typed)!;
   const hint = typed.length > 3 ? suggest(typed, [...byName.keys()]) : '';
@@ -29,6 +31,9 @@ export function languageCode(language: string): string {
 /** A model that lists no languages is taken to hear any. */
 export function checkHeard(code: string, heard: readonly string[], model: string): void {
   if (code === 'auto' || heard.length === 0 || heard.includes(code)) return;
-  const mend = model.startsWith('whisper') && heard.length > 1 ? 'a server, a module or a command' : 'whisper-small, whisper-base or whisper-tiny';
+  const mend =
+    model.startsWith('whisper') && heard.length > 1
+      ? 'a server, a module or a command'
+      : 'whisper-small, whisper-base or whisper-tiny';
   throw new InputError(`${model} does not hear ${languageNames.of(code)}. Choose another --recogniser: ${mend}.`);
 }

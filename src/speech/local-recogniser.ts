@@ -1,6 +1,7 @@
 import type { Hearing, ModelFacts } from '../../native/index.js';
 import { type Clip, durationMs, SPEECH_RATE_HZ } from '../audio/clip.js';
 import { resample } from '../audio/resample.js';
+import { hasSpeech } from '../audio/speech-presence.js';
 import { causeOf, RigError } from '../errors.js';
 import { buildMend, native } from '../native.js';
 import { checkHeard } from './language.js';
@@ -19,6 +20,10 @@ const SHORTEST_FULL_MS = 4000;
 /** Whisper often hears nothing in a lone word with no silence before it. */
 const LONE_WORD_MS = 600;
 const LONE_WORD_MARGIN_SAMPLES = SPEECH_RATE_HZ / 5;
+const SHORTEST_WORD_MS = 50;
+/** What Whisper writes for a tone or a hum, as the videos that it learnt from end so. */
+const STOCK_PHRASE = /^\W*(you|bye|thank you|thanks?( you)? for watching)\W*$/i;
+const NOTHING: Hearing = { text: '', isCutOff: false };
 
 /** Checks the processor before `findWeights`, which may download for minutes. `language` is a code, or `auto`. */
 export async function openLocalRecogniser(findWeights: () => Promise<Weights>, language: string): Promise<Recogniser> {
@@ -34,7 +39,11 @@ export async function openLocalRecogniser(findWeights: () => Promise<Weights>, l
     const name = weights.name ?? nameOf(facts);
     checkHeard(language, facts.languages, name);
     const hint = language === 'auto' || facts.languages.length === 0 ? undefined : language;
-    const hear = (piece: Clip): Promise<Hearing> => processes.hear({ samples: withMargins(piece, facts), language: hint });
+    const hear = async (piece: Clip): Promise<Hearing> => {
+      if (durationMs(piece) < SHORTEST_WORD_MS) return NOTHING;
+      const hearing = await processes.hear({ samples: withMargins(piece, facts), language: hint });
+      return facts.family === 'whisper' && STOCK_PHRASE.test(hearing.text) && !hasSpeech(piece) ? NOTHING : hearing;
+    };
     return {
       name,
       version: `sha256:${weights.sha256.slice(0, 16)}`,

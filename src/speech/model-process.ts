@@ -20,7 +20,10 @@ export class ModelProcess {
   constructor(path: string) {
     // A user's NODE_OPTIONS may load a debugger or a compiler into every process.
     const env = { ...process.env, NODE_OPTIONS: '' };
-    this.#child = startChild(process.execPath, [packagePath('dist', 'speech', 'model-main.js'), path], { ipc: true, env });
+    this.#child = startChild(process.execPath, [packagePath('dist', 'speech', 'model-main.js'), path], {
+      ipc: true,
+      env,
+    });
     this.facts = this.#answer();
   }
 

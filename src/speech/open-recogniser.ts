@@ -61,7 +61,9 @@ async function openSpec(spec: string | undefined, options: RecogniserOptions): P
   if (spec && /\.[cm]?[jt]s$/i.test(spec)) return openModuleRecogniser(spec, external());
 
   if (model !== undefined) {
-    throw new InputError('A model is named only for a URL, a module or a command. Choose a local one by the recogniser.');
+    throw new InputError(
+      'A model is named only for a URL, a module or a command. Choose a local one by the recogniser.',
+    );
   }
   const name = spec === undefined ? undefined : modelNamed(spec);
   if (name || spec === undefined) {

@@ -16,15 +16,7 @@ import { sha256Hex } from '../../src/audio/clip.js';
 import { voiceFile } from '../../src/speech/voices.js';
 import { weightsNamed } from '../../src/speech/models/weights.js';
 import { findServerBinary } from '../../src/transport/server/binary.js';
-import {
-  canMount,
-  cannotInject,
-  moduleUrl,
-  onSmallDisk,
-  REPLAY,
-  startRun,
-  userFolder,
-} from '../support/faults.js';
+import { canMount, cannotInject, moduleUrl, onSmallDisk, REPLAY, startRun, userFolder } from '../support/faults.js';
 import { scratchDir } from '../support/scratch.js';
 import { fixturePath } from '../support/signals.js';
 import { serve } from '../unit/transport/helpers.js';
@@ -117,7 +109,10 @@ describe.skipIf(await cannotInject())('the cache', () => {
   test('goes on after Ctrl-C, and after a kill', async () => {
     const user = await newUser(ANSWERS.stalled);
     const cache = join(user.cwd, 'cache');
-    const halves = () => (existsSync(cache) ? filesIn(cache) : []).filter((name) => name.endsWith('.download') && statSync(join(cache, name)).size > 1e6);
+    const halves = () =>
+      (existsSync(cache) ? filesIn(cache) : []).filter(
+        (name) => name.endsWith('.download') && statSync(join(cache, name)).size > 1e6,
+      );
     const interrupted = user.start(LIVEKIT);
     await interrupted.until(() => halves().length === 1);
     interrupted.child.kill('SIGINT');

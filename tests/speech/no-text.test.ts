@@ -19,22 +19,26 @@ function music(seconds) {
   return { samples, sampleRateHz: 16_000 };
 }
 
-test('with no text, the default passes a real "Thank you." and a sentence, and music is untested', async () => {
-  const dir = scratchDir();
-  const { clips } = await addFixtures(join(dir, 'spoken'), { speak: 'Thank you.' });
-  const paths = ['thanks', 'sentence', 'music'].map((name) => join(dir, `${name}.wav`));
-  await writeWav(paths[0], await readAudio(join(dir, 'spoken', clips[0].file)));
-  await writeWav(paths[1], await fixture('yes-confirm'));
-  await writeWav(paths[2], music(5));
-  const { report } = await replay(paths, {
-    channels: ['clean'],
-    transport: 'offline',
-    out: join(dir, 'run'),
-    page: false,
-  });
-  expect(report.trials.map(({ phone_survival }) => phone_survival.status)).toEqual([
-    'survives',
-    'survives',
-    'untested',
-  ]);
-});
+test.each(['parakeet', 'whisper-tiny'])(
+  'with no text, %s passes a real "Thank you." and a sentence, and music is untested',
+  async (recogniser) => {
+    const dir = scratchDir();
+    const { clips } = await addFixtures(join(dir, 'spoken'), { speak: 'Thank you.' });
+    const paths = ['thanks', 'sentence', 'music'].map((name) => join(dir, `${name}.wav`));
+    await writeWav(paths[0], await readAudio(join(dir, 'spoken', clips[0].file)));
+    await writeWav(paths[1], await fixture('yes-confirm'));
+    await writeWav(paths[2], music(5));
+    const { report } = await replay(paths, {
+      recogniser,
+      channels: ['clean'],
+      transport: 'offline',
+      out: join(dir, 'run'),
+      page: false,
+    });
+    expect(report.trials.map(({ phone_survival }) => phone_survival.status)).toEqual([
+      'survives',
+      'survives',
+      'untested',
+    ]);
+  },
+);

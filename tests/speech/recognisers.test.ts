@@ -22,55 +22,54 @@ const seconds = (count, sampleAt = () => 0) => Float32Array.from({ length: count
 afterEach(() => vi.unstubAllGlobals());
 
 describe.each(['parakeet', 'whisper-tiny'])('%s', (name) => {
-let listener;
-beforeAll(async () => (listener = await openRecogniser(name)));
-afterAll(() => listener?.close());
+  let listener;
+  beforeAll(async () => (listener = await openRecogniser(name)));
+  afterAll(() => listener?.close());
 
-test.concurrent.for(manifest)('$file matches its hash, and is heard word for word', async (row, { expect }) => {
-  expect(sha256Hex(readFileSync(packagePath('audio-fixtures', row.file)))).toBe(row.sha256);
-  const heard = await listener.transcribe(await fixture(row.file));
-  const keyTerms = row.key_terms.split('|').filter(Boolean);
-  const comparison = compareTexts({ said: row.text, heard, keyTerms });
-  expect(comparison.wer, heard).toBe(0);
-  expect(comparison.keyTerms.length).toBeGreaterThan(0);
-});
+  test.concurrent.for(manifest)('$file matches its hash, and is heard word for word', async (row, { expect }) => {
+    expect(sha256Hex(readFileSync(packagePath('audio-fixtures', row.file)))).toBe(row.sha256);
+    const heard = await listener.transcribe(await fixture(row.file));
+    const keyTerms = row.key_terms.split('|').filter(Boolean);
+    const comparison = compareTexts({ said: row.text, heard, keyTerms });
+    expect(comparison.wer, heard).toBe(0);
+    expect(comparison.keyTerms.length).toBeGreaterThan(0);
+  });
 
-test('hears a minute of speech whole, after 35 s of silence', async () => {
-  const clips = await Promise.all(manifest.map(({ file }) => fixture(file)));
-  const heard = await listener.transcribe(clipOf(seconds(35), ...clips.map(({ samples }) => samples)));
-  expect(compareTexts({ said: manifest.map(({ text }) => text).join(' '), heard }).wer, heard).toBeLessThan(0.1);
-});
+  test('hears a minute of speech whole, after 35 s of silence', async () => {
+    const clips = await Promise.all(manifest.map(({ file }) => fixture(file)));
+    const heard = await listener.transcribe(clipOf(seconds(35), ...clips.map(({ samples }) => samples)));
+    expect(compareTexts({ said: manifest.map(({ text }) => text).join(' '), heard }).wer, heard).toBeLessThan(0.1);
+  });
 
-test('hears a clip under a second', async () => {
-  const { samples } = await fixture('yes-confirm.wav');
-  expect(await listener.transcribe(clipOf(samples.subarray(0, 14_000)))).toMatch(/^yes\W*$/i);
-});
+  test('hears a clip under a second', async () => {
+    const { samples } = await fixture('yes-confirm.wav');
+    expect(await listener.transcribe(clipOf(samples.subarray(0, 14_000)))).toMatch(/^yes\W*$/i);
+  });
 
-test.each([
-  ['no samples', seconds(0)],
-  ['a click', Float32Array.of(0.5)],
-  ['silence', seconds(3)],
-  ['a tone', seconds(3, (i) => 0.07 * Math.sin((i * Math.PI) / 8))],
-  ['noise', seconds(3, (i) => ((Math.sin(i) * 43_758.5453) % 1) * 0.05)],
-])('hears no words in %s', async (_, samples) => {
-  expect(await listener.transcribe(clipOf(samples))).toBe('');
-});
+  test.each([
+    ['no samples', seconds(0)],
+    ['a click', Float32Array.of(0.5)],
+    ['silence', seconds(3)],
+    ['a tone', seconds(3, (i) => 0.07 * Math.sin((i * Math.PI) / 8))],
+    ['noise', seconds(3, (i) => ((Math.sin(i) * 43_758.5453) % 1) * 0.05)],
+  ])('hears no words in %s', async (_, samples) => {
+    expect(await listener.transcribe(clipOf(samples))).toBe('');
+  });
 
-test('a garbled clip gives the same words, whatever is heard before or beside it', async () => {
-  const [first, second] = await Promise.all(['phone-number.wav', 'spelled-name.wav'].map(fixture));
-  const garbled = clipOf(first.samples.map((sample, i) => sample + (second.samples[i] ?? 0)));
-  const alone = await listener.transcribe(garbled);
-  const [, inCompany] = await Promise.all([listener.transcribe(second), listener.transcribe(garbled)]);
-  expect(alone).not.toBe('');
-  expect(inCompany).toBe(alone);
-});
+  test('a garbled clip gives the same words, whatever is heard before or beside it', async () => {
+    const [first, second] = await Promise.all(['phone-number.wav', 'spelled-name.wav'].map(fixture));
+    const garbled = clipOf(first.samples.map((sample, i) => sample + (second.samples[i] ?? 0)));
+    const alone = await listener.transcribe(garbled);
+    const [, inCompany] = await Promise.all([listener.transcribe(second), listener.transcribe(garbled)]);
+    expect(alone).not.toBe('');
+    expect(inCompany).toBe(alone);
+  });
 
-
-test('refuses a part of its file', async () => {
-  const path = join(scratchDir(), 'model.bin');
-  await writeFile(path, createReadStream((await weightsNamed(name, {})).path, { end: 40e6 }));
-  await expect(openRecogniser(path)).rejects.toThrow(/cut short/);
-});
+  test('refuses a part of its file', async () => {
+    const path = join(scratchDir(), 'model.bin');
+    await writeFile(path, createReadStream((await weightsNamed(name, {})).path, { end: 40e6 }));
+    await expect(openRecogniser(path)).rejects.toThrow(/cut short/);
+  });
 });
 
 test.each([
@@ -92,7 +91,10 @@ test.each([
 });
 
 test("a model's process that dies costs one clip, and none is left after closing", async () => {
-  const processes = () => execFileSync('sh', ['-c', `pgrep -P ${process.pid} -f 'model-mai[n]' || true`], { encoding: 'utf8' }).match(/\d+/g) ?? [];
+  const processes = () =>
+    execFileSync('sh', ['-c', `pgrep -P ${process.pid} -f 'model-mai[n]' || true`], { encoding: 'utf8' }).match(
+      /\d+/g,
+    ) ?? [];
   const recogniser = await openRecogniser((await weightsNamed('parakeet', {})).path);
   onTestFinished(() => recogniser.close());
   const clip = await fixture('do-not-cancel.wav');

@@ -1,6 +1,6 @@
 import { type Clip, concatSamples, SPEECH_RATE_HZ } from '../../audio/clip.js';
 import { energy, NOMINAL_SPEECH_DBOV, powerToDb } from '../../audio/level.js';
-import { hasSpeech } from '../../measure/speech-presence.js';
+import { hasSpeech } from '../../audio/speech-presence.js';
 import type { AgentCall } from './agent-module.js';
 import { hasSteadyPitch, isVoiced } from './voicing.js';
 

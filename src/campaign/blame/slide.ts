@@ -4,7 +4,7 @@ import { applyChannel } from '../../channel/apply.js';
 import type { TypedStep } from '../../channel/chain-syntax.js';
 import { align } from '../../measure/align.js';
 import { attributedTerm, compareWith, type Comparison, type Reference } from '../../measure/reference.js';
-import { speechSpans } from '../../measure/speech-presence.js';
+import { speechSpans } from '../../audio/speech-presence.js';
 import type { Progress } from '../../progress.js';
 import type { Listener } from './listener.js';
 import { canLosePackets, isCodec, packetsOf, withoutLoss, withTrace } from './packets.js';

@@ -72,7 +72,6 @@ export async function runData(report: RunReport, run: StoredRun | undefined): Pr
     sources: [...bySource.values()].map((ofSource) => labelOf(ofSource, run)),
     curves: command === 'margin' ? [] : curvesOf(report),
     // A built-in model is opened again by its name.
-    recogniserArgs:
-      records[0] && !isModelName(configuration.recogniser?.name) ? recogniserArgs(records[0], {}) : [],
+    recogniserArgs: records[0] && !isModelName(configuration.recogniser?.name) ? recogniserArgs(records[0], {}) : [],
   };
 }

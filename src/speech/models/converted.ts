@@ -39,7 +39,12 @@ export async function noteHash(path: string, sha256: string): Promise<void> {
 }
 
 /** Writes what `blocks` makes of the hub's files in `folder`. */
-export async function convertFolder(folder: string, blocks: AsyncIterable<Uint8Array>, path: string, options: ModelOptions): Promise<void> {
+export async function convertFolder(
+  folder: string,
+  blocks: AsyncIterable<Uint8Array>,
+  path: string,
+  options: ModelOptions,
+): Promise<void> {
   options.progress?.notice('Converting the model, once. This takes some seconds.');
   try {
     await writeAtomically(path, (temporaryPath) => writeFile(temporaryPath, blocks));

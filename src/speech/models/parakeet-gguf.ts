@@ -5,7 +5,9 @@ import { toQ8 } from './number-formats.js';
 import { ByteReader, readTensorList, type StoredTensor } from './safetensors.js';
 
 export const PARAKEET_VARIANT = 'tdt-0.6b-v3';
-export const PARAKEET_LANGUAGES = 'bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk'.split(' ');
+export const PARAKEET_LANGUAGES = 'bg cs da de el en es et fi fr hr hu it lt lv mt nl pl pt ro ru sk sl sv uk'.split(
+  ' ',
+);
 
 export interface ParakeetFiles {
   readonly config: {

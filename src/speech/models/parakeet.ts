@@ -5,7 +5,15 @@ import { join } from 'node:path';
 import { ChecksumError, downloadFile, type Source } from '../../download.js';
 import { cachePath } from '../../paths.js';
 import { convertFolder, isCachedWhole, noteHash, type Weights } from './converted.js';
-import { downloadModel, downloadNotice, downloadOf, hashModelFile, type HubModel, type ModelOptions, sizeInWords } from './hub.js';
+import {
+  downloadModel,
+  downloadNotice,
+  downloadOf,
+  hashModelFile,
+  type HubModel,
+  type ModelOptions,
+  sizeInWords,
+} from './hub.js';
 import { parakeetBlocks, type ParakeetFiles } from './parakeet-gguf.js';
 
 export const PARAKEET: HubModel = {
@@ -14,15 +22,27 @@ export const PARAKEET: HubModel = {
   commit: '541d1f99c6b0c3cd0b11a95167540bb8edefd82b',
   files: [
     { path: 'config.json', bytes: 1153, sha256: 'e747b85e1bdfd300c8b8ac63bac8dd5221f8fe9bc275b48d06c735fcd6971b6e' },
-    { path: 'tokenizer.json', bytes: 1_159_960, sha256: 'bd321b096832a3f270bd3b2a88823957920f1a5c5ada71114a26ea729d0cbe91' },
-    { path: 'model.safetensors', bytes: 2_508_311_120, sha256: '3a2026366188c8c68598edbbff92f8d11590a08e0ae2e6775544e7b07d6a5e11' },
+    {
+      path: 'tokenizer.json',
+      bytes: 1_159_960,
+      sha256: 'bd321b096832a3f270bd3b2a88823957920f1a5c5ada71114a26ea729d0cbe91',
+    },
+    {
+      path: 'model.safetensors',
+      bytes: 2_508_311_120,
+      sha256: '3a2026366188c8c68598edbbff92f8d11590a08e0ae2e6775544e7b07d6a5e11',
+    },
   ],
 };
 export const PARAKEET_SOURCE = PARAKEET.files.at(-1)!;
 /** The conversion is the same, byte for byte, on every machine. Its hash checks a download that came in several runs. */
-export const PARAKEET_CONVERTED = { bytes: 943_664_416, sha256: '1be3190d95a4f88c497858883ad7e7cc578555e5b3fb4e53e8ca3bce5399ecd5' };
+export const PARAKEET_CONVERTED = {
+  bytes: 943_664_416,
+  sha256: '1be3190d95a4f88c497858883ad7e7cc578555e5b3fb4e53e8ca3bce5399ecd5',
+};
 
-export const parakeetPath = (sha256 = PARAKEET_SOURCE.sha256): string => cachePath('models', `parakeet-${sha256.slice(0, 16)}.gguf`);
+export const parakeetPath = (sha256 = PARAKEET_SOURCE.sha256): string =>
+  cachePath('models', `parakeet-${sha256.slice(0, 16)}.gguf`);
 
 async function filesIn(folder: string): Promise<ParakeetFiles> {
   const json = async <T>(name: string): Promise<T> => JSON.parse(await readFile(join(folder, name), 'utf8')) as T;
@@ -37,12 +57,15 @@ export async function parakeetFromHub(options: ModelOptions): Promise<Weights> {
 
   const { progress } = options;
   progress?.notice(downloadNotice(PARAKEET, `${sizeInWords(PARAKEET_SOURCE.bytes)}, kept as ${sizeInWords(bytes)}`));
-  await downloadFile({ ...downloadOf(PARAKEET, PARAKEET_SOURCE), path, sha256, progress }, async function* (source, fromByte) {
-    const folder = cachePath('models', PARAKEET.name);
-    await downloadModel({ ...PARAKEET, files: PARAKEET.files.slice(0, -1) }, folder);
-    yield* parakeetBlocks(await filesIn(folder), checked(source), fromByte);
-    await rm(folder, { recursive: true, force: true });
-  });
+  await downloadFile(
+    { ...downloadOf(PARAKEET, PARAKEET_SOURCE), path, sha256, progress },
+    async function* (source, fromByte) {
+      const folder = cachePath('models', PARAKEET.name);
+      await downloadModel({ ...PARAKEET, files: PARAKEET.files.slice(0, -1) }, folder);
+      yield* parakeetBlocks(await filesIn(folder), checked(source), fromByte);
+      await rm(folder, { recursive: true, force: true });
+    },
+  );
   await noteHash(path, sha256);
   return weights;
 }
@@ -65,7 +88,9 @@ export async function parakeetFromFolder(folder: string, options: ModelOptions):
   const sha256 = await hashModelFile(stored);
   const path = parakeetPath(sha256);
   async function* blocks(): AsyncGenerator<Uint8Array> {
-    yield* parakeetBlocks(await filesIn(folder), (start) => createReadStream(stored, { start, highWaterMark: 1 << 22 }));
+    yield* parakeetBlocks(await filesIn(folder), (start) =>
+      createReadStream(stored, { start, highWaterMark: 1 << 22 }),
+    );
   }
   if (!(await isCachedWhole(path, options))) await convertFolder(folder, blocks(), path, options);
   return { path, name: PARAKEET.name, sha256 };

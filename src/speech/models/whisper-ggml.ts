@@ -75,7 +75,9 @@ export async function ggmlModelName(path: string): Promise<string> {
     header.readInt32LE(4 + 4 * HEADER_FIELDS.indexOf(name));
   const size = SIZE_BY_ENCODER_LAYERS[field('encoder_layers')];
   if (header.readUInt32LE(0) !== MAGIC || !size || field('max_source_positions') !== 1500) {
-    throw new InputError(`${path} is neither a GGUF model nor a Whisper model in ggml format. Name a file such as ggml-base.bin.`);
+    throw new InputError(
+      `${path} is neither a GGUF model nor a Whisper model in ggml format. Name a file such as ggml-base.bin.`,
+    );
   }
   if (!isWhole) throw new InputError(`The model ${path} is cut short or damaged. Fetch it again.`);
   return `whisper-${size}${field('vocab_size') === ENGLISH_ONLY_VOCABULARY ? '.en' : ''}`;

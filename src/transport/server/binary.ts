@@ -87,7 +87,11 @@ async function versionOf(path: string, env: NodeJS.ProcessEnv): Promise<string |
 }
 
 /** The cache only ever holds a whole program that has been seen to run. */
-function installInCache(obtain: (folder: string) => Promise<string>, env: NodeJS.ProcessEnv, progress: Progress): Promise<ServerBinary> {
+function installInCache(
+  obtain: (folder: string) => Promise<string>,
+  env: NodeJS.ProcessEnv,
+  progress: Progress,
+): Promise<ServerBinary> {
   const path = cachedServerPath();
   const install = async (folder: string): Promise<ServerBinary> => {
     await mkdir(folder);
@@ -110,9 +114,9 @@ async function downloadRelease(folder: string, releaseUrl: string, progress: Pro
   const asset = `livekit_${SERVER_VERSION}_linux_${architecture}.tar.gz`;
   progress.notice(`Downloading livekit-server ${SERVER_VERSION}, once. This usually takes under a minute.`);
 
-  const checksums = await text(downloadBytes(`${releaseUrl}/checksums.txt`, { stallMs: ANSWER_LIMIT_MS, retryMs: 250 })).catch(
-    (error: unknown) => Promise.reject(new Error(`${new URL(releaseUrl).host}, ${causeOf(error)}`)),
-  );
+  const checksums = await text(
+    downloadBytes(`${releaseUrl}/checksums.txt`, { stallMs: ANSWER_LIMIT_MS, retryMs: 250 }),
+  ).catch((error: unknown) => Promise.reject(new Error(`${new URL(releaseUrl).host}, ${causeOf(error)}`)));
   const sha256 = checksums
     .split('\n')
     .map((line) => line.trim().split(/\s+/))

@@ -70,7 +70,9 @@ test.each([
 
 test('a model folder must hold a recogniser, and need hold no voice', async () => {
   const modelDir = scratchDir();
-  expect(await checkRecogniser({ modelDir }, true)).toMatchObject(check('fail', /lacks parakeet/, /^Add parakeet.gguf/));
+  expect(await checkRecogniser({ modelDir }, true)).toMatchObject(
+    check('fail', /lacks parakeet/, /^Add parakeet.gguf/),
+  );
   expect(await checkVoices({ modelDir })).toMatchObject(check('warning', /lacks the voice/, /^Add en_US/));
 });
 

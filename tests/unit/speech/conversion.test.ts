@@ -48,9 +48,20 @@ describe("Parakeet's conversion", () => {
   });
   const header = Buffer.from(JSON.stringify(Object.fromEntries(tensors)));
   const data = Float32Array.from({ length: values }, (_, i) => i);
-  const stored = Buffer.concat([BigUint64Array.of(BigInt(header.length)), header, data].map((it) => Buffer.from(it.buffer, it.byteOffset, it.byteLength)));
+  const stored = Buffer.concat(
+    [BigUint64Array.of(BigInt(header.length)), header, data].map((it) =>
+      Buffer.from(it.buffer, it.byteOffset, it.byteLength),
+    ),
+  );
   const files = {
-    config: { encoder_config: new Proxy({}, { get: () => 1 }), durations: [0], blank_token_id: 1, decoder_hidden_size: 1, num_decoder_layers: 2, max_symbols_per_step: 1 },
+    config: {
+      encoder_config: new Proxy({}, { get: () => 1 }),
+      durations: [0],
+      blank_token_id: 1,
+      decoder_hidden_size: 1,
+      num_decoder_layers: 2,
+      max_symbols_per_step: 1,
+    },
     tokenizer: { model: { vocab: { '<unk>': 0 } } },
   };
   const converted = (fromByte, asked = [], bytes = stored) =>
@@ -66,7 +77,9 @@ describe("Parakeet's conversion", () => {
     );
 
   test("adds a layer's two biases", async () => {
-    expect((await converted(0)).includes(Buffer.from(Float32Array.of(15 + 23, 16 + 24, 17 + 25, 18 + 26).buffer))).toBe(true);
+    expect((await converted(0)).includes(Buffer.from(Float32Array.of(15 + 23, 16 + 24, 17 + 25, 18 + 26).buffer))).toBe(
+      true,
+    );
   });
 
   test('goes on from any byte, and does not fetch the weights before it again', async () => {

@@ -17,5 +17,10 @@ test.each([
 });
 
 test('a decoder that loops on a short piece is not asked again', async () => {
-  expect(await hearWhole({ ...clip, samples: clip.samples.subarray(0, 48_000) }, 27_000, async () => ({ text: 'la la', isCutOff: true }))).toEqual(['la la']);
+  expect(
+    await hearWhole({ ...clip, samples: clip.samples.subarray(0, 48_000) }, 27_000, async () => ({
+      text: 'la la',
+      isCutOff: true,
+    })),
+  ).toEqual(['la la']);
 });

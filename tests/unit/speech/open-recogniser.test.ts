@@ -81,7 +81,9 @@ test.each([
 test('refuses files that are no recogniser', async () => {
   expect(await refusal(fileWith('asr.mjs', 'export const x = 1'))).toMatch(/nothing to call/);
   expect(await refusal(fileWith('asr.mjs', 'throw new Error("broken")'))).toMatch(/did not load \(broken\)/);
-  expect(await refusal(fileWith('ggml-tiny.bin', '<html>Not found</html>'))).toMatch(/neither a GGUF model nor a Whisper model/);
+  expect(await refusal(fileWith('ggml-tiny.bin', '<html>Not found</html>'))).toMatch(
+    /neither a GGUF model nor a Whisper model/,
+  );
   expect(await refusal(fileWith('model.gguf', 'GGUF and nothing more'))).toMatch(/did not load/);
   const header = Int32Array.of(0x67676d6c, 51_865, 1500, 384, 6, 4, 448, 384, 6, 4, 80, 1);
   expect(await refusal(fileWith('ggml-tiny.bin', header))).toMatch(/cut short/);

@@ -3,7 +3,7 @@ import { concatSamples, quantise } from '../../../src/audio/clip.js';
 import { listAudioFiles, readAudio } from '../../../src/audio/files.js';
 import { atSpeechLevel, dbToGain, scaled } from '../../../src/audio/level.js';
 import { resample } from '../../../src/audio/resample.js';
-import { hasSpeech, speechSpans } from '../../../src/measure/speech-presence.js';
+import { hasSpeech, speechSpans } from '../../../src/audio/speech-presence.js';
 import { packagePath } from '../../../src/paths.js';
 import { fixture, loudestOf, rmsDb } from '../../support/signals.js';
 

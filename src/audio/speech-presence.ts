@@ -1,7 +1,7 @@
-import { type Clip, durationMs, msToSamples, type Span, SPEECH_RATE_HZ } from '../audio/clip.js';
-import { powerToDb, speechLevelDbov } from '../audio/level.js';
-import { type Pitch, pitchTrack } from '../audio/pitch.js';
-import { resample } from '../audio/resample.js';
+import { type Clip, durationMs, msToSamples, type Span, SPEECH_RATE_HZ } from './clip.js';
+import { powerToDb, speechLevelDbov } from './level.js';
+import { type Pitch, pitchTrack } from './pitch.js';
+import { resample } from './resample.js';
 import { native } from '../native.js';
 
 const HOP_MS = 10;
