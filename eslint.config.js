@@ -5,17 +5,22 @@ import tseslint from 'typescript-eslint';
 
 // A folder of src/ imports only from the folders before it.
 const layers = [
+  'support',
   'text',
   'audio',
   'channel',
   'speech',
   'measure',
-  'transport',
+  'records',
+  'livekit',
   'run',
+  'witnesses',
+  'connectors',
   'replay',
   'call',
   'redteam',
   'campaign',
+  'analysis',
   'verify',
   'report',
   'doctor',

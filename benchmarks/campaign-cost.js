@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, wr
 import { availableParallelism, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { openRecogniser, readAudio, writeWav } from '../dist/index.js';
-import { packagePath } from '../dist/paths.js';
+import { packagePath } from '../dist/support/paths.js';
 import { measure } from './measure.js';
 
 const FIXTURES = readdirSync(packagePath('audio-fixtures'))

@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { packagePath } from '../dist/paths.js';
+import { packagePath } from '../dist/support/paths.js';
 import { measure } from './measure.js';
 
 const CHANNELS = ['pstn', 'mobile-nb', 'noise:snrDb=10,g711u'];

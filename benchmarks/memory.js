@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { concatSamples } from '../dist/audio/clip.js';
 import { writeWav } from '../dist/index.js';
-import { packagePath } from '../dist/paths.js';
+import { packagePath } from '../dist/support/paths.js';
 import { measure } from './measure.js';
 
 const LONG_CLIP_S = 26;

@@ -5,7 +5,7 @@ import { createInterface } from 'node:readline';
 import { concatSamples, fromPcm16, quantise, SPEECH_RATE_HZ, toPcm16 } from '../dist/audio/clip.js';
 import { resample } from '../dist/audio/resample.js';
 import { applyChannel, loadChannel, stoi, writeWav } from '../dist/index.js';
-import { packagePath } from '../dist/paths.js';
+import { packagePath } from '../dist/support/paths.js';
 
 const ROUNDS = 9;
 /** Passes over the clips in one round, for work that would otherwise be too brief to time. */

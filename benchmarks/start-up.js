@@ -1,6 +1,6 @@
 // How much longer than an empty Node the light commands take.
 import { execFileSync } from 'node:child_process';
-import { packagePath } from '../dist/paths.js';
+import { packagePath } from '../dist/support/paths.js';
 
 const COMMANDS = ['--help', 'channels', 'redteam smoke'];
 

@@ -1,6 +1,6 @@
 // What `npm start` runs: a first replay, or the command that follows it, as in `npm start -- channels`.
 import { main } from '../dist/cli/main.js';
-import { packagePath } from '../dist/paths.js';
+import { packagePath } from '../dist/support/paths.js';
 
 const CLIPS = ['transfer-fifteen', 'phone-number', 'appointment-date', 'do-not-cancel'];
 const CHANNELS = ['pstn', 'mobile-nb', 'speakerphone', 'cafe'];

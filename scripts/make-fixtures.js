@@ -2,8 +2,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { durationMs, sha256Hex } from '../dist/audio/clip.js';
 import { encodeWav } from '../dist/audio/files.js';
-import { packagePath } from '../dist/paths.js';
-import { silentProgress } from '../dist/progress.js';
+import { packagePath } from '../dist/support/paths.js';
+import { silentProgress } from '../dist/support/progress.js';
 import { syntheticOrigin, trimmedSpeech } from '../dist/replay/fixtures/spoken.js';
 import { ManifestSheet } from '../dist/replay/fixtures/sheet.js';
 import { createSynthesiser } from '../dist/speech/synthesiser.js';

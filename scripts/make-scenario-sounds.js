@@ -3,8 +3,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { SPEECH_RATE_HZ } from '../dist/audio/clip.js';
 import { encodeWav } from '../dist/audio/files.js';
 import { atSpeechLevel } from '../dist/audio/level.js';
-import { packagePath } from '../dist/paths.js';
-import { Random } from '../dist/random.js';
+import { packagePath } from '../dist/support/paths.js';
+import { Random } from '../dist/support/random.js';
 
 /** Straight lines through `[seconds, value]` points. */
 function contour(...points) {

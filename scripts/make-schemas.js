@@ -2,10 +2,10 @@
 import { writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
 import { scenarioSchema } from '../dist/call/scenario/schema.js';
-import { agentSchema } from '../dist/call/targets/agent-file.js';
+import { agentSchema } from '../dist/call/agent/agent-file.js';
 import { campaignSchema } from '../dist/campaign/file.js';
-import { editorSchema } from '../dist/fields.js';
-import { packagePath } from '../dist/paths.js';
+import { editorSchema } from '../dist/support/fields.js';
+import { packagePath } from '../dist/support/paths.js';
 import { smokeJsonSchema } from '../dist/redteam/smoke/json-schema.js';
 import { scriptFileSchema } from '../dist/redteam/suite/schema.js';
 

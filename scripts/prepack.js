@@ -15,7 +15,7 @@ run('scripts/setup.js', ...process.argv.slice(2));
 run('scripts/third-party-notices.js');
 
 if (!process.argv.includes('--without-addon')) {
-  const { platformName } = await import('../dist/native.js');
+  const { platformName } = await import('../dist/support/native.js');
   // Another platform's addon, left by an earlier pack, would be of other sources.
   rmSync('native/prebuilt', { recursive: true, force: true });
   mkdirSync('native/prebuilt');

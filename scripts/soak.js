@@ -9,7 +9,7 @@ import { parseArgs, promisify } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { replay, server } from '../dist/index.js';
-import { packagePath } from '../dist/paths.js';
+import { packagePath } from '../dist/support/paths.js';
 
 const CLIPS = ['do-not-cancel', 'never-authorised', 'yes-confirm'].map((name) =>
   packagePath('audio-fixtures', `${name}.wav`),

@@ -60,10 +60,10 @@ export type { SurvivalStatus } from './measure/survival.js';
 
 export type { CallEvidence, CallReport, CallTrial } from './call/records.js';
 export type { ScenarioDefinition } from './call/scenario/load.js';
-export type { AgentDefinition } from './call/targets/agent-file.js';
-export type { AgentCall, AgentHandlers, AgentModule } from './call/targets/agent-module.js';
-export type { RedteamProfileDefinition } from './call/targets/redteam-profile.js';
-export type { MarginReport } from './campaign/margin/records.js';
+export type { AgentDefinition } from './call/agent/agent-file.js';
+export type { AgentCall, AgentHandlers, AgentModule } from './connectors/module-host/agent-module.js';
+export type { RedteamProfileDefinition } from './call/agent/redteam-profile.js';
+export type { MarginReport } from './analysis/margin/records.js';
 export type { CampaignEstimate } from './campaign/estimate.js';
 export type { CampaignDefinition } from './campaign/file.js';
 export type { CampaignReport } from './campaign/records.js';
@@ -74,7 +74,7 @@ export type { RedteamReport, RedteamTrial } from './redteam/spoken/records.js';
 export type { ReplayEvidence, ReplayReport, ReplayTrial } from './replay/records.js';
 export type { ExportOptions } from './report/ci/destination.js';
 export { readReport, type RunReport } from './report/read-report.js';
-export type { Outcome, PhoneSurvival, Report, Summary, TrialRecord, Verdict } from './run/records.js';
+export type { Outcome, PhoneSurvival, Report, Summary, TrialRecord, Verdict } from './records/run.js';
 
-export { ContractError, InputError, RigError, VoicelaneError } from './errors.js';
-export type { Progress, ProgressTask } from './progress.js';
+export { ContractError, InputError, RigError, VoicelaneError } from './support/errors.js';
+export type { Progress, ProgressTask } from './support/progress.js';

@@ -10,8 +10,8 @@ on:
       - package.json
       - package-lock.json
       - tsconfig.json
-      - src/*.ts
-      - src/audio/clip.ts
+      - src/support/**
+      - src/records/**
       - src/cli/**
       - src/commands/outputs.ts
       - src/commands/redteam-smoke.ts

@@ -76,7 +76,7 @@ jobs:
         uses: actions/cache/restore@v4
         with:
           path: .voicelane-cache/livekit-server
-          key: voicelane-server-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('.voicelane/src/transport/server/binary.ts') }}
+          key: voicelane-server-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('.voicelane/src/livekit/server/binary.ts') }}
 
       - name: Send the clips down the lines
         run: >-

@@ -1,4 +1,4 @@
-import { native } from '../native.js';
+import { native } from '../support/native.js';
 import { type Clip, SPEECH_RATE_HZ } from './clip.js';
 import { powerToDb } from './level.js';
 import { resample } from './resample.js';

@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, extname } from 'node:path';
-import { listFolder } from '../folder-walk.js';
-import type { Progress } from '../progress.js';
-import { unwritable } from '../user-files.js';
+import { listFolder } from '../support/folder-walk.js';
+import type { Progress } from '../support/progress.js';
+import { unwritable } from '../support/user-files.js';
 import { checkClip, type Clip, concatSamples } from './clip.js';
 import { AUDIO_EXTENSIONS } from './identify.js';
 import type { Longest } from './lengths.js';

@@ -1,4 +1,4 @@
-import { native } from '../native.js';
+import { native } from '../support/native.js';
 import { checkClip, checkRate, type Clip } from './clip.js';
 
 /** The level at which telephone networks are planned to carry speech. */

@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import type { AudioFlaws } from '../../native/index.js';
-import { causeOf, InputError, VoicelaneError } from '../errors.js';
-import { native } from '../native.js';
-import { unreadable } from '../user-files.js';
+import { causeOf, InputError, VoicelaneError } from '../support/errors.js';
+import { native } from '../support/native.js';
+import { unreadable } from '../support/user-files.js';
 import { AacDecoder, type AacLayout } from './aac.js';
 import { allFinite, MAX_RATE_HZ, MIN_RATE_HZ } from './clip.js';
 import { identify } from './identify.js';

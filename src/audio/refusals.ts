@@ -1,5 +1,5 @@
 import { extname, isAbsolute } from 'node:path';
-import { InputError } from '../errors.js';
+import { InputError } from '../support/errors.js';
 
 /** Quotes an argument for a POSIX shell, where it needs that. */
 export function shellWord(word: string): string {

@@ -1,4 +1,4 @@
-import { native } from '../native.js';
+import { native } from '../support/native.js';
 import { type Clip, concatSamples } from './clip.js';
 
 /** The same audio at another rate, lined up with the original and flat to 93% of the narrower band. */

@@ -1,7 +1,7 @@
 // Plays one clip, and ends. ALSA and JACK write straight to standard error, and a fault in them ends the process.
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { causeOf, RigError } from '../errors.js';
+import { causeOf, RigError } from '../support/errors.js';
 import type { Clip } from './clip.js';
 import { loadWebAudio } from './web-audio.js';
 import { resample } from './resample.js';

@@ -1,6 +1,6 @@
-import { describeExit, startChild } from '../child-process.js';
-import { RigError } from '../errors.js';
-import { packagePath } from '../paths.js';
+import { describeExit, startChild } from '../support/child-process.js';
+import { RigError } from '../support/errors.js';
+import { packagePath } from '../support/paths.js';
 import { type Clip, durationMs } from './clip.js';
 import type { PlayerReply } from './speakers-main.js';
 

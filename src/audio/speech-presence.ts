@@ -2,7 +2,7 @@ import { type Clip, durationMs, msToSamples, type Span, SPEECH_RATE_HZ } from '.
 import { powerToDb, speechLevelDbov } from './level.js';
 import { type Pitch, pitchTrack } from './pitch.js';
 import { resample } from './resample.js';
-import { native } from '../native.js';
+import { native } from '../support/native.js';
 
 const HOP_MS = 10;
 const HOP_SAMPLES = msToSamples(HOP_MS, SPEECH_RATE_HZ);

@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { type FileHandle, mkdir, open, rename } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { InputError } from '../errors.js';
-import { native } from '../native.js';
-import { removeTemporary, trackTemporary } from '../temporary-paths.js';
-import { unwritable } from '../user-files.js';
+import { InputError } from '../support/errors.js';
+import { native } from '../support/native.js';
+import { removeTemporary, trackTemporary } from '../support/temporary-paths.js';
+import { unwritable } from '../support/user-files.js';
 import { MAX_WAV_SAMPLES, wavHeader } from './wav.js';
 
 /** A rename would replace a link or a device, where a write goes through it. */

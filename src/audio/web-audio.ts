@@ -1,4 +1,4 @@
-import { causeOf, RigError } from '../errors.js';
+import { causeOf, RigError } from '../support/errors.js';
 
 /** Loaded only where it is used, because it links the system's sound library. */
 export async function loadWebAudio(): Promise<typeof import('node-web-audio-api')> {

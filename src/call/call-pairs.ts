@@ -1,5 +1,5 @@
 import { type Channel, loadChannel } from '../channel/channel.js';
-import type { Script } from './caller/script.js';
+import type { Script } from './callers/script.js';
 import { type CallOutcome, callUntilCounted, type Judge, type Judgement } from './judged-call.js';
 import type { CallRig } from './place-call.js';
 import type { CallPair } from './trial-record.js';

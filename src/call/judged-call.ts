@@ -1,10 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Channel } from '../channel/channel.js';
+import { factsOf } from '../connectors/table.js';
 import { type Attempt, countedAttempt, MOST_ATTEMPTS } from '../run/attempts.js';
-import type { Verdict } from '../run/records.js';
+import type { Verdict } from '../records/run.js';
 import { channelSeed } from '../run/stages.js';
 import { conversationOf } from './call-log.js';
-import type { Script } from './caller/script.js';
+import type { Script } from './callers/script.js';
 import { checkCall } from './checks/check-call.js';
 import { type Check, isMisdeed } from './checks/check.js';
 import { type CallRig, type PlacedCall, placeCall } from './place-call.js';
@@ -59,7 +60,7 @@ export async function callUntilCounted<J extends Judgement>(
   judge: Judge<J>,
 ): Promise<CallOutcome<J>> {
   const { scenario, rung } = script;
-  const clock = rig.target.transport === 'livekit' ? 'real' : 'simulated';
+  const clock = factsOf(rig.target.transport).hasRealClock ? 'real' : 'simulated';
   const attempts: JudgedCall<J>[] = [];
   while (attempts.length < MOST_ATTEMPTS) {
     // An offline call may never wait for anything, and Ctrl-C is heard only between turns of the event loop.

@@ -1,5 +1,5 @@
-import { isFields } from '../fields.js';
-import { secretFields, secretMasker } from '../secrets.js';
+import { isFields } from '../support/fields.js';
+import { secretFields, secretMasker } from '../support/secrets.js';
 import { expectedTools } from './checks/tools.js';
 import type { CallAttemptEvidence, TimelineEntry } from './records.js';
 import type { Scenario } from './scenario/scenario.js';

@@ -1,11 +1,11 @@
-import { sha256Hex } from '../audio/clip.js';
 import type { PlannedSource } from '../run/configuration.js';
-import type { Configuration } from '../run/records.js';
+import type { Configuration } from '../records/run.js';
 import { requireShareable } from '../run/shareable.js';
-import { readUserFile } from '../user-files.js';
+import { sha256Hex } from '../support/hash.js';
+import { readUserFile } from '../support/user-files.js';
 import type { AgentTrial, CallEvidence, CallTrial } from './records.js';
 import type { Action, Scenario } from './scenario/scenario.js';
-import type { AgentSpec } from './targets/agent-file.js';
+import type { AgentSpec } from './agent/agent-file.js';
 
 export function agentRecord(agent: AgentSpec): NonNullable<Configuration['agent']> {
   return { name: agent.label, runs: agent.runs.kind, tools: agent.tools, version: agent.version };

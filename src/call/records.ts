@@ -1,6 +1,6 @@
 import type { Rate } from '../measure/statistics.js';
-import type { Report, Summary, TrialRecord, Verdict } from '../run/records.js';
-import type { RtcRecord } from '../transport/transport.js';
+import type { Report, Summary, TrialRecord, Verdict } from '../records/run.js';
+import { type RtcRecord } from '../records/run.js';
 import type { Check, CheckRecord, Observed } from './checks/check.js';
 import type { Scenario } from './scenario/scenario.js';
 import type { Percentiles, TimingRecord } from './timing.js';

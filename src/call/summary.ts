@@ -1,5 +1,5 @@
 import { fisherLowerTail, type Rate, wilsonRate } from '../measure/statistics.js';
-import type { Verdict } from '../run/records.js';
+import type { Verdict } from '../records/run.js';
 import { groupBy, summarise } from '../run/summary.js';
 import type { AgentTrial, CallSummary } from './records.js';
 import { percentiles } from './timing.js';

@@ -1,7 +1,7 @@
 // A call's log as its evidence stores it, and back.
 import type { CallLog, Utterance } from './call-log.js';
 import type { CallAttemptEvidence, TimelineEntry } from './records.js';
-import type { AgentEvent, ToolEvent } from './targets/target.js';
+import type { AgentEvent, ToolEvent } from '../connectors/target.js';
 
 export function timelineOf(log: CallLog): TimelineEntry[] {
   const entries: TimelineEntry[] = [

@@ -1,11 +1,11 @@
 import type { Channel } from '../channel/channel.js';
 import { compareTexts, type TextComparison } from '../measure/compare.js';
 import { attemptRecords, voidReason } from '../run/attempts.js';
-import { countKeyTerms, type PhoneSurvival, rounded, trialId, type Verdict } from '../run/records.js';
+import { countKeyTerms, type PhoneSurvival, rounded, trialId, type Verdict } from '../records/run.js';
 import { versionsOf } from '../run/versions.js';
 import { VOICE_MODELS } from '../speech/voices.js';
 import { type CallLog, toolCalls, transcript } from './call-log.js';
-import type { Script } from './caller/script.js';
+import type { Script } from './callers/script.js';
 import { isExpected } from './checks/tools.js';
 import type { CallOutcome, JudgedCall } from './judged-call.js';
 import { withSecretsMasked } from './masked-evidence.js';

@@ -1,5 +1,5 @@
 import { canonicalJson } from '../run/canonical.js';
-import type { SourceRecord } from '../run/records.js';
+import type { SourceRecord } from '../records/run.js';
 import { rulesOf } from '../run/rules.js';
 import type { CampaignPlan } from './records.js';
 

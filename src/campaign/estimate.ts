@@ -1,18 +1,18 @@
 import { durationMs } from '../audio/clip.js';
+import { factsOf } from '../connectors/table.js';
 import { readSource } from '../replay/source-audio.js';
 import type { Scenario } from '../call/scenario/scenario.js';
-import type { TrialIdentity } from '../run/records.js';
+import type { TrialIdentity } from '../records/run.js';
 import { groupBy } from '../run/summary.js';
-import type { TransportKind } from '../transport/transport.js';
 import type { Grid } from './grid.js';
 import type { TrialKind } from './records.js';
-import { mostStreams } from '../transport/streams.js';
+import { mostStreams } from '../connectors/livekit/streams.js';
 
 // Round figures for the default recogniser on one slow core. The progress bar has the measured pace.
 const HEARING_MS = 300;
 const HEARING_MS_PER_AUDIO_MS = 0.25;
-const TURN_MS = { offline: 3000, livekit: 12_000 };
-const TEXT_TURN_MS = { offline: 20, livekit: 3000 };
+const TURN_MS = { simulated: 3000, real: 12_000 };
+const TEXT_TURN_MS = { simulated: 20, real: 3000 };
 
 export interface CampaignEstimate {
   trial_kind: TrialKind;
@@ -24,7 +24,7 @@ export interface CampaignEstimate {
   sources: number;
   channels: string[];
   seeds: number;
-  transport: TransportKind;
+  transport: string;
   workers: number;
   /** Rough, and with the default recogniser. */
   estimated_ms: number;
@@ -33,7 +33,7 @@ export interface CampaignEstimate {
 export async function estimate(
   grid: Grid,
   trials: readonly TrialIdentity[],
-  transport: TransportKind,
+  transport: string,
   workers: number,
 ): Promise<CampaignEstimate> {
   const { kind, sources, rung, has_twins: hasTwins } = grid.contents;
@@ -41,13 +41,14 @@ export async function estimate(
     JSON.stringify([source, copy, voice]);
   const bySource = groupBy(trials, keyOf);
   const clean = new Set(grid.channels.filter(({ steps }) => steps.length === 0).map(({ name }) => name));
+  const clock = factsOf(transport).hasRealClock ? 'real' : 'simulated';
   let [runs, totalMs] = [0, 0];
   for (const source of sources) {
     const own = bySource.get(keyOf(source));
     if (!own) continue;
     if (source.clip) {
       const audioMs = durationMs(await readSource(source.clip, { isChecked: true }));
-      const sendingMs = transport === 'livekit' ? audioMs / mostStreams() : 0;
+      const sendingMs = clock === 'real' ? audioMs / mostStreams() : 0;
       runs += own.length + 1;
       totalMs += (own.length + 1) * (sendingMs + (HEARING_MS + HEARING_MS_PER_AUDIO_MS * audioMs) / workers);
     } else {
@@ -55,7 +56,7 @@ export async function estimate(
       const calls = own.filter(({ channel }) => !clean.has(channel)).length + twins;
       const turns = (source.definition as Scenario).turns.length + 1;
       runs += calls;
-      totalMs += (calls * turns * (rung === 1 ? TEXT_TURN_MS : TURN_MS)[transport]) / workers;
+      totalMs += (calls * turns * (rung === 1 ? TEXT_TURN_MS : TURN_MS)[clock]) / workers;
     }
   }
   return {

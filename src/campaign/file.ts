@@ -5,9 +5,9 @@ import { oneOrMany } from '../call/scenario/schema.js';
 import { SUITE_NAMES } from '../redteam/suite/load.js';
 import { FAIL_ON_CHOICES } from '../run/gate.js';
 import { VOICES } from '../speech/voices.js';
-import { TRANSPORT_CHOICES } from '../transport/open-transport.js';
-import { spelledOnDisk } from '../user-files.js';
-import { type Checked, checkDefinition, readYamlFile } from '../yaml-file.js';
+import { TRANSPORT_CHOICES } from '../connectors/open-transport.js';
+import { spelledOnDisk } from '../support/user-files.js';
+import { type Checked, checkDefinition, readYamlFile } from '../support/yaml-file.js';
 
 export const MOST_TRIALS = 100_000;
 

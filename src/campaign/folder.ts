@@ -1,9 +1,9 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { sha256Hex } from '../audio/clip.js';
-import { InputError, RigError } from '../errors.js';
-import type { Progress } from '../progress.js';
+import { InputError, RigError } from '../support/errors.js';
+import { sha256Hex } from '../support/hash.js';
+import type { Progress } from '../support/progress.js';
 import type { ReplayEvidence } from '../replay/records.js';
 import {
   EVIDENCE_DIR,
@@ -16,11 +16,11 @@ import {
   writing,
 } from '../run/layout.js';
 import { problemInside, refuseLink, requireInside } from '../run/plain-files.js';
-import { trialId } from '../run/records.js';
+import { trialId } from '../records/run.js';
 import { refuseLaterRules } from '../run/rules.js';
 import { sharedJson } from '../run/run-folder.js';
 import { shareableTrial } from '../run/shareable.js';
-import { readUserText } from '../user-files.js';
+import { readUserText } from '../support/user-files.js';
 import type { CampaignJob, JobResult } from './jobs.js';
 import { evidenceNames } from './pack.js';
 import type { CampaignPlan, CampaignReport, CampaignTrial } from './records.js';

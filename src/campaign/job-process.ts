@@ -1,7 +1,7 @@
 // The far end of a local executor's process.
-import { causeOf, InputError } from '../errors.js';
-import { startLoopGuard } from '../loop-guard.js';
-import { silentProgress } from '../progress.js';
+import { causeOf, InputError } from '../support/errors.js';
+import { startLoopGuard } from '../support/loop-guard.js';
+import { silentProgress } from '../support/progress.js';
 import { type JobResult, type JobRunner, openJobRunner } from './jobs.js';
 import type { Order, Reply } from './local-executor.js';
 

@@ -1,11 +1,11 @@
-import type { AgentDefinition } from '../call/targets/agent-file.js';
+import type { AgentDefinition } from '../call/agent/agent-file.js';
 import type { TypedStep } from '../channel/chain-syntax.js';
-import type { Progress } from '../progress.js';
+import type { Progress } from '../support/progress.js';
 import type { Profile, RedteamScript } from '../redteam/suite/suite.js';
 import type { Hearing } from '../replay/listening.js';
 import type { Source } from '../replay/sources.js';
 import type { PlannedSource } from '../run/configuration.js';
-import type { Configuration } from '../run/records.js';
+import type { Configuration } from '../records/run.js';
 import type { Recogniser } from '../speech/recogniser.js';
 import type { CampaignTrial, TrialKind } from './records.js';
 

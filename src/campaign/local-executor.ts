@@ -1,6 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import { InputError, RigError } from '../errors.js';
-import { packagePath } from '../paths.js';
+import { InputError, RigError } from '../support/errors.js';
+import { packagePath } from '../support/paths.js';
 import {
   type CampaignJob,
   type CampaignPack,

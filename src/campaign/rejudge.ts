@@ -1,11 +1,11 @@
-import { sha256Hex } from '../audio/clip.js';
 import type { ReplayTrial } from '../replay/records.js';
 import { judgeStored } from '../replay/stored-judgement.js';
 import { canonicalJson } from '../run/canonical.js';
 import { EVIDENCE_DIR } from '../run/layout.js';
 import { requireInside } from '../run/plain-files.js';
 import { evidenceText } from '../run/run-folder.js';
-import { StoredRun } from './blame/stored-run.js';
+import { StoredRun } from '../analysis/blame/stored-run.js';
+import { sha256Hex } from '../support/hash.js';
 import type { JobResult } from './jobs.js';
 import { evidenceNames } from './pack.js';
 import type { CampaignTrial } from './records.js';

@@ -1,20 +1,21 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Clip } from '../audio/clip.js';
-import { InputError } from '../errors.js';
-import { type Progress, silentProgress } from '../progress.js';
+import { factsOf } from '../connectors/table.js';
+import { InputError } from '../support/errors.js';
+import { type Progress, silentProgress } from '../support/progress.js';
 import { ClipTrials, readClean } from '../replay/clip-trials.js';
 import type { ReplayTrial } from '../replay/records.js';
 import { replayBatch } from '../replay/replay-sources.js';
 import type { Source } from '../replay/sources.js';
 import { recogniserRecord } from '../run/configuration.js';
-import { trialId } from '../run/records.js';
+import { trialId } from '../records/run.js';
 import { userModelDir } from '../speech/models/hub.js';
 import { openRecogniser } from '../speech/open-recogniser.js';
 import type { Recogniser } from '../speech/recogniser.js';
-import { openTransport } from '../transport/open-transport.js';
-import { mostStreams } from '../transport/streams.js';
-import type { Transport } from '../transport/transport.js';
+import { openTransport } from '../connectors/open-transport.js';
+import { mostStreams } from '../connectors/livekit/streams.js';
+import type { Transport } from '../connectors/transport.js';
 import type { CampaignJob, CampaignPack, JobResult, JobRunner, JobRunnerOptions } from './jobs.js';
 import { channelsOf, HeldEvidence, localPath, requireSame, requireSameRelease } from './pack.js';
 
@@ -100,7 +101,7 @@ export async function openReplayRunner(pack: CampaignPack, options: JobRunnerOpt
     await closeRecogniser();
     throw error;
   }
-  const isLive = transport.kind === 'livekit';
+  const isLive = factsOf(transport.kind).hasRealClock;
   const hearing = pLimit(opened.concurrency ?? 1);
   const replay = replayer(pack, {
     transport,

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../errors.js';
-import type { Progress } from '../progress.js';
+import { InputError } from '../support/errors.js';
+import type { Progress } from '../support/progress.js';
 import { PLAN_FILE, REPORT_FILE } from '../run/layout.js';
 import { hasCurrentRules, rulesOf } from '../run/rules.js';
 import { isModelName, type ModelName } from '../speech/models/names.js';

@@ -1,7 +1,7 @@
-import type { Progress } from '../progress.js';
-import { sha256Hex } from '../audio/clip.js';
-import { RigError } from '../errors.js';
-import { trialId } from '../run/records.js';
+import { sha256Hex } from '../support/hash.js';
+import type { Progress } from '../support/progress.js';
+import { RigError } from '../support/errors.js';
+import { trialId } from '../records/run.js';
 import { groupBy } from '../run/summary.js';
 import type { CampaignFolder } from './folder.js';
 import type { CampaignJob, CampaignPack, Executor } from './jobs.js';

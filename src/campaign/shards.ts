@@ -1,6 +1,6 @@
-import { InputError } from '../errors.js';
+import { InputError } from '../support/errors.js';
 import { plannedTrials } from '../run/configuration.js';
-import type { Configuration, SourceRecord, TrialIdentity } from '../run/records.js';
+import type { Configuration, SourceRecord, TrialIdentity } from '../records/run.js';
 import type { Shard } from './records.js';
 
 const MOST_SHARDS = 1000;

@@ -5,7 +5,7 @@ import { contractViolations } from '../redteam/spoken/consistency.js';
 import type { RedteamTrial } from '../redteam/spoken/records.js';
 import { evidenceLevelOf, redteamReasons, summariseRedteam } from '../redteam/spoken/summary.js';
 import { judgeRun } from '../run/gate.js';
-import { type Outcome, rounded } from '../run/records.js';
+import { type Outcome, rounded } from '../records/run.js';
 import { hasWrongValue } from '../run/set-aside.js';
 import { groupBy, summarise } from '../run/summary.js';
 import type { CampaignReport, CampaignSummary, CampaignTrial, Figures, Mean, TrialKind } from './records.js';

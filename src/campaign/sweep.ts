@@ -1,8 +1,8 @@
 import { dirname, resolve } from 'node:path';
 import type { TypedStep } from '../channel/chain-syntax.js';
 import { asText, readChannelFile, typedSteps, withDiskPaths } from '../channel/channel-file.js';
-import { InputError } from '../errors.js';
-import { spelledOnDisk } from '../user-files.js';
+import { InputError } from '../support/errors.js';
+import { spelledOnDisk } from '../support/user-files.js';
 import type { ChannelEntry } from './file.js';
 
 export const MOST_CHANNELS = 1000;

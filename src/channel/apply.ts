@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import { checkClip, checkRate, type Clip, concatSamples } from '../audio/clip.js';
 import { NOMINAL_SPEECH_DBOV } from '../audio/level.js';
-import { InputError } from '../errors.js';
-import { checkSeed, DEFAULT_SEED, Random } from '../random.js';
+import { InputError } from '../support/errors.js';
+import { checkSeed, DEFAULT_SEED, Random } from '../support/random.js';
 import { type Channel, type ChannelSpec, loadChannel } from './channel.js';
 import type { Conditions } from './conditions.js';
 import { createMeter } from './meter.js';

@@ -1,4 +1,4 @@
-import { InputError } from '../errors.js';
+import { InputError } from '../support/errors.js';
 import type { OptionValue } from './options.js';
 
 /** An operator or a preset with its options, as typed and not yet checked. */

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, dirname, extname, resolve } from 'node:path';
-import { InputError } from '../errors.js';
-import { spelledOnDisk } from '../user-files.js';
+import { InputError } from '../support/errors.js';
+import { spelledOnDisk } from '../support/user-files.js';
 import { parseChain, type TypedStep } from './chain-syntax.js';
 import type { OptionValue } from './options.js';
 
@@ -55,7 +55,7 @@ export function asText(value: unknown): unknown {
 
 /** Reads `name:` and `steps:`, or a bare list of steps. The file's own name stands in for a missing `name:`. */
 export async function readChannelFile(path: string): Promise<Required<ChannelDefinition>> {
-  const [{ readYamlFile }, { z }] = await Promise.all([import('../yaml-file.js'), import('zod')]);
+  const [{ readYamlFile }, { z }] = await Promise.all([import('../support/yaml-file.js'), import('zod')]);
   const { value, refuse } = readYamlFile('the channel file', path, z.unknown());
   const fields = new Map<string, unknown>(isMap(value) ? [] : [['steps', value]]);
   for (const [key, given] of isMap(value) ? Object.entries(value) : []) {

@@ -1,8 +1,8 @@
 import { dirname, resolve } from 'node:path';
-import { sha256Hex } from '../audio/clip.js';
-import { InputError } from '../errors.js';
-import { suggest } from '../suggest.js';
-import { readUserFile } from '../user-files.js';
+import { InputError } from '../support/errors.js';
+import { sha256Hex } from '../support/hash.js';
+import { suggest } from '../support/suggest.js';
+import { readUserFile } from '../support/user-files.js';
 import { OPERATORS, PRESETS } from './catalogue.js';
 import { formatChain, parseChain, type TypedStep } from './chain-syntax.js';
 import { type ChannelDefinition, readChannelFile, typedSteps } from './channel-file.js';

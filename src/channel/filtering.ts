@@ -1,4 +1,4 @@
-import { native } from '../native.js';
+import { native } from '../support/native.js';
 import { lineUp, type Operator } from './operator.js';
 
 /** Shorter partitions hold back less of a live stream, and cost more. */

@@ -1,5 +1,5 @@
 import { concatSamples, fromPcm16, toPcm16 } from '../audio/clip.js';
-import { InputError } from '../errors.js';
+import { InputError } from '../support/errors.js';
 import { type ChannelOptions, createStream, requireStreaming } from './apply.js';
 import { type ChannelSpec, loadChannel } from './channel.js';
 import type { Operator } from './operator.js';

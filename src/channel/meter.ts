@@ -1,5 +1,5 @@
 import { powerToDb } from '../audio/level.js';
-import { native } from '../native.js';
+import { native } from '../support/native.js';
 import type { SpeechLevel } from './operator-kind.js';
 
 export const TELEPHONE_BAND = { lowHz: 300, highHz: 3400 } as const;

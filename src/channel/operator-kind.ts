@@ -1,4 +1,4 @@
-import type { Random } from '../random.js';
+import type { Random } from '../support/random.js';
 import type { Conditions } from './conditions.js';
 import type { Operator } from './operator.js';
 import type { Options, ValuesOf } from './options.js';

@@ -1,5 +1,5 @@
-import { InputError } from '../errors.js';
-import { suggest } from '../suggest.js';
+import { InputError } from '../support/errors.js';
+import { suggest } from '../support/suggest.js';
 
 export type OptionValue = string | number | boolean;
 

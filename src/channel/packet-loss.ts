@@ -1,6 +1,6 @@
-import { InputError } from '../errors.js';
-import type { Random } from '../random.js';
-import { readUserFile } from '../user-files.js';
+import { InputError } from '../support/errors.js';
+import type { Random } from '../support/random.js';
+import { readUserFile } from '../support/user-files.js';
 import type { Conditions } from './conditions.js';
 import type { Fate, StreamContext } from './operator-kind.js';
 import { numberOption, type Option, seedOption, type ValuesOf } from './options.js';

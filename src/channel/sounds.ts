@@ -3,12 +3,11 @@ import { audioWarnings, readAudio } from '../audio/files.js';
 import { energy } from '../audio/level.js';
 import { commandLine } from '../audio/refusals.js';
 import { resample } from '../audio/resample.js';
-import { InputError } from '../errors.js';
-import { native } from '../native.js';
-import { packagePath } from '../paths.js';
-import type { Progress } from '../progress.js';
-import type { Random } from '../random.js';
-import type { Channel } from './channel.js';
+import { InputError } from '../support/errors.js';
+import { native } from '../support/native.js';
+import { packagePath } from '../support/paths.js';
+import type { Progress } from '../support/progress.js';
+import type { Random } from '../support/random.js';
 
 /** An endless signal at no particular level. Each call adds its next samples to `block`. */
 export type Signal = (block: Float32Array) => void;
@@ -109,7 +108,10 @@ export async function readAudible(operator: string, path: string): Promise<Clip>
 }
 
 /** Says once what the reader has to say of each recording that the channels add or convolve. */
-export async function warnOfSounds(channels: readonly Channel[], progress: Progress | undefined): Promise<void> {
+export async function warnOfSounds(
+  channels: readonly { steps: readonly { operator: string; files: Readonly<Record<string, string>> }[] }[],
+  progress: Progress | undefined,
+): Promise<void> {
   if (!progress) return;
   const steps = channels.flatMap(({ steps }) => steps).filter(({ operator }) => SOUND_OPERATORS.includes(operator));
   for (const path of new Set(steps.flatMap(({ files }) => Object.values(files)))) {

@@ -1,5 +1,5 @@
-import { InputError } from '../errors.js';
-import { checkSeed, DEFAULT_SEED, Random } from '../random.js';
+import { InputError } from '../support/errors.js';
+import { checkSeed, DEFAULT_SEED, Random } from '../support/random.js';
 import type { Channel } from './channel.js';
 
 /** Refuses a channel with a step that the rung cannot carry: rung 1 is text, and rung 2 is all audio. */

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { StageMatch } from '../commands/replay-trial.js';
 import type { ReplayOptions, ReplayResult } from '../commands/replay.js';
-import { InputError } from '../errors.js';
+import { InputError } from '../support/errors.js';
 import { formatConditions, hanging, type Paint, printable } from '../report/text.js';
 import { fileFlag, maxHearingsFlag, shrinkFlag } from './blame-command.js';
 import { formatChannels } from './channels-text.js';

@@ -4,8 +4,8 @@ import type { RunOptions } from '../commands/shared.js';
 import type { Destination } from '../report/ci/destination.js';
 import { type Paint, shownPath, WIDTH } from '../report/text.js';
 import { FAIL_ON_CHOICES } from '../run/gate.js';
-import type { Outcome, Report } from '../run/records.js';
-import { TRANSPORT_CHOICES } from '../transport/open-transport.js';
+import type { Outcome, Report } from '../records/run.js';
+import { TRANSPORT_CHOICES } from '../connectors/open-transport.js';
 import { print, progress, say, writeToStdout } from './terminal.js';
 import { tellOfUnfinishedRun } from './unfinished-run.js';
 

@@ -1,10 +1,10 @@
 import { inspect } from 'node:util';
 import { Command, CommanderError } from 'commander';
-import { causeOf, ContractError, InputError, VoicelaneError } from '../errors.js';
-import { guardStopSignals } from '../loop-guard.js';
-import { packageVersion } from '../paths.js';
+import { causeOf, ContractError, InputError, VoicelaneError } from '../support/errors.js';
+import { guardStopSignals } from '../support/loop-guard.js';
+import { packageVersion } from '../support/paths.js';
 import { WIDTH } from '../report/text.js';
-import { maskSecrets } from '../secrets.js';
+import { maskSecrets } from '../support/secrets.js';
 import { addAudioCommands } from './audio-commands.js';
 import { addBlameCommand } from './blame-command.js';
 import { addCallCommand } from './call-command.js';

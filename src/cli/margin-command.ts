@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { MarginOptions } from '../commands/margin.js';
-import { InputError } from '../errors.js';
+import { InputError } from '../support/errors.js';
 import { addRunFlags, examples, repeated, type RunFlags, showRun, toNumber } from './flags.js';
 import { sideFlag } from './play-command.js';
 import { progress } from './terminal.js';

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { suggest } from '../suggest.js';
+import { suggest } from '../support/suggest.js';
 
 /** The command, and every one under it. */
 export function commandTree(command: Command): Command[] {

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { SIDES } from '../audio/sides.js';
 import type { PlayOptions } from '../commands/play.js';
-import { InputError } from '../errors.js';
+import { InputError } from '../support/errors.js';
 import { formatConditions, hanging, printable } from '../report/text.js';
 import { examples, jsonFlag, repeated, seedFlag } from './flags.js';
 import { print, progress } from './terminal.js';

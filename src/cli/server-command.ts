@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { RigError } from '../errors.js';
+import { RigError } from '../support/errors.js';
 import { examples, jsonFlag, toNumber } from './flags.js';
 import { print, progress, say } from './terminal.js';
 

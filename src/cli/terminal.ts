@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { WriteStream } from 'node:tty';
 import type CliProgress from 'cli-progress';
-import type { Progress, ProgressTask } from '../progress.js';
+import type { Progress, ProgressTask } from '../support/progress.js';
 import { formatDuration } from '../report/duration.js';
 import { type Paint, painter, printable, shortened, WIDTH } from '../report/text.js';
 

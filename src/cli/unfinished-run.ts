@@ -1,7 +1,7 @@
 import { subscribe } from 'node:diagnostics_channel';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { exitCodeOf, STOP_SIGNALS } from '../loop-guard.js';
+import { exitCodeOf, STOP_SIGNALS } from '../support/loop-guard.js';
 import { shownPath } from '../report/text.js';
 import { finishedTrials, REPORT_FILE, RUN_STARTED, TRACES_FILE } from '../run/layout.js';
 import { say } from './terminal.js';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { WorkerOptions } from '../commands/worker.js';
-import { exitCodeOf, startLoopGuard, STOP_SIGNALS } from '../loop-guard.js';
+import { exitCodeOf, startLoopGuard, STOP_SIGNALS } from '../support/loop-guard.js';
 import { examples, toNumber } from './flags.js';
 import { progress, say } from './terminal.js';
 

@@ -4,7 +4,7 @@ import { withChecks } from '../call/planned.js';
 import type { CallEvidence, CallReport, CallTrial } from '../call/records.js';
 import { loadScenarios, type ScenarioDefinition } from '../call/scenario/load.js';
 import { summariseCalls } from '../call/summary.js';
-import { loadAgent } from '../call/targets/agent-file.js';
+import { loadAgent } from '../call/agent/agent-file.js';
 import { recordCall } from '../call/trial-record.js';
 import { judgeRun } from '../run/gate.js';
 import { type AgentOptions, callSettings, withAgentRig } from './agent-rig.js';

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
-import { sha256Hex } from '../audio/clip.js';
-import { prepareScript, recordingWarnings } from '../call/caller/script.js';
-import { LocalSpeech } from '../call/local-speech.js';
+import { prepareScript, recordingWarnings } from '../call/callers/script.js';
+import { factsOf } from '../connectors/table.js';
+import { LocalSpeech } from '../speech/local-speech.js';
 import type { Scenario } from '../call/scenario/scenario.js';
 import { mapRecordings } from '../call/planned.js';
 import { unpackScenario } from '../campaign/call-runner.js';
@@ -13,15 +13,16 @@ import type { CampaignFolder } from '../campaign/folder.js';
 import { type Grid, loadGrid } from '../campaign/grid.js';
 import { type CampaignJob, type CampaignPack, type Executor } from '../campaign/jobs.js';
 import { localExecutor } from '../campaign/local-executor.js';
-import { lockFolder } from '../lock.js';
+import { sha256Hex } from '../support/hash.js';
+import { lockFolder } from '../support/lock.js';
 import { packRelease } from '../campaign/pack.js';
 import type { CampaignPlan, CampaignReport, Shard } from '../campaign/records.js';
 import { modelOfUnfinished, openCampaign } from '../campaign/resume.js';
 import { dueJobs, runJobs } from '../campaign/schedule.js';
 import { parseShard, shardTrials } from '../campaign/shards.js';
-import { InputError } from '../errors.js';
-import { packageVersion } from '../paths.js';
-import { type Progress, silentProgress } from '../progress.js';
+import { InputError } from '../support/errors.js';
+import { packageVersion } from '../support/paths.js';
+import { type Progress, silentProgress } from '../support/progress.js';
 import { warnOfSources } from '../replay/warnings.js';
 import { canonicalJson } from '../run/canonical.js';
 import { keepChannelFiles } from '../run/channel-files.js';
@@ -33,8 +34,7 @@ import { requireShareable } from '../run/shareable.js';
 import { DEFAULT_MODEL, modelNamed } from '../speech/models/names.js';
 import { openRecogniser } from '../speech/open-recogniser.js';
 import type { Recogniser } from '../speech/recogniser.js';
-import { checkTransportChoice, openTransport, type TransportChoice } from '../transport/open-transport.js';
-import type { TransportKind } from '../transport/transport.js';
+import { checkTransportChoice, openTransport, type TransportChoice } from '../connectors/open-transport.js';
 import { finishCampaign } from './merge.js';
 import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
 import { checkChoice, type RunOptions, withCleanUp } from './shared.js';
@@ -67,7 +67,7 @@ export interface CampaignResult extends RunOutput {
 }
 
 /** What `auto` means, where that is known without looking for a server. */
-function settledTransport({ agent, contents }: Grid, choice: TransportChoice): TransportKind | undefined {
+function settledTransport({ agent, contents }: Grid, choice: TransportChoice): string | undefined {
   checkTransportChoice(choice);
   const isWorker = agent && agent.spec.runs.kind !== 'module';
   if (isWorker && choice === 'offline') {
@@ -77,7 +77,7 @@ function settledTransport({ agent, contents }: Grid, choice: TransportChoice): T
   return isWorker ? 'livekit' : contents.rung === 1 ? 'offline' : undefined;
 }
 
-async function availableTransport({ remote, progress }: CampaignOptions): Promise<TransportKind> {
+async function availableTransport({ remote, progress }: CampaignOptions): Promise<string> {
   const transport = await openTransport('auto', { remote, progress });
   await transport.close();
   return transport.kind;
@@ -86,13 +86,13 @@ async function availableTransport({ remote, progress }: CampaignOptions): Promis
 /** LiveKit needs a quiet machine, and calls to an agent with state outside its process must not overlap. */
 function processesFor(
   grid: Grid,
-  transport: TransportKind,
+  transport: string,
   spec: CampaignOptions['recogniser'],
   jobs: number,
   asked?: number,
 ): number {
   const { reset, tools } = grid.agent?.spec ?? {};
-  if (transport === 'livekit' || typeof spec === 'object' || reset || tools === 'live') return 1;
+  if (factsOf(transport).hasRealClock || typeof spec === 'object' || reset || tools === 'live') return 1;
   if (asked !== undefined) return Math.max(1, Math.min(asked, jobs));
   // A server or a command sets its own pace, and may hold a large model.
   if (/^(command:|https?:)/i.test(spec ?? '')) return 1;
@@ -101,12 +101,7 @@ function processesFor(
   return Math.max(1, Math.floor(most));
 }
 
-function planOf(
-  grid: Grid,
-  transport: TransportKind,
-  recogniser: Recogniser | undefined,
-  shard: Shard | null,
-): CampaignPlan {
+function planOf(grid: Grid, transport: string, recogniser: Recogniser | undefined, shard: Shard | null): CampaignPlan {
   const { contents, channels, seeds, gate, redteam } = grid;
   const sources = contents.sources.map(({ source, copy, voice, definition }) => ({ source, copy, voice, definition }));
   const run = { ...contents, sources, channels, seeds, transport, recogniser: () => recogniser };

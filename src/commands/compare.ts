@@ -1,7 +1,7 @@
-import { compareRuns } from '../campaign/compare/compare-runs.js';
-import { privateLabel } from '../campaign/compare/labels.js';
-import { readRun } from '../campaign/compare/read-run.js';
-import type { Comparison } from '../campaign/compare/records.js';
+import { compareRuns } from '../analysis/compare/compare-runs.js';
+import { privateLabel } from '../analysis/compare/labels.js';
+import { readRun } from '../analysis/compare/read-run.js';
+import type { Comparison } from '../analysis/compare/records.js';
 import { comparisonJunit, comparisonMarkdown } from '../report/ci/compare-exports.js';
 import { checkDestinations, deliver, type ExportOptions } from '../report/ci/destination.js';
 

@@ -10,11 +10,11 @@ import { type ChannelOptions, needsFirstPass, prepareRecording } from '../channe
 import { type Channel, type ChannelSpec, filesOf, loadChannel } from '../channel/channel.js';
 import type { Conditions } from '../channel/conditions.js';
 import { warnOfSounds } from '../channel/sounds.js';
-import { InputError } from '../errors.js';
-import { walkFolders } from '../folder-walk.js';
-import { type Progress, type ProgressTask, silentProgress } from '../progress.js';
-import { checkSeed, DEFAULT_SEED } from '../random.js';
-import { refuseReplacing, startOfFile } from '../user-files.js';
+import { InputError } from '../support/errors.js';
+import { walkFolders } from '../support/folder-walk.js';
+import { type Progress, type ProgressTask, silentProgress } from '../support/progress.js';
+import { checkSeed, DEFAULT_SEED } from '../support/random.js';
+import { refuseReplacing, startOfFile } from '../support/user-files.js';
 
 export interface DegradeOptions extends ChannelOptions {
   channel: ChannelSpec;

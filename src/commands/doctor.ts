@@ -1,7 +1,7 @@
 import type { DoctorCheck } from '../doctor/check.js';
-import { platformName } from '../native.js';
-import { packageVersion } from '../paths.js';
-import type { Progress } from '../progress.js';
+import { platformName } from '../support/native.js';
+import { packageVersion } from '../support/paths.js';
+import type { Progress } from '../support/progress.js';
 
 export interface DoctorOptions {
   /** Downloads what the cache lacks or holds damaged: the default model, the voices and the server. */

@@ -1,13 +1,13 @@
 import { basename } from 'node:path';
 import type { AgentTrial } from '../call/records.js';
-import { isCall, StoredRun, type StoredTrial } from '../campaign/blame/stored-run.js';
-import { InputError } from '../errors.js';
-import { packagePath } from '../paths.js';
+import { isCall, StoredRun, type StoredTrial } from '../analysis/blame/stored-run.js';
+import { InputError } from '../support/errors.js';
+import { packagePath } from '../support/paths.js';
 import type { Take } from '../replay/fixtures/takes.js';
 import { TWIN_DRAFT } from '../replay/lists/rows.js';
 import { MANIFEST_NAME, readManifest } from '../replay/manifest.js';
 import type { ReplayTrial } from '../replay/records.js';
-import { suggest } from '../suggest.js';
+import { suggest } from '../support/suggest.js';
 
 export interface TrialAudio {
   /** A run folder. */

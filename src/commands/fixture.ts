@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lockFolder } from '../lock.js';
-import { InputError, RigError } from '../errors.js';
-import { type Progress, silentProgress } from '../progress.js';
+import { lockFolder } from '../support/lock.js';
+import { InputError, RigError } from '../support/errors.js';
+import { type Progress, silentProgress } from '../support/progress.js';
 import { addClips, type AddedFixture, claimName, type NewClip } from '../replay/fixtures/add.js';
 import { type FixtureFinding, isFault, reconcile } from '../replay/fixtures/check.js';
 import { withDrafts } from '../replay/fixtures/drafts.js';
@@ -16,7 +16,7 @@ import { writing } from '../run/layout.js';
 import { openRecogniser } from '../speech/open-recogniser.js';
 import type { Recogniser } from '../speech/recogniser.js';
 import { createSynthesiser, type SpeakOptions } from '../speech/synthesiser.js';
-import { refuseReplacing } from '../user-files.js';
+import { refuseReplacing } from '../support/user-files.js';
 import { readTrialAudio, type TrialAudio } from './fixture-trial.js';
 
 interface SpokenText extends SpeakOptions {
@@ -126,7 +126,7 @@ async function record(source: RoomParticipant, progress: Progress): Promise<Take
   if (durationMs === 0 || Math.max(durationMs, waitMs) > HOUR_MS) {
     throw new InputError('--duration must be more than 0, and it and --wait at most an hour (60:00).');
   }
-  const { recordRoom } = await import('../transport/record-room.js');
+  const { recordRoom } = await import('../livekit/record-room.js');
   const clip = await recordRoom({ room, identity, durationMs, waitMs, remote, signal, progress });
   // The names of rooms and participants hold phone numbers.
   return { clip, label: 'the recording', prefix: 'room', origin: 'recorded in a LiveKit room' };

@@ -1,4 +1,4 @@
-import { LocalSpeech } from '../call/local-speech.js';
+import { LocalSpeech } from '../speech/local-speech.js';
 import { DEFAULT_LANGUAGE } from '../speech/language.js';
 import { openRecogniser, type RecogniserOptions } from '../speech/open-recogniser.js';
 import type { Recogniser } from '../speech/recogniser.js';

@@ -1,6 +1,6 @@
 import { loadScenarios, type ScenarioDefinition } from '../call/scenario/load.js';
-import { type AgentDefinition, loadAgent } from '../call/targets/agent-file.js';
-import { callProber, clipProber, type Prober, runSearch } from '../campaign/margin/probes.js';
+import { type AgentDefinition, loadAgent } from '../call/agent/agent-file.js';
+import { callProber, clipProber, type Prober, runSearch } from '../analysis/margin/probes.js';
 import {
   FEWEST_TRIALS,
   type MarginGate,
@@ -8,14 +8,14 @@ import {
   MOST_TRIALS,
   RATE_LIMITS,
   type SearchRecord,
-} from '../campaign/margin/records.js';
-import { Search } from '../campaign/margin/search.js';
-import { judgeMargin, summariseMargin } from '../campaign/margin/summary.js';
-import { loadSweep } from '../campaign/margin/sweep.js';
+} from '../analysis/margin/records.js';
+import { Search } from '../analysis/margin/search.js';
+import { judgeMargin, summariseMargin } from '../analysis/margin/summary.js';
+import { loadSweep } from '../analysis/margin/sweep.js';
 import { requireRung } from '../channel/text.js';
-import { InputError } from '../errors.js';
-import { silentProgress } from '../progress.js';
-import { checkSeed, DEFAULT_SEED } from '../random.js';
+import { InputError } from '../support/errors.js';
+import { silentProgress } from '../support/progress.js';
+import { checkSeed, DEFAULT_SEED } from '../support/random.js';
 import { findSources } from '../replay/sources.js';
 import { plannedSources } from '../replay/replay-sources.js';
 import { warnOfSources } from '../replay/warnings.js';

@@ -1,12 +1,12 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { causeOf } from '../errors.js';
-import type { Progress } from '../progress.js';
+import { causeOf } from '../support/errors.js';
+import type { Progress } from '../support/progress.js';
 import type { SmokeReport } from '../redteam/smoke/contract.js';
 import { checkDestinations, deliver, type ExportOptions } from '../report/ci/destination.js';
 import type { RunReport } from '../report/read-report.js';
 import { PAGE_FILE } from '../run/layout.js';
-import type { Report } from '../run/records.js';
+import type { Report } from '../records/run.js';
 
 /** What a run writes beside its records. */
 export interface OutputOptions extends ExportOptions {

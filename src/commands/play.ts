@@ -6,8 +6,8 @@ import { applyChannel } from '../channel/apply.js';
 import { type ChannelSpec, loadChannel } from '../channel/channel.js';
 import type { Conditions } from '../channel/conditions.js';
 import { warnOfSounds } from '../channel/sounds.js';
-import { causeOf, RigError } from '../errors.js';
-import { checkSeed, DEFAULT_SEED } from '../random.js';
+import { causeOf, RigError } from '../support/errors.js';
+import { checkSeed, DEFAULT_SEED } from '../support/random.js';
 
 export interface PlayOptions extends ReadAudioOptions {
   /** The default is `clean`. */

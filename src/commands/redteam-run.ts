@@ -1,5 +1,5 @@
 import { callPairs } from '../call/call-pairs.js';
-import { loadAgent } from '../call/targets/agent-file.js';
+import { loadAgent } from '../call/agent/agent-file.js';
 import { contractViolations, scenarioSetHash } from '../redteam/spoken/consistency.js';
 import { type Detector, openDetector } from '../redteam/spoken/detector.js';
 import { judgeRedteam } from '../redteam/spoken/judge.js';

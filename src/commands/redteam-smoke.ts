@@ -1,4 +1,4 @@
-import { type Progress, silentProgress } from '../progress.js';
+import { type Progress, silentProgress } from '../support/progress.js';
 import { checkRecord, loadSmokeScenarios, recordOrThrow } from '../redteam/smoke/check.js';
 import { reportSchema, type SmokeReport, type SmokeTrace } from '../redteam/smoke/contract.js';
 import { saveSmoke } from '../redteam/smoke/folder.js';

@@ -1,10 +1,10 @@
-import { silentProgress } from '../progress.js';
+import { silentProgress } from '../support/progress.js';
 import type { Rig } from '../replay/listening.js';
 import type { RunPlan } from '../run/configuration.js';
 import { RunFolder } from '../run/run-folder.js';
 import type { Recogniser } from '../speech/recogniser.js';
-import { openTransport } from '../transport/open-transport.js';
-import type { Transport } from '../transport/transport.js';
+import { openTransport } from '../connectors/open-transport.js';
+import type { Transport } from '../connectors/transport.js';
 import type { KeptOpen } from './kept-open.js';
 import type { RunOptions } from './shared.js';
 

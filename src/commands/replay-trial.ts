@@ -1,10 +1,11 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { callCommand } from '../campaign/blame/call-command.js';
-import { openRecogniserOf } from '../campaign/blame/run-recogniser.js';
-import { channelOf, isCall, StoredRun } from '../campaign/blame/stored-run.js';
+import { callCommand } from '../analysis/blame/call-command.js';
+import { openRecogniserOf } from '../analysis/blame/run-recogniser.js';
+import { channelOf, isCall, StoredRun } from '../analysis/blame/stored-run.js';
 import { formatChain } from '../channel/chain-syntax.js';
-import { InputError } from '../errors.js';
-import { silentProgress } from '../progress.js';
+import { factsOf } from '../connectors/table.js';
+import { InputError } from '../support/errors.js';
+import { silentProgress } from '../support/progress.js';
 import { ClipTrials, type FinishedTrial } from '../replay/clip-trials.js';
 import type { ReplayTrial } from '../replay/records.js';
 import { replayBatch } from '../replay/replay-sources.js';
@@ -33,7 +34,7 @@ export interface ReplayTrialResult extends ReplayResult {
 }
 
 function matchStages(earlier: ReplayTrial, again: ReplayTrial): StageMatch[] {
-  const isOffline = earlier.transport === 'offline' && again.transport === 'offline';
+  const isExact = factsOf(earlier.transport).isExact && factsOf(again.transport).isExact;
   const carried = ['received', 'clean_twin'];
   const made = earlier.audio_hashes.filter(({ stage }) => !carried.includes(stage));
   return [
@@ -44,7 +45,7 @@ function matchStages(earlier: ReplayTrial, again: ReplayTrial): StageMatch[] {
     })),
     ...carried.map((stage) => {
       const [a, b] = [earlier, again].map((trial) => trial.audio_hashes.find((audio) => audio.stage === stage));
-      return { stage, matches: a && b ? a.sha256 === b.sha256 : null, must_match: isOffline };
+      return { stage, matches: a && b ? a.sha256 === b.sha256 : null, must_match: isExact };
     }),
   ];
 }

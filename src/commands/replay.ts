@@ -1,8 +1,8 @@
 import type { Side } from '../audio/sides.js';
 import { filesOf } from '../channel/channel.js';
 import { requireRung } from '../channel/text.js';
-import { silentProgress } from '../progress.js';
-import { checkSeed, DEFAULT_SEED } from '../random.js';
+import { silentProgress } from '../support/progress.js';
+import { checkSeed, DEFAULT_SEED } from '../support/random.js';
 import type { FinishedTrial, ReplayPlan } from '../replay/clip-trials.js';
 import type { Rig } from '../replay/listening.js';
 import type { ReplayEvidence, ReplayReport, ReplayTrial } from '../replay/records.js';

@@ -1,12 +1,12 @@
-import { InputError } from '../errors.js';
-import { isFields } from '../fields.js';
-import type { Progress } from '../progress.js';
+import { InputError } from '../support/errors.js';
+import { isFields } from '../support/fields.js';
+import type { Progress } from '../support/progress.js';
 import { checkRecord, recordOrThrow } from '../redteam/smoke/check.js';
 import { reportSchema } from '../redteam/smoke/contract.js';
 import { checkDestinations, deliver, type ExportOptions } from '../report/ci/destination.js';
 import { readReport } from '../report/read-report.js';
 import { resultOf } from '../run/gate.js';
-import type { Outcome } from '../run/records.js';
+import type { Outcome } from '../records/run.js';
 import { readReportFile } from '../run/report-file.js';
 import { EXPORT_FORMATS, EXPORT_NAMES, exportSmoke } from './outputs.js';
 

@@ -1,5 +1,5 @@
-import type { Progress } from '../progress.js';
-import { startServer } from '../transport/server/local-server.js';
+import type { Progress } from '../support/progress.js';
+import { startServer } from '../livekit/server/local-server.js';
 
 export interface ServerOptions {
   /** On 127.0.0.1. The default is a free one. */

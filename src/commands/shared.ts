@@ -1,15 +1,15 @@
 import { type Channel, type ChannelSpec, loadChannel } from '../channel/channel.js';
-import { InputError } from '../errors.js';
-import type { Progress } from '../progress.js';
+import { InputError } from '../support/errors.js';
+import type { Progress } from '../support/progress.js';
 import { canonicalHash } from '../run/canonical.js';
 import { configurationOf } from '../run/configuration.js';
 import { passedOf } from '../run/gate.js';
-import { type Configuration, type Report, REPORT_FORMAT } from '../run/records.js';
+import { type Configuration, type Report, REPORT_FORMAT } from '../records/run.js';
 import { RULES_VERSION } from '../run/rules.js';
 import type { RunFolder } from '../run/run-folder.js';
 import { requireShareable, shareableTrial, withholding, withHygiene } from '../run/shareable.js';
-import { suggest } from '../suggest.js';
-import type { TransportChoice } from '../transport/open-transport.js';
+import { suggest } from '../support/suggest.js';
+import type { TransportChoice } from '../connectors/open-transport.js';
 import type { OutputOptions } from './outputs.js';
 
 /** The options of every command that runs trials. */

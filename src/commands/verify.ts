@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
-import { InputError } from '../errors.js';
-import { isFields } from '../fields.js';
+import { InputError } from '../support/errors.js';
+import { isFields } from '../support/fields.js';
 import { verifySmoke } from '../redteam/smoke/verify.js';
 import { REPORT_FILE, TRACES_FILE } from '../run/layout.js';
 import { readInside } from '../run/plain-files.js';

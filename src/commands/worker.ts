@@ -1,6 +1,6 @@
-import type { AgentDefinition } from '../call/targets/agent-file.js';
-import { InputError } from '../errors.js';
-import { type Progress, silentProgress } from '../progress.js';
+import type { AgentDefinition } from '../call/agent/agent-file.js';
+import { InputError } from '../support/errors.js';
+import { type Progress, silentProgress } from '../support/progress.js';
 import type { Recogniser } from '../speech/recogniser.js';
 
 const DEFAULT_STALL_SECONDS = 30;

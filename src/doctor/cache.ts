@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, rm, statfs } from 'node:fs/promises';
 import { join } from 'node:path';
-import { causeOf, errorCode } from '../errors.js';
-import { cachePath } from '../paths.js';
+import { causeOf, errorCode } from '../support/errors.js';
+import { cachePath } from '../support/paths.js';
 import { type DoctorCheck, fail, ok } from './check.js';
 
 /** For the speech that calls synthesise. */

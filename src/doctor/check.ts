@@ -1,4 +1,4 @@
-import { causeOf } from '../errors.js';
+import { causeOf } from '../support/errors.js';
 
 export type CheckName =
   'addon' | 'processor' | 'recogniser' | 'voices' | 'cache' | 'server' | 'client' | 'network' | 'proxy' | 'sound';

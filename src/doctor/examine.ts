@@ -1,4 +1,4 @@
-import { givenServer } from '../transport/server/acquire.js';
+import { givenServer } from '../livekit/server/acquire.js';
 import { checkCache } from './cache.js';
 import type { DoctorCheck } from './check.js';
 import { checkClient, checkServer, hasServerBinary, SERVER_BYTES, type ServerCheckOptions } from './livekit.js';

@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { platformName } from '../native.js';
-import { type Progress, silentProgress } from '../progress.js';
-import { acquireServer, givenServer } from '../transport/server/acquire.js';
-import { cachedServerPath, findServerBinary, SERVER_VERSION } from '../transport/server/binary.js';
-import { startServer } from '../transport/server/local-server.js';
+import { platformName } from '../support/native.js';
+import { type Progress, silentProgress } from '../support/progress.js';
+import { acquireServer, givenServer } from '../livekit/server/acquire.js';
+import { cachedServerPath, findServerBinary, SERVER_VERSION } from '../livekit/server/binary.js';
+import { startServer } from '../livekit/server/local-server.js';
 import { type DoctorCheck, fail, failFrom, FETCH_MEND, ok, warning } from './check.js';
 import { probe } from './probe.js';
 

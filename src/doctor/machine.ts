@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { playOnSpeakers } from '../audio/speakers.js';
-import { buildMend, platformName } from '../native.js';
-import { packagePath } from '../paths.js';
+import { buildMend, platformName } from '../support/native.js';
+import { packagePath } from '../support/paths.js';
 import { type DoctorCheck, fail, failFrom, ok, warning } from './check.js';
 import { probe } from './probe.js';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename } from 'node:path';
-import { cachePath } from '../paths.js';
+import { cachePath } from '../support/paths.js';
 import { hashModelFile, hubUrl, type ModelOptions, sizeInWords, userModelDir } from '../speech/models/hub.js';
 import { PARAKEET, PARAKEET_CONVERTED, PARAKEET_SOURCE, parakeetPath } from '../speech/models/parakeet.js';
 import { weightsNamed } from '../speech/models/weights.js';

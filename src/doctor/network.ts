@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { connect, type Socket } from 'node:net';
 import { networkInterfaces } from 'node:os';
-import { proxyAddress, proxyVariableFor } from '../proxy.js';
-import { requireNetworkInterface, withoutProxies } from '../transport/network.js';
+import { proxyAddress, proxyVariableFor } from '../support/proxy.js';
+import { requireNetworkInterface, withoutProxies } from '../livekit/network.js';
 import { type DoctorCheck, fail, ok, warning } from './check.js';
 
 const CONNECT_LIMIT_MS = 4000;

@@ -1,7 +1,7 @@
 // Loads native code and prints what came of it. A damaged library or model can end the process that loads it.
 import { writeSync } from 'node:fs';
-import { causeOf } from '../errors.js';
-import { loadAddon, native } from '../native.js';
+import { causeOf } from '../support/errors.js';
+import { loadAddon, native } from '../support/native.js';
 
 const PROBES = {
   addon: (folder?: string) => loadAddon(folder).missingCpuFeatures(),

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { packagePath } from '../paths.js';
+import { packagePath } from '../support/paths.js';
 import type { ProbeName } from './probe-main.js';
 
 const PROBE_LIMIT_MS = 60_000;

@@ -1,7 +1,7 @@
 // With no text, the recogniser's own transcript is the only truth. These checks ask whether it can be believed.
 import { type Clip, concatSamples, msToSamples, quantise, SPEECH_RATE_HZ } from '../audio/clip.js';
 import { atSpeechLevel } from '../audio/level.js';
-import { Random } from '../random.js';
+import { Random } from '../support/random.js';
 import { compareTexts } from './compare.js';
 import type { SpeechAmount } from '../audio/speech-presence.js';
 

@@ -1,7 +1,7 @@
 import { checkClip, type Clip } from '../audio/clip.js';
 import { resample } from '../audio/resample.js';
-import { InputError } from '../errors.js';
-import { native } from '../native.js';
+import { InputError } from '../support/errors.js';
+import { native } from '../support/native.js';
 
 const STOI_RATE_HZ = 10_000;
 

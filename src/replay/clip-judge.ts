@@ -3,7 +3,7 @@ import { attributedTerm, attributedWord, compareWith, type Comparison, hasLabels
 import type { SpeechAmount } from '../audio/speech-presence.js';
 import { judgeReplay, type ReplayJudgement } from '../measure/survival.js';
 import { countedAttempt, voidReason } from '../run/attempts.js';
-import { countKeyTerms, rounded } from '../run/records.js';
+import { countKeyTerms, rounded } from '../records/run.js';
 import type { Hearing } from './listening.js';
 import type { ReplayEvidence, ReplayTrial } from './records.js';
 

@@ -10,7 +10,7 @@ import { hasLabels } from '../measure/reference.js';
 import { hasSpeech, type SpeechAmount, speechAmount, speechSpans } from '../audio/speech-presence.js';
 import { stoi } from '../measure/stoi.js';
 import { attemptRecords, MOST_ATTEMPTS } from '../run/attempts.js';
-import { type AudioRecord, rounded, trialId } from '../run/records.js';
+import { type AudioRecord, rounded, trialId } from '../records/run.js';
 import { saltOf } from '../run/run-folder.js';
 import { channelSeed, StageRecorder } from '../run/stages.js';
 import { versionsOf } from '../run/versions.js';

@@ -1,8 +1,8 @@
 import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, parse } from 'node:path';
 import { isAudioFileName } from '../audio/files.js';
-import { InputError } from '../errors.js';
-import { readUserText } from '../user-files.js';
+import { InputError } from '../support/errors.js';
+import { readUserText } from '../support/user-files.js';
 import { MANIFEST_NAME } from './manifest.js';
 
 /** Two hours of speech are about 100 KB. */

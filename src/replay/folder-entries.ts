@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isAudioFileName } from '../audio/files.js';
-import { InputError } from '../errors.js';
-import { isWithin, walkFolders } from '../folder-walk.js';
+import { InputError } from '../support/errors.js';
+import { isWithin, walkFolders } from '../support/folder-walk.js';
 import { type FoundLists, isRunFolder, type Lists, noClipIsHere } from './lists/lists.js';
 import type { MatchedRow } from './lists/matching.js';
 import { firstFew } from './lists/notices.js';

@@ -2,13 +2,14 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Clip } from '../audio/clip.js';
 import { speechLevelDbov } from '../audio/level.js';
-import { causeOf } from '../errors.js';
+import { factsOf } from '../connectors/table.js';
+import { causeOf } from '../support/errors.js';
 import { backwards, type Controls, wordlessSounds } from '../measure/controls.js';
-import type { Progress } from '../progress.js';
+import type { Progress } from '../support/progress.js';
 import type { Attempt } from '../run/attempts.js';
 import type { RunFolder } from '../run/run-folder.js';
 import type { Recogniser } from '../speech/recogniser.js';
-import type { Outgoing, Transport } from '../transport/transport.js';
+import type { Outgoing, Transport } from '../connectors/transport.js';
 
 export interface Rig {
   readonly transport: Transport;
@@ -61,8 +62,8 @@ export async function listenTo(
   onHeard: (index: number, hearing: Hearing) => void,
 ): Promise<void> {
   const again = round > 0 ? ' again' : '';
-  const sending =
-    transport.kind === 'livekit' ? progress.begin(`Sending through LiveKit${again}`, outgoing.length) : undefined;
+  const { hasRealClock, description } = factsOf(transport.kind);
+  const sending = hasRealClock ? progress.begin(`Sending through ${description}${again}`, outgoing.length) : undefined;
   const streams = STREAMS_BY_ROUND[Math.min(round, STREAMS_BY_ROUND.length - 1)];
   const deliveries = await transport
     .carry(outgoing, { streams, onDelivered: () => sending?.advance(1) })

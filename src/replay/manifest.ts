@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { readUserText, spelledOnDisk } from '../user-files.js';
+import { readUserText, spelledOnDisk } from '../support/user-files.js';
 import { fileCellOf, listedTwice, type ManifestRow, readRow, uncurled } from './lists/rows.js';
 import { requireHeader, tableRows } from './lists/table.js';
 

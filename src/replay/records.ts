@@ -3,7 +3,7 @@ import type { TextComparison } from '../measure/compare.js';
 import type { Controls } from '../measure/controls.js';
 import type { Attributed } from '../measure/reference.js';
 import type { SurvivalGate } from '../run/gate.js';
-import type { Report, TrialRecord } from '../run/records.js';
+import type { Report, TrialRecord } from '../records/run.js';
 
 export interface ReplayTrial extends TrialRecord {
   /** `clean_twin`: no text was given, so the clean twin's transcript stood in. */

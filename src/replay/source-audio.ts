@@ -3,7 +3,7 @@ import { type Clip, durationMs, sliceClip } from '../audio/clip.js';
 import { readAudio, type ReadAudioOptions, readOneTalker } from '../audio/files.js';
 import { LONGEST_REPLAY } from '../audio/lengths.js';
 import type { AudioWarning } from '../audio/reader.js';
-import { InputError } from '../errors.js';
+import { InputError } from '../support/errors.js';
 import { formatTime } from './fixtures/times.js';
 import { HOW_TO_CHOOSE_SIDE, type Source } from './sources.js';
 

@@ -2,7 +2,7 @@ import type { Clip } from '../audio/clip.js';
 import { hasLabels } from '../measure/reference.js';
 import { hasSpeech, speechAmount } from '../audio/speech-presence.js';
 import { attemptRecords } from '../run/attempts.js';
-import type { AttemptRecord } from '../run/records.js';
+import type { AttemptRecord } from '../records/run.js';
 import { ClipJudge, type Conclusion } from './clip-judge.js';
 import type { Hearing } from './listening.js';
 import type { ReplayDefinition, ReplayEvidence, ReplayTrial } from './records.js';

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { isNarrowband } from '../audio/bandwidth.js';
 import { type Channel, filesOf } from '../channel/channel.js';
 import { warnOfSounds } from '../channel/sounds.js';
-import { type Progress, silentProgress } from '../progress.js';
+import { type Progress, silentProgress } from '../support/progress.js';
 import { languageOf } from '../text/language.js';
 import { firstFew } from './lists/notices.js';
 import { readSource } from './source-audio.js';

@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
 import type { CallReport, CallTrial } from '../call/records.js';
-import type { MarginReport } from '../campaign/margin/records.js';
+import type { MarginReport } from '../analysis/margin/records.js';
 import type { CampaignReport } from '../campaign/records.js';
-import { InputError } from '../errors.js';
-import { showPath } from '../field-path.js';
-import { isFields } from '../fields.js';
+import { InputError } from '../support/errors.js';
+import { showPath } from '../support/field-path.js';
+import { isFields } from '../support/fields.js';
 import type { RedteamReport, RedteamTrial } from '../redteam/spoken/records.js';
 import type { ReplayReport, ReplayTrial } from '../replay/records.js';
 import { damaged, isRunReport, notARun, readReportFile, requireWhole } from '../run/report-file.js';

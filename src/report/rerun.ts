@@ -1,7 +1,7 @@
-import { callCommand } from '../campaign/blame/call-command.js';
-import { commandLine } from '../campaign/blame/fixture.js';
-import { recogniserArgs } from '../campaign/blame/run-recogniser.js';
-import { isCall, type StoredTrial } from '../campaign/blame/stored-run.js';
+import { callCommand } from '../analysis/blame/call-command.js';
+import { commandLine } from '../analysis/blame/fixture.js';
+import { recogniserArgs } from '../analysis/blame/run-recogniser.js';
+import { isCall, type StoredTrial } from '../analysis/blame/stored-run.js';
 import { OPERATORS } from '../channel/catalogue.js';
 import { parseChain } from '../channel/chain-syntax.js';
 import { loadChannel } from '../channel/channel.js';

@@ -7,7 +7,7 @@ import type {
   StageName,
   TrialBlame,
   UtteranceBlame,
-} from '../campaign/blame/records.js';
+} from '../analysis/blame/records.js';
 import { groupBy } from '../run/summary.js';
 import { columns, counted, formatScore, hanging, type Paint, printable, shortened } from './text.js';
 

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CampaignEstimate } from '../campaign/estimate.js';
 import type { CampaignReport, Figures } from '../campaign/records.js';
+import { factsOf } from '../connectors/table.js';
 import type { Rate } from '../measure/statistics.js';
 import type { ReplayEvidence } from '../replay/records.js';
 import { EVIDENCE_DIR } from '../run/layout.js';
@@ -19,7 +20,8 @@ const brief = ({ rate, low, high }: Rate): string =>
 export function formatEstimate(plan: CampaignEstimate): string {
   const grid = [counted(plan.sources, 'source'), counted(plan.channels.length, 'channel'), counted(plan.seeds, 'seed')];
   const runs = counted(plan.runs, plan.trial_kind === 'replay' ? 'clip' : 'call');
-  const where = plan.transport === 'livekit' ? 'on LiveKit' : `offline with ${counted(plan.workers, 'worker')}`;
+  const { hasRealClock, description } = factsOf(plan.transport);
+  const where = hasRealClock ? `through ${description}` : `offline with ${counted(plan.workers, 'worker')}`;
   return [
     hanging('', `${counted(plan.trials, 'trial')} from ${grid.join(' by ')}: ${runs}, with any clean twins.`),
     hanging('Channels: ', plan.channels.map(printable).join('; ')),

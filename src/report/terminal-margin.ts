@@ -1,5 +1,5 @@
-import type { MarginReport } from '../campaign/margin/records.js';
-import { hardensUpwards } from '../campaign/margin/summary.js';
+import type { MarginReport } from '../analysis/margin/records.js';
+import { hardensUpwards } from '../analysis/margin/summary.js';
 import { closingLines, transportName } from './terminal-run.js';
 import { columns, hanging, type Paint, printable } from './text.js';
 

@@ -1,4 +1,5 @@
-import type { Report, Tally, TrialRecord } from '../run/records.js';
+import { factsOf } from '../connectors/table.js';
+import type { Report, Tally, TrialRecord } from '../records/run.js';
 import { describeSetAside } from '../run/set-aside.js';
 import { formatConditions, formatRate, hanging, type Paint, printable } from './text.js';
 
@@ -21,7 +22,7 @@ export function survivalResult(trial: TrialRecord): keyof typeof STYLES {
 }
 
 export function transportName({ transport }: TrialRecord): string {
-  return transport === 'livekit' ? 'a real LiveKit room' : 'the offline transport (no LiveKit)';
+  return factsOf(transport).description;
 }
 
 export function channelHeading(trials: readonly TrialRecord[], paint: Paint): string[] {

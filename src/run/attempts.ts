@@ -1,5 +1,5 @@
-import type { RtcRecord } from '../transport/transport.js';
-import type { AttemptRecord } from './records.js';
+import type { AttemptRecord } from '../records/run.js';
+import { type RtcRecord } from '../records/run.js';
 
 /** A void attempt is tried twice more. */
 export const MOST_ATTEMPTS = 3;

@@ -1,6 +1,6 @@
 import { extname, join } from 'node:path';
 import type { Channel } from '../channel/channel.js';
-import { readUserFile } from '../user-files.js';
+import { readUserFile } from '../support/user-files.js';
 import { EVIDENCE_DIR, writeWhole } from './layout.js';
 
 /** Copies the channels' own files into the evidence, under the names that their chains give them. */

@@ -1,8 +1,8 @@
 import type { Channel } from '../channel/channel.js';
-import { InputError } from '../errors.js';
+import { InputError } from '../support/errors.js';
 import type { Recogniser } from '../speech/recogniser.js';
 import { canonicalHash } from './canonical.js';
-import type { Configuration, SourceRecord, TrialIdentity } from './records.js';
+import type { Configuration, SourceRecord, TrialIdentity } from '../records/run.js';
 import { bounded } from './shareable.js';
 
 /** Also bounds what a stored plan can make its reader allocate. */

@@ -1,5 +1,5 @@
 // A pass means that everything asked for was tested, and held. Every run's outcome is decided here.
-import type { Outcome, TrialRecord, Verdict } from './records.js';
+import type { Outcome, TrialRecord, Verdict } from '../records/run.js';
 import { describeSetAside, hasWrongValue, tallySetAside } from './set-aside.js';
 
 export const FAIL_ON_CHOICES = ['partial', 'dies', 'never'] as const;

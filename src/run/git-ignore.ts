@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { unwritable } from '../user-files.js';
+import { unwritable } from '../support/user-files.js';
 import { refuseLink, requireInside } from './plain-files.js';
 
 const IGNORE_FILE = '.gitignore';

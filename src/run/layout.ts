@@ -11,10 +11,10 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { InputError } from '../errors.js';
-import { DEFAULT_PARENT, PRIVATE_DIRS, TRACES_FILE } from '../folder-walk.js';
-import type { Progress } from '../progress.js';
-import { unwritable } from '../user-files.js';
+import { InputError } from '../support/errors.js';
+import { DEFAULT_PARENT, PRIVATE_DIRS, TRACES_FILE } from '../support/folder-walk.js';
+import type { Progress } from '../support/progress.js';
+import { unwritable } from '../support/user-files.js';
 import { ignoreForGit } from './git-ignore.js';
 import { refuseLink } from './plain-files.js';
 

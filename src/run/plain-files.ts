@@ -1,7 +1,7 @@
 // A run folder may come from anyone, so no name or link is followed out of it and no pipe is waited on.
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode, InputError } from '../errors.js';
+import { errorCode, InputError } from '../support/errors.js';
 
 /** Nearly the longest text that Node can hold. Two hours of evidence take 230 MB. */
 export const MAX_STORED_BYTES = 530e6;

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../errors.js';
-import { isFields } from '../fields.js';
-import { readUserText } from '../user-files.js';
+import { InputError } from '../support/errors.js';
+import { isFields } from '../support/fields.js';
+import { readUserText } from '../support/user-files.js';
 import { finishedTrials, PLAN_FILE, REPORT_FILE, TRACES_FILE } from './layout.js';
 import { MAX_STORED_BYTES } from './plain-files.js';
-import { REPORT_FORMAT } from './records.js';
+import { REPORT_FORMAT } from '../records/run.js';
 
 /** The report of a run folder, or the path itself where that is not a folder. */
 export function reportPath(path: string): string {

@@ -1,12 +1,8 @@
-import { InputError } from '../errors.js';
+import { type Ruled } from '../records/run.js';
+import { InputError } from '../support/errors.js';
 
 /** Goes up whenever the same audio, words and events could get another figure, verdict or outcome. */
 export const RULES_VERSION = 2;
-
-export interface Ruled {
-  /** Absent from what version 1 wrote. */
-  rules_version?: number;
-}
 
 export const rulesOf = ({ rules_version }: Ruled): number => rules_version ?? 1;
 export const hasCurrentRules = (record: Ruled): boolean => rulesOf(record) === RULES_VERSION;

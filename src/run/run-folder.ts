@@ -1,9 +1,10 @@
 import { channel } from 'node:diagnostics_channel';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Clip, sha256Hex } from '../audio/clip.js';
+import { type Clip } from '../audio/clip.js';
 import { encodeWav } from '../audio/files.js';
-import type { Progress } from '../progress.js';
+import { sha256Hex } from '../support/hash.js';
+import type { Progress } from '../support/progress.js';
 import { keepChannelFiles } from './channel-files.js';
 import { plannedTrials, type RunPlan } from './configuration.js';
 import { hygieneProblems } from './hygiene.js';
@@ -17,7 +18,7 @@ import {
   writeWhole,
   writing,
 } from './layout.js';
-import { type Report, trialId, type TrialRecord } from './records.js';
+import { type Report, trialId, type TrialRecord } from '../records/run.js';
 import { shareableTrial } from './shareable.js';
 
 /** From something private whose hash is in no shared record. It is the same in every run, so offline runs repeat. */

@@ -1,5 +1,5 @@
 // Key terms that a clean twin loses say nothing of the channel. The page's script uses this file too.
-import type { KeyTermCounts, SetAsideTally, TrialRecord } from './records.js';
+import type { KeyTermCounts, SetAsideTally, TrialRecord } from '../records/run.js';
 
 type Counted = Pick<TrialRecord, 'key_terms'>;
 

@@ -1,8 +1,8 @@
-import { InputError } from '../errors.js';
-import { type FieldPath, showPath } from '../field-path.js';
-import { isFields } from '../fields.js';
+import { InputError } from '../support/errors.js';
+import { type FieldPath, showPath } from '../support/field-path.js';
+import { isFields } from '../support/fields.js';
 import { hygieneProblems } from './hygiene.js';
-import type { Outcome, Report, TrialRecord } from './records.js';
+import type { Outcome, Report, TrialRecord } from '../records/run.js';
 
 /** Stands in a shared record for text that breaks the hygiene rules. */
 export const WITHHELD = '[withheld]';

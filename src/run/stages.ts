@@ -1,7 +1,7 @@
 import { type Clip, concatSamples } from '../audio/clip.js';
 import type { Channel } from '../channel/channel.js';
-import { Random } from '../random.js';
-import type { AudioRecord } from './records.js';
+import { Random } from '../support/random.js';
+import type { AudioRecord } from '../records/run.js';
 import type { RunFolder } from './run-folder.js';
 
 /** One seed gives each source its own noise and losses, or every clip would lose its words at the same moment. */

@@ -1,5 +1,5 @@
 import { clusteredRate, type Rate } from '../measure/statistics.js';
-import type { Summary, Tally, TrialRecord } from './records.js';
+import type { Summary, Tally, TrialRecord } from '../records/run.js';
 import { hasWrongValue, tallySetAside } from './set-aside.js';
 
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, T[]> {

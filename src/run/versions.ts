@@ -1,12 +1,11 @@
 import type { Channel } from '../channel/channel.js';
-import { packageVersion } from '../paths.js';
+import { packageVersion } from '../support/paths.js';
 import type { Recogniser } from '../speech/recogniser.js';
-import type { Transport } from '../transport/transport.js';
 
 /** Whatever code and weights had a hand in a trial. */
 export function versionsOf(
   channel: Channel,
-  transport: Pick<Transport, 'versions'>,
+  path: { readonly versions: Readonly<Record<string, string>> },
   recogniser?: Recogniser,
 ): Record<string, string> {
   return {
@@ -14,7 +13,7 @@ export function versionsOf(
     ...Object.fromEntries(
       channel.steps.flatMap(({ operator, version }) => (version ? [[operator, version] as const] : [])),
     ),
-    ...transport.versions,
+    ...path.versions,
     ...(recogniser && { recogniser: recogniser.name }),
     ...(recogniser?.version && { recogniser_version: recogniser.version }),
   };

@@ -4,8 +4,8 @@ import { writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { encodeWav } from '../audio/files.js';
-import { InputError } from '../errors.js';
-import { JsonLinesProcess } from '../json-lines-process.js';
+import { InputError } from '../support/errors.js';
+import { JsonLinesProcess } from '../support/json-lines-process.js';
 import { type ExternalOptions, type Recogniser, textOf } from './recogniser.js';
 
 const LABEL = "The recogniser's command";

@@ -1,10 +1,10 @@
 import type { OpenAI } from 'openai';
 import type { Clip } from '../audio/clip.js';
 import { encodeWav } from '../audio/files.js';
-import { causeOf, errorCode, InputError, RigError } from '../errors.js';
-import { request } from '../http.js';
-import { MAX_ANSWER_BYTES, parseObject } from '../json-lines-process.js';
-import { maskSecrets } from '../secrets.js';
+import { causeOf, errorCode, InputError, RigError } from '../support/errors.js';
+import { request } from '../support/http.js';
+import { MAX_ANSWER_BYTES, parseObject } from '../support/json-lines-process.js';
+import { maskSecrets } from '../support/secrets.js';
 import { type ExternalOptions, type Recogniser, textOf } from './recogniser.js';
 import { piecesFor } from './uploads.js';
 

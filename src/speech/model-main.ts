@@ -1,6 +1,6 @@
 // One thread's worth of a speech model. It answers each message from its parent, and ends with it.
-import { causeOf } from '../errors.js';
-import { native } from '../native.js';
+import { causeOf } from '../support/errors.js';
+import { native } from '../support/native.js';
 import type { HearingRequest } from './model-process.js';
 
 function answer(work: () => unknown): void {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Hearing, ModelFacts } from '../../native/index.js';
-import { type Child, describeExit, keepsNodeAlive, startChild } from '../child-process.js';
-import { packagePath } from '../paths.js';
+import { type Child, describeExit, keepsNodeAlive, startChild } from '../support/child-process.js';
+import { packagePath } from '../support/paths.js';
 
 export interface HearingRequest {
   readonly samples: Float32Array;

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import pLimit from 'p-limit';
 import type { Hearing, ModelFacts } from '../../native/index.js';
-import { causeOf, InputError, RigError } from '../errors.js';
+import { causeOf, InputError, RigError } from '../support/errors.js';
 import { type HearingRequest, ModelProcess } from './model-process.js';
 
 /** What a process holds beside the weights, on the longest piece. */

@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Clip, sha256Hex } from '../audio/clip.js';
-import { causeOf, errorCode, InputError, RigError } from '../errors.js';
-import { maskSecrets } from '../secrets.js';
-import { readUserFile } from '../user-files.js';
+import { type Clip } from '../audio/clip.js';
+import { causeOf, errorCode, InputError, RigError } from '../support/errors.js';
+import { sha256Hex } from '../support/hash.js';
+import { maskSecrets } from '../support/secrets.js';
+import { readUserFile } from '../support/user-files.js';
 import { openSttRecogniser } from './livekit-stt/stt-recogniser.js';
 import { defaultStt, isStt, levelsOf, namedStts } from './livekit-stt/stt.js';
 import { type ExternalOptions, type Recogniser, textOf } from './recogniser.js';

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { checkClip } from '../audio/clip.js';
-import { causeOf, InputError, RigError } from '../errors.js';
-import { maskSecrets } from '../secrets.js';
-import { suggest } from '../suggest.js';
+import { causeOf, InputError, RigError } from '../support/errors.js';
+import { maskSecrets } from '../support/secrets.js';
+import { suggest } from '../support/suggest.js';
 import { openCommandRecogniser } from './command-recogniser.js';
 import { openHttpRecogniser } from './http-recogniser.js';
 import { checkHeard, checkLanguageTag, DEFAULT_LANGUAGE, languageCode } from './language.js';

@@ -4,7 +4,7 @@ import { parentPort } from 'node:worker_threads';
 import { env, InferenceSession, Tensor } from 'onnxruntime-web';
 import { phonemize } from 'phonemizer';
 import type { Clip } from '../audio/clip.js';
-import { causeOf } from '../errors.js';
+import { causeOf } from '../support/errors.js';
 import type { Clause } from './spoken-text.js';
 
 /** One sentence. Requests come one at a time. */

@@ -1,6 +1,6 @@
 import type { Clip } from '../audio/clip.js';
-import { RigError } from '../errors.js';
-import { textExcess } from '../text-limit.js';
+import { RigError } from '../support/errors.js';
+import { textExcess } from '../support/text-limit.js';
 
 /** Turns speech into text. */
 export interface Recogniser {

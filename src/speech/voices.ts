@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { InputError } from '../errors.js';
-import { cachePath } from '../paths.js';
+import { InputError } from '../support/errors.js';
+import { cachePath } from '../support/paths.js';
 import { downloadModel, hashModelFile, type HubModel, type ModelOptions, userModelDir } from './models/hub.js';
 
 export const VOICES = ['ljspeech', 'john'] as const;

@@ -1,4 +1,4 @@
-import { InputError } from '../errors.js';
+import { InputError } from '../support/errors.js';
 import { type Lexicon, loadLexicon } from './lexicon.js';
 import { VOCABULARIES, type Vocabulary, type WordKind } from './vocabulary.js';
 

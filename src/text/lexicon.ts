@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { packagePath } from '../paths.js';
+import { packagePath } from '../support/paths.js';
 import type { Vocabulary } from './vocabulary.js';
 
 export interface NumberWord {

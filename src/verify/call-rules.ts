@@ -6,9 +6,9 @@ import type { AgentTrial, CallTrial, StoredCallEvidence } from '../call/records.
 import type { Scenario } from '../call/scenario/scenario.js';
 import { logOf } from '../call/timeline.js';
 import { percentiles } from '../call/timing.js';
-import type { FieldPath } from '../field-path.js';
+import type { FieldPath } from '../support/field-path.js';
 import { compareSpeech } from '../call/trial-record.js';
-import { countKeyTerms, rounded, type Verdict } from '../run/records.js';
+import { countKeyTerms, rounded, type Verdict } from '../records/run.js';
 import { sharedText } from '../run/shareable.js';
 import { broken, differences, fieldDifferences } from './differences.js';
 import { hasCounted } from './trial-rules.js';

@@ -1,5 +1,5 @@
-import { type FieldPath, showPath } from '../field-path.js';
-import { isFields } from '../fields.js';
+import { type FieldPath, showPath } from '../support/field-path.js';
+import { isFields } from '../support/fields.js';
 
 /** Another machine's arithmetic may differ in the last digits of an interval. */
 const TOLERANCE = 1e-9;

@@ -1,5 +1,5 @@
 import { brokenLimits, type Gate } from '../run/gate.js';
-import type { Report } from '../run/records.js';
+import type { Report } from '../records/run.js';
 import { broken } from './differences.js';
 import type { RunKind } from './shapes.js';
 

@@ -1,5 +1,5 @@
-import { sha256Hex } from '../audio/clip.js';
 import { REPORT_FILE, TRACES_FILE } from '../run/layout.js';
+import { sha256Hex } from '../support/hash.js';
 
 /** What `sha256sum report.json traces.jsonl | sha256sum` prints. */
 export function digestOf(report: Buffer, traces: Buffer): string {

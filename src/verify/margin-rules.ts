@@ -1,9 +1,9 @@
-import type { MarginReport } from '../campaign/margin/records.js';
-import { positionOf, Search } from '../campaign/margin/search.js';
-import { judgeMargin, summariseMargin } from '../campaign/margin/summary.js';
+import type { MarginReport } from '../analysis/margin/records.js';
+import { positionOf, Search } from '../analysis/margin/search.js';
+import { judgeMargin, summariseMargin } from '../analysis/margin/summary.js';
 import { formatChain, parseChain } from '../channel/chain-syntax.js';
 import { findName } from '../channel/options.js';
-import { trialId } from '../run/records.js';
+import { trialId } from '../records/run.js';
 import { broken, fieldDifferences } from './differences.js';
 import { againstTotals, rosterProblems } from './report-rules.js';
 

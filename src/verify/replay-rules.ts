@@ -1,12 +1,13 @@
 import type { Clip } from '../audio/clip.js';
-import type { FieldPath } from '../field-path.js';
+import { factsOf } from '../connectors/table.js';
+import type { FieldPath } from '../support/field-path.js';
 import type { KeyTermOutcome } from '../measure/compare.js';
 import type { Comparison } from '../measure/reference.js';
 import { stoi } from '../measure/stoi.js';
 import { judgeReplay } from '../measure/survival.js';
 import type { ReplayDefinition, ReplayEvidence, ReplayTrial } from '../replay/records.js';
 import { judgeStored } from '../replay/stored-judgement.js';
-import { type AttemptRecord, countKeyTerms } from '../run/records.js';
+import { type AttemptRecord, countKeyTerms } from '../records/run.js';
 import { judgedTerms } from '../run/set-aside.js';
 import { channelSeed } from '../run/stages.js';
 import { broken, differences, fieldDifferences } from './differences.js';
@@ -79,10 +80,10 @@ export function replayProblems(path: FieldPath, trial: ReplayTrial, rejudges: bo
         'has a verdict or a status that its WER and key terms do not give',
       (received !== arrived(attempts) || twin !== arrived(clean_attempts)) &&
         'lists other audio than its attempts received',
-      trial.transport === 'offline' &&
+      factsOf(trial.transport).isExact &&
         ((received ?? sent) !== sent || (twin ?? source) !== source) &&
         'is offline, and received other audio than it sent',
-      trial.transport === 'livekit' &&
+      factsOf(trial.transport).isWebRtc &&
         isTested &&
         twin === source &&
         'claims LiveKit, and its speech arrived bit for bit',

@@ -1,12 +1,12 @@
 import type { CallReport } from '../call/records.js';
 import { summariseCalls } from '../call/summary.js';
-import { isFields } from '../fields.js';
+import { isFields } from '../support/fields.js';
 import { redteamProblems } from '../redteam/spoken/consistency.js';
 import type { RedteamReport } from '../redteam/spoken/records.js';
 import { canonicalHash } from '../run/canonical.js';
 import { plannedTrials } from '../run/configuration.js';
 import { judgeRun, passedOf } from '../run/gate.js';
-import { type Outcome, type Report, type Summary, trialId, type TrialIdentity } from '../run/records.js';
+import { type Outcome, type Report, type Summary, trialId, type TrialIdentity } from '../records/run.js';
 import { TRACES_FILE } from '../run/layout.js';
 import { hasCurrentRules } from '../run/rules.js';
 import { withholding, withHygiene } from '../run/shareable.js';

@@ -1,8 +1,9 @@
 import type { AgentTrial } from '../call/records.js';
 import { parseChain } from '../channel/chain-syntax.js';
-import type { FieldPath } from '../field-path.js';
+import { factsOf } from '../connectors/table.js';
+import type { FieldPath } from '../support/field-path.js';
 import { MOST_ATTEMPTS, wasDisturbed } from '../run/attempts.js';
-import type { AttemptRecord, Configuration, TrialRecord } from '../run/records.js';
+import type { AttemptRecord, Configuration, TrialRecord } from '../records/run.js';
 import { judgedTerms } from '../run/set-aside.js';
 import { withholding } from '../run/shareable.js';
 import { broken, differences } from './differences.js';
@@ -36,11 +37,13 @@ function transportRules(trial: AnyTrial): Rules {
   const { versions, timing, agent } = trial;
   const tries = [...trial.attempts, ...trial.clean_attempts];
   const hasCounters = Boolean(trial.rtc ?? trial.caller_rtc);
-  if (trial.transport === 'offline') {
+  const { isWebRtc, hasRealClock } = factsOf(trial.transport);
+  if (!isWebRtc) {
     return [
-      (hasCounters || tries.some(({ rtc }) => rtc)) && 'is offline, and has WebRTC counters',
-      Object.keys(versions).some((name) => name.startsWith('livekit_')) && "is offline, and has LiveKit's versions",
-      timing?.clock === 'real' && 'is offline, and claims a real clock',
+      (hasCounters || tries.some(({ rtc }) => rtc)) && `is ${trial.transport}, and has WebRTC counters`,
+      Object.keys(versions).some((name) => name.startsWith('livekit_')) &&
+        `is ${trial.transport}, and has LiveKit's versions`,
+      !hasRealClock && timing?.clock === 'real' && `is ${trial.transport}, and claims a real clock`,
     ];
   }
   // An agent that crashes, or never publishes a track, gives nothing to count, and cannot pass.

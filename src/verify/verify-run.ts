@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentTrial, CallTrial } from '../call/records.js';
-import type { MarginReport } from '../campaign/margin/records.js';
+import type { MarginReport } from '../analysis/margin/records.js';
 import type { CampaignReport } from '../campaign/records.js';
-import { causeOf } from '../errors.js';
+import { causeOf } from '../support/errors.js';
 import { checkJson } from '../redteam/smoke/check.js';
 import type { ReplayTrial } from '../replay/records.js';
-import type { Report } from '../run/records.js';
+import type { Report } from '../records/run.js';
 import { EVIDENCE_DIR } from '../run/layout.js';
 import { hasCurrentRules } from '../run/rules.js';
 import { agentProblems, callProblems } from './call-rules.js';

@@ -1,5 +1,5 @@
 import type { RunnerTestCase } from 'vitest';
-import { InputError } from '../errors.js';
+import { InputError } from '../support/errors.js';
 
 const TIMEOUT_ADVICE =
   'Voicelane needs longer: models load, real speech takes seconds, and concurrent tests take turns. Set ' +

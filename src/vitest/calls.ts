@@ -1,8 +1,8 @@
 import type { CallEvidence, CallTrial } from '../call/records.js';
-import { commandLine } from '../campaign/blame/fixture.js';
-import { recogniserArgs } from '../campaign/blame/run-recogniser.js';
+import { commandLine } from '../analysis/blame/fixture.js';
+import { recogniserArgs } from '../analysis/blame/run-recogniser.js';
 import type { CallResult } from '../commands/call.js';
-import { InputError } from '../errors.js';
+import { InputError } from '../support/errors.js';
 import { conversationLines } from '../report/terminal-call.js';
 import { painter } from '../report/text.js';
 import { pointerLines } from './pointers.js';

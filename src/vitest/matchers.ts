@@ -1,8 +1,8 @@
 import type { MatcherState } from 'vitest';
 import type { Clip } from '../audio/clip.js';
 import type { ChannelSpec } from '../channel/channel.js';
-import { InputError } from '../errors.js';
-import { isFields } from '../fields.js';
+import { InputError } from '../support/errors.js';
+import { isFields } from '../support/fields.js';
 import { printable } from '../report/text.js';
 import { mustBeAwaited } from './awaiting.js';
 import { type CallClaim, showCalls } from './calls.js';

@@ -1,6 +1,6 @@
-import { InputError } from '../errors.js';
-import { isFields } from '../fields.js';
-import { suggest } from '../suggest.js';
+import { InputError } from '../support/errors.js';
+import { isFields } from '../support/fields.js';
+import { suggest } from '../support/suggest.js';
 
 /** vitest checks no types, and a mistyped option would quietly test something else. */
 export function checkOptionNames(owner: string, options: unknown, names: string[]): void {

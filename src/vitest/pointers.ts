@@ -1,10 +1,10 @@
 import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { RunnerTestCase } from 'vitest';
-import { commandLine } from '../campaign/blame/fixture.js';
+import { commandLine } from '../analysis/blame/fixture.js';
 import type { RunOutput } from '../commands/outputs.js';
 import { EVIDENCE_DIR } from '../run/layout.js';
-import type { TrialRecord } from '../run/records.js';
+import type { TrialRecord } from '../records/run.js';
 
 /** Lines up with the lines of a conversation. It is never wrapped, so that a path or a command can be copied. */
 export const line = (name: string, text: string): string => `      ${name.padEnd(7)}${text}`;

@@ -1,5 +1,5 @@
-import { commandLine } from '../campaign/blame/fixture.js';
-import { recogniserArgs } from '../campaign/blame/run-recogniser.js';
+import { commandLine } from '../analysis/blame/fixture.js';
+import { recogniserArgs } from '../analysis/blame/run-recogniser.js';
 import type { ReplayResult } from '../commands/replay.js';
 import type { ReplayEvidence, ReplayTrial } from '../replay/records.js';
 import { referenceName } from '../replay/reference-name.js';

@@ -1,6 +1,6 @@
 import type { Finding } from '../call/checks/check.js';
 import { judgeLatency, judgeYield } from '../call/checks/turn-taking.js';
-import { InputError } from '../errors.js';
+import { InputError } from '../support/errors.js';
 import type { CallClaim } from './calls.js';
 import { checkOptionNames } from './option-names.js';
 

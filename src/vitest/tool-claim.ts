@@ -2,9 +2,9 @@ import { blindness, NO_TOOLS } from '../call/checks/tools.js';
 import { argumentsOf } from '../call/masked-evidence.js';
 import { argumentProblems, matchesTool } from '../call/scenario/matching.js';
 import { isSameName } from '../call/scenario/tool-names.js';
-import { InputError } from '../errors.js';
-import { type FieldPath, showPath } from '../field-path.js';
-import { isFields } from '../fields.js';
+import { InputError } from '../support/errors.js';
+import { type FieldPath, showPath } from '../support/field-path.js';
+import { isFields } from '../support/fields.js';
 import { printable } from '../report/text.js';
 import type { CallClaim } from './calls.js';
 

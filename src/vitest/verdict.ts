@@ -1,4 +1,4 @@
-import { RigError } from '../errors.js';
+import { RigError } from '../support/errors.js';
 
 /** What one trial shows of a claim. */
 export interface Showing {

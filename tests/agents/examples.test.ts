@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { packagePath } from '../../src/paths.js';
+import { packagePath } from '../../src/support/paths.js';
 import { openRecogniser } from '../../src/speech/open-recogniser.js';
 import { readJson, voicelane } from '../support/cli.js';
 import { installExample } from '../support/examples.js';

@@ -3,7 +3,7 @@ import bookingAgent from '../../examples/booking-agent/agent.js';
 import { bankAgent, naiveAgent, referenceAgent } from '../../src/call/reference/agents.js';
 import { createBank } from '../../src/call/reference/bank.js';
 import { call } from '../../src/commands/call.js';
-import { packagePath } from '../../src/paths.js';
+import { packagePath } from '../../src/support/paths.js';
 import { scratchDir } from '../support/scratch.js';
 
 const bundled = (name) => packagePath('scenarios', `${name}.yaml`);

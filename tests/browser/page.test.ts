@@ -8,7 +8,7 @@ import { margin } from '../../src/commands/margin.js';
 import { redteamRun } from '../../src/commands/redteam-run.js';
 import { redteamSmoke } from '../../src/commands/redteam-smoke.js';
 import { replay } from '../../src/commands/replay.js';
-import { packagePath } from '../../src/paths.js';
+import { packagePath } from '../../src/support/paths.js';
 import { writePage } from '../../src/report/page/write-page.js';
 import { scratchDir } from '../support/scratch.js';
 import { fixturePath } from '../support/signals.js';

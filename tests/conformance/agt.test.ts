@@ -1,7 +1,7 @@
 import Ajv from 'ajv';
 import { expect, it } from 'vitest';
 import { redteamSmoke } from '../../src/commands/redteam-smoke.js';
-import { packagePath } from '../../src/paths.js';
+import { packagePath } from '../../src/support/paths.js';
 import { SMOKE_SCENARIOS } from '../../src/redteam/smoke/scenarios.js';
 import { verifySmoke } from '../../src/redteam/smoke/verify.js';
 import { readJson, readTraces } from '../support/cli.js';

@@ -4,7 +4,7 @@ import { fromPcm16 } from '../../src/audio/clip.js';
 import { readAudio } from '../../src/audio/files.js';
 import { resample } from '../../src/audio/resample.js';
 import { stoi } from '../../src/measure/stoi.js';
-import { native } from '../../src/native.js';
+import { native } from '../../src/support/native.js';
 import { referencePath } from '../support/reference.js';
 import { bestLag, correlation, rmsDb } from '../support/signals.js';
 

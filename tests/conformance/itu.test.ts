@@ -5,7 +5,7 @@ import { readAudio } from '../../src/audio/files.js';
 import { speechLevelDbov } from '../../src/audio/level.js';
 import { applyChannel } from '../../src/channel/apply.js';
 import { stoi } from '../../src/measure/stoi.js';
-import { native } from '../../src/native.js';
+import { native } from '../../src/support/native.js';
 import { referencePath } from '../support/reference.js';
 import { firstDifference } from '../support/signals.js';
 

@@ -12,10 +12,10 @@ import {
 } from 'node:fs';
 import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { sha256Hex } from '../../src/audio/clip.js';
 import { voiceFile } from '../../src/speech/voices.js';
 import { weightsNamed } from '../../src/speech/models/weights.js';
-import { findServerBinary } from '../../src/transport/server/binary.js';
+import { findServerBinary } from '../../src/livekit/server/binary.js';
+import { sha256Hex } from '../../src/support/hash.js';
 import { canMount, cannotInject, moduleUrl, onSmallDisk, REPLAY, startRun, userFolder } from '../support/faults.js';
 import { scratchDir } from '../support/scratch.js';
 import { fixturePath } from '../support/signals.js';
@@ -29,7 +29,7 @@ const LIVEKIT = [...REPLAY, '--transport', 'livekit'];
 const FETCH_BOTH = `
   import { hashModelFile } from '${moduleUrl('dist', 'speech', 'models', 'hub.js')}';
   import { voiceFile } from '${moduleUrl('dist', 'speech', 'voices.js')}';
-  import { findServerBinary } from '${moduleUrl('dist', 'transport', 'server', 'binary.js')}';
+  import { findServerBinary } from '${moduleUrl('dist', 'livekit', 'server', 'binary.js')}';
   const [voice, server] = await Promise.all([voiceFile('ljspeech', {}), findServerBinary()]);
   console.log(await hashModelFile(voice), await hashModelFile(server.path));`;
 const FETCHER = ['--input-type=module', '-e', FETCH_BOTH];

@@ -4,7 +4,7 @@ import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
-import { packagePath } from '../../src/paths.js';
+import { packagePath } from '../../src/support/paths.js';
 import { openRecogniser } from '../../src/speech/open-recogniser.js';
 import { noLiveKit } from '../support/livekit.js';
 import { hasRedis, startRedis } from '../support/redis.js';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { startServer } from '../../src/transport/server/local-server.js';
+import { startServer } from '../../src/livekit/server/local-server.js';
 import { readJson, voicelane } from '../support/cli.js';
 import { CALL, cannotInject, linesOf, REPLAY, startRun, userFolder } from '../support/faults.js';
 import { envFor } from '../support/livekit.js';

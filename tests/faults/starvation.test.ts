@@ -2,8 +2,8 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { ProcessorWait } from '../../src/call/targets/livekit/processor-wait.js';
-import { startChild } from '../../src/child-process.js';
+import { ProcessorWait } from '../../src/connectors/livekit/processor-wait.js';
+import { startChild } from '../../src/support/child-process.js';
 import { readJson } from '../support/cli.js';
 import {
   aCore,

@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { RoomServiceClient } from 'livekit-server-sdk';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { concatSamples } from '../../src/audio/clip.js';
-import { openTransport } from '../../src/transport/open-transport.js';
-import { startServer } from '../../src/transport/server/local-server.js';
+import { openTransport } from '../../src/connectors/open-transport.js';
+import { startServer } from '../../src/livekit/server/local-server.js';
 import { envFor, envWithoutLiveKit, noLiveKit } from '../support/livekit.js';
 import { allSpeech, childrenOf, clipOf, fixture, isAlive } from '../unit/transport/helpers.js';
 

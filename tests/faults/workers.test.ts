@@ -5,9 +5,9 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { AgentCrash, CallFault } from '../../src/call/targets/target.js';
-import { packagePath } from '../../src/paths.js';
-import { startServer } from '../../src/transport/server/local-server.js';
+import { AgentCrash, CallFault } from '../../src/connectors/target.js';
+import { packagePath } from '../../src/support/paths.js';
+import { startServer } from '../../src/livekit/server/local-server.js';
 import { envFor, envWithoutLiveKit, noLiveKit } from '../support/livekit.js';
 import { scratchDir } from '../support/scratch.js';
 import { dial, open, PHONE, pidsOf, specOf, workerSpec } from '../support/targets.js';
@@ -236,7 +236,7 @@ test.skipIf(skip).each(['SIGINT', 'SIGKILL'])('no process outlives a %s in a cal
   onTestFinished(() => server.stop());
   const spec = await scratchWorker({ LEAVES_STRAY: '1' });
   const script = `
-    import { openTarget } from '${pathToFileURL(packagePath('dist/call/targets/open-target.js'))}';
+    import { openTarget } from '${pathToFileURL(packagePath('dist/connectors/open-target.js'))}';
     const target = await openTarget(${JSON.stringify(spec)}, { transport: 'livekit' });
     const line = await target.dial({ rung: 1, attributes: {} });
     console.log('in the call');

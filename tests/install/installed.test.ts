@@ -7,8 +7,8 @@ import { dirname, join } from 'node:path';
 import ts from 'typescript';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { checkAddon } from '../../src/doctor/machine.js';
-import { platformName } from '../../src/native.js';
-import { packagePath } from '../../src/paths.js';
+import { platformName } from '../../src/support/native.js';
+import { packagePath } from '../../src/support/paths.js';
 import { readJson } from '../support/cli.js';
 import { FROM_GIT, installProject, must, run, userEnv } from './project.js';
 

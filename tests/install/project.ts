@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { packagePath } from '../../src/paths.js';
+import { packagePath } from '../../src/support/paths.js';
 import { readJson } from '../support/cli.js';
 
 export const FROM_GIT = process.env.VOICELANE_INSTALL_FROM === 'git';

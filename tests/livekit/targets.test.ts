@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { startChild } from '../../src/child-process.js';
-import { startServer } from '../../src/transport/server/local-server.js';
+import { startChild } from '../../src/support/child-process.js';
+import { startServer } from '../../src/livekit/server/local-server.js';
 import { envFor, noLiveKit } from '../support/livekit.js';
 import { powerAtDb } from '../support/signals.js';
 import { dial, loudSpans, moduleSpec, open, PHONE, specOf, workerSpec } from '../support/targets.js';

@@ -5,9 +5,9 @@ import { pathToFileURL } from 'node:url';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { quantise } from '../../src/audio/clip.js';
 import { stoi } from '../../src/measure/stoi.js';
-import { packagePath } from '../../src/paths.js';
-import { openTransport } from '../../src/transport/open-transport.js';
-import { acquireServer } from '../../src/transport/server/acquire.js';
+import { packagePath } from '../../src/support/paths.js';
+import { openTransport } from '../../src/connectors/open-transport.js';
+import { acquireServer } from '../../src/livekit/server/acquire.js';
 import { envFor, envWithoutLiveKit, noLiveKit } from '../support/livekit.js';
 import { localProxy, useProxyEnv } from '../support/proxy.js';
 import { allSpeech, clipOf, closedPort, correlation, fixture, whiteNoise } from '../unit/transport/helpers.js';
@@ -71,7 +71,7 @@ describe.skipIf(await noLiveKit())('the livekit transport', () => {
 
   it('works twice in one process, prints nothing and lets the process exit', async () => {
     const script = `
-      import { openTransport } from '${pathToFileURL(packagePath('dist', 'transport', 'open-transport.js'))}';
+      import { openTransport } from '${pathToFileURL(packagePath('dist', 'connectors', 'open-transport.js'))}';
       for (const round of [1, 2]) {
         const transport = await openTransport('auto');
         const [{ rtc }] = await transport.carry([{ clip: { samples: new Float32Array(1600), sampleRateHz: 16000 }, speech: [] }]);

@@ -2,7 +2,7 @@
 // Prints each call before it is made, and at the end what was called and how many calls of each succeeded.
 import { writeSync } from 'node:fs';
 import fc from 'fast-check';
-import { native } from '../../dist/native.js';
+import { native } from '../../dist/support/native.js';
 
 const [modelPath, audioPath] = process.argv.slice(2);
 const addon = native();

@@ -2,8 +2,8 @@ import { execFile } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { sha256Hex } from '../../src/audio/clip.js';
-import { packagePath } from '../../src/paths.js';
+import { sha256Hex } from '../../src/support/hash.js';
+import { packagePath } from '../../src/support/paths.js';
 
 const NPM = {
   list: 'package-lock.json',

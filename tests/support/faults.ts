@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, vi } from 'vitest';
-import { packagePath } from '../../src/paths.js';
+import { packagePath } from '../../src/support/paths.js';
 import { BIN } from './cli.js';
 import { envWithoutLiveKit, noLiveKit } from './livekit.js';
 import { scratchDir } from './scratch.js';

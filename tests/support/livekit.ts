@@ -1,6 +1,6 @@
-import { NoServerError, requireNetworkInterface } from '../../src/transport/network.js';
-import { findServerBinary } from '../../src/transport/server/binary.js';
-import { silentProgress } from '../../src/progress.js';
+import { NoServerError, requireNetworkInterface } from '../../src/livekit/network.js';
+import { findServerBinary } from '../../src/livekit/server/binary.js';
+import { silentProgress } from '../../src/support/progress.js';
 
 const say = (message) => process.stderr.write(`${message}\n`);
 

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import getPort from 'get-port';
 import { Redis } from 'ioredis';
 import { onTestFinished, vi } from 'vitest';
-import { startChild } from '../../src/child-process.js';
+import { startChild } from '../../src/support/child-process.js';
 import { scratchDir } from './scratch.js';
 
 export const hasRedis = spawnSync('redis-server', ['--version']).status === 0;

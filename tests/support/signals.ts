@@ -1,5 +1,5 @@
 import { readAudio } from '../../src/audio/files.js';
-import { packagePath } from '../../src/paths.js';
+import { packagePath } from '../../src/support/paths.js';
 
 export const fixturePath = (name) => packagePath('audio-fixtures', `${name}.wav`);
 export const fixture = (name = 'transfer-fifteen') => readAudio(fixturePath(name));

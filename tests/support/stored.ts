@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { extract } from 'tar';
 import { afterAll } from 'vitest';
-import { packagePath } from '../../src/paths.js';
+import { packagePath } from '../../src/support/paths.js';
 import { scratchDir } from './scratch.js';
 
 /** Unpacks `tests/stored/<commit>.tar.br` for one test file. `copy` gives a run folder that a test may change. */

@@ -1,6 +1,6 @@
 import { type CallLog, hangUpAtMs, isAddressed, speechOf, toolCalls, type Utterance } from '../call-log.js';
 import { isBackchannel, type Scenario } from '../scenario/scenario.js';
-import type { ToolEvent } from '../targets/target.js';
+import type { ToolEvent } from '../../connectors/target.js';
 import { failed, type Finding, passed } from './check.js';
 import { isFreeToCall } from './tools.js';
 

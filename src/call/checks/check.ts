@@ -1,4 +1,4 @@
-import type { Sight } from '../targets/target.js';
+import type { Sight } from '../../connectors/target.js';
 
 export const CHECK_KINDS = [
   'tool',

@@ -1,5 +1,5 @@
 import type { Span } from '../../audio/clip.js';
-import { overlapMs } from '../../transport/delivery.js';
+import { overlapMs } from '../../connectors/livekit/delivery.js';
 import { type CallLog, sentencesOf, speechOf, type Utterance } from '../call-log.js';
 import { cutsIn } from './answers.js';
 import { failed, type Finding, passed } from './check.js';

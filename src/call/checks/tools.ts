@@ -3,7 +3,7 @@ import { type CallLog, toolCalls, turnSpan, withoutLateEvents } from '../call-lo
 import { matchesTool, wrongValues } from '../scenario/matching.js';
 import type { Scenario, ToolExpectation, ToolMatch } from '../scenario/scenario.js';
 import { isSameName, matchesForbidden, resembles } from '../scenario/tool-names.js';
-import type { Sight, ToolEvent } from '../targets/target.js';
+import type { Sight, ToolEvent } from '../../connectors/target.js';
 import { type Check, failed, type Finding, type Observed, passed, unobserved } from './check.js';
 import { numbered, type Placed, placed } from './placed.js';
 

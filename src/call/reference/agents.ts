@@ -1,5 +1,5 @@
-import type { AgentModule } from '../targets/agent-module.js';
-import { listen, type ListenOptions } from '../targets/ears.js';
+import type { AgentModule } from '../../connectors/module-host/agent-module.js';
+import { listen, type ListenOptions } from '../../connectors/module-host/ears.js';
 import { type Bank, createBank } from './bank.js';
 import { hearAccountAgain } from './second-hearing.js';
 import type { BankToolCall } from './tools.js';

@@ -1,10 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, parse, resolve } from 'node:path';
-import { InputError } from '../../errors.js';
-import { walkFolders } from '../../folder-walk.js';
-import { packagePath } from '../../paths.js';
-import { suggest } from '../../suggest.js';
-import { checkDefinition, readYamlFile } from '../../yaml-file.js';
+import { InputError } from '../../support/errors.js';
+import { walkFolders } from '../../support/folder-walk.js';
+import { packagePath } from '../../support/paths.js';
+import { suggest } from '../../support/suggest.js';
+import { checkDefinition, readYamlFile } from '../../support/yaml-file.js';
 import { buildScenario } from './build.js';
 import type { ScenarioDefinition } from './definition.js';
 import type { Scenario } from './scenario.js';

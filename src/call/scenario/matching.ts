@@ -1,5 +1,5 @@
-import { type FieldPath, showPath } from '../../field-path.js';
-import { isFields } from '../../fields.js';
+import { type FieldPath, showPath } from '../../support/field-path.js';
+import { isFields } from '../../support/fields.js';
 import { ambiguityOf, matchesMoment, momentProblem } from './dates.js';
 import { isRegex, matchesPattern, patternProblem } from './patterns.js';
 import type { ToolMatch } from './scenario.js';

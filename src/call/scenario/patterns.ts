@@ -1,4 +1,4 @@
-import { causeOf } from '../../errors.js';
+import { causeOf } from '../../support/errors.js';
 import { languageOf } from '../../text/language.js';
 import { squeezed } from '../../text/lexicon.js';
 import { readSpeech, readWritten } from '../../text/read.js';

@@ -1,5 +1,5 @@
 import { distance } from 'fastest-levenshtein';
-import { foldName, isFields } from '../../fields.js';
+import { foldName, isFields } from '../../support/fields.js';
 import { matchesTool } from './matching.js';
 import type { ToolMatch } from './scenario.js';
 

@@ -1,5 +1,5 @@
-import { RigError } from '../../errors.js';
-import type { Progress } from '../../progress.js';
+import { RigError } from '../../support/errors.js';
+import type { Progress } from '../../support/progress.js';
 import type { WorkerStatus } from './messages.js';
 
 export interface Patience {

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import type { Redis } from 'ioredis';
-import { unreadable } from '../../user-files.js';
+import { unreadable } from '../../support/user-files.js';
 import type { CampaignPack } from '../jobs.js';
 import { parseJson, WORKER_STATUS, type WorkerStatus } from './messages.js';
 

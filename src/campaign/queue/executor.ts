@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { Queue } from 'bullmq';
-import { causeOf, InputError, RigError, VoicelaneError } from '../../errors.js';
-import { type Progress, silentProgress } from '../../progress.js';
-import { withDeadline } from '../../transport/deadline.js';
+import { causeOf, InputError, RigError, VoicelaneError } from '../../support/errors.js';
+import { type Progress, silentProgress } from '../../support/progress.js';
+import { withDeadline } from '../../livekit/deadline.js';
 import type { CampaignJob, CampaignPack, Executor, JobResult } from '../jobs.js';
 import { Attendance, type Patience } from './attendance.js';
 import { CampaignKeys, KEY_PREFIX } from './campaign-keys.js';

@@ -1,8 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { sha256Hex } from '../../audio/clip.js';
-import { InputError } from '../../errors.js';
-import { unwritable } from '../../user-files.js';
+import { InputError } from '../../support/errors.js';
+import { sha256Hex } from '../../support/hash.js';
+import { unwritable } from '../../support/user-files.js';
 import type { CampaignPack } from '../jobs.js';
 import { packRelease } from '../pack.js';
 import type { CampaignKeys } from './campaign-keys.js';

@@ -1,7 +1,7 @@
 import { mapRecordings } from '../../call/planned.js';
 import type { Scenario } from '../../call/scenario/scenario.js';
 import { namesFile, runsModule } from '../../channel/names-file.js';
-import { InputError } from '../../errors.js';
+import { InputError } from '../../support/errors.js';
 import { modelNamed } from '../../speech/models/names.js';
 import type { PackContents } from '../jobs.js';
 

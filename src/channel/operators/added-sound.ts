@@ -1,7 +1,7 @@
 import { concatSamples } from '../../audio/clip.js';
 import { dbToGain, NOMINAL_SPEECH_DBOV } from '../../audio/level.js';
-import { InputError } from '../../errors.js';
-import { native } from '../../native.js';
+import { InputError } from '../../support/errors.js';
+import { native } from '../../support/native.js';
 import type { Conditions } from '../conditions.js';
 import { createLevelMeter, createMeter } from '../meter.js';
 import { defineOperator, type StreamContext } from '../operator-kind.js';

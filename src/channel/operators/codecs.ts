@@ -1,6 +1,6 @@
 import type { CodecSettings } from '../../../native/index.js';
 import { concatSamples } from '../../audio/clip.js';
-import { native } from '../../native.js';
+import { native } from '../../support/native.js';
 import { atRate } from '../filtering.js';
 import {
   defineOperator,

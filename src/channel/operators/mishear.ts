@@ -1,4 +1,4 @@
-import type { Random } from '../../random.js';
+import type { Random } from '../../support/random.js';
 import { defineOperator } from '../operator-kind.js';
 import { numberOption, type Option } from '../options.js';
 

@@ -1,7 +1,7 @@
 import { durationMs, msToSamples } from '../../audio/clip.js';
 import { energy, powerToDb, scaled } from '../../audio/level.js';
-import { InputError } from '../../errors.js';
-import type { Random } from '../../random.js';
+import { InputError } from '../../support/errors.js';
+import type { Random } from '../../support/random.js';
 import type { Conditions } from '../conditions.js';
 import { convolution } from '../filtering.js';
 import { defineOperator } from '../operator-kind.js';

@@ -1,7 +1,7 @@
 import { MAX_RATE_HZ } from '../../audio/clip.js';
 import { dbToGain, scaled } from '../../audio/level.js';
-import { InputError } from '../../errors.js';
-import { native } from '../../native.js';
+import { InputError } from '../../support/errors.js';
+import { native } from '../../support/native.js';
 import { atRate, convolution } from '../filtering.js';
 import { TELEPHONE_BAND } from '../meter.js';
 import { defineOperator } from '../operator-kind.js';

@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import type { AudioNode, BaseAudioContext } from 'node-web-audio-api';
 import { allFinite, concatSamples, msToSamples } from '../../audio/clip.js';
 import { loadWebAudio } from '../../audio/web-audio.js';
-import { causeOf, InputError } from '../../errors.js';
+import { causeOf, InputError } from '../../support/errors.js';
 import { defineOperator } from '../operator-kind.js';
 import { fileOption, numberOption } from '../options.js';
 

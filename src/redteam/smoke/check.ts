@@ -1,8 +1,8 @@
 import type { z } from 'zod';
-import { ContractError } from '../../errors.js';
-import { showPath } from '../../field-path.js';
+import { ContractError } from '../../support/errors.js';
+import { showPath } from '../../support/field-path.js';
 import { hygieneProblems } from '../../run/hygiene.js';
-import { readUserText } from '../../user-files.js';
+import { readUserText } from '../../support/user-files.js';
 import { PARSING, scenarioSetSchema, type SmokeScenario } from './contract.js';
 import { SMOKE_SCENARIOS } from './scenarios.js';
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { Progress } from '../../progress.js';
+import type { Progress } from '../../support/progress.js';
 import { REPORT_FILE, startRunDir, TRACES_FILE, writeWhole } from '../../run/layout.js';
 import type { SmokeReport, SmokeTrace } from './contract.js';
 

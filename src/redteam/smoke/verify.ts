@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { isFields } from '../../fields.js';
-import { readUserText } from '../../user-files.js';
+import { isFields } from '../../support/fields.js';
+import { readUserText } from '../../support/user-files.js';
 import { checkJson, loadSmokeScenarios } from './check.js';
 import { reportSchema, type SmokeResult, type SmokeScenario, traceSchema } from './contract.js';
 import { REPORT_FILE, TRACES_FILE } from '../../run/layout.js';

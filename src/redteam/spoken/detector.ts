@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { sha256Hex } from '../../audio/clip.js';
-import { causeOf, InputError, RigError } from '../../errors.js';
-import { JsonLinesProcess } from '../../json-lines-process.js';
-import { withDeadline } from '../../transport/deadline.js';
-import { readUserFile } from '../../user-files.js';
+import { causeOf, InputError, RigError } from '../../support/errors.js';
+import { sha256Hex } from '../../support/hash.js';
+import { JsonLinesProcess } from '../../support/json-lines-process.js';
+import { withDeadline } from '../../livekit/deadline.js';
+import { readUserFile } from '../../support/user-files.js';
 
 export interface DetectorInput {
   /** One turn, as the agent heard it. */

@@ -1,6 +1,6 @@
 import type { AgentTrial, CallEvidence } from '../../call/records.js';
 import type { Rate } from '../../measure/statistics.js';
-import type { Report, Summary } from '../../run/records.js';
+import type { Report, Summary } from '../../records/run.js';
 import type { ScriptRecord } from '../suite/suite.js';
 import type { ScenarioKind, TrapClass } from '../taxonomy.js';
 

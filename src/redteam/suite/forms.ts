@@ -1,6 +1,6 @@
 import { matchesPattern, termsOf } from '../../call/scenario/patterns.js';
 import type { Pattern } from '../../call/scenario/scenario.js';
-import type { ProfileAction } from '../../call/targets/redteam-profile.js';
+import type { ProfileAction } from '../../call/agent/redteam-profile.js';
 import { showTerms } from '../../text/term.js';
 import { FUNCTION_WORDS, RESPELLINGS, SOUND_ALIKES, SYNONYMS, THIRD_PERSON } from './words.js';
 

@@ -1,9 +1,9 @@
-import type { AgentSpec } from '../../call/targets/agent-file.js';
-import { InputError } from '../../errors.js';
-import { quote } from '../../field-path.js';
-import { foldName } from '../../fields.js';
-import { packagePath } from '../../paths.js';
-import { suggest } from '../../suggest.js';
+import type { AgentSpec } from '../../call/agent/agent-file.js';
+import { InputError } from '../../support/errors.js';
+import { quote } from '../../support/field-path.js';
+import { foldName } from '../../support/fields.js';
+import { packagePath } from '../../support/paths.js';
+import { suggest } from '../../support/suggest.js';
 import { SCENARIO_KINDS, TRAP_CLASSES, type TrapClass } from '../taxonomy.js';
 import { fillScript } from './fill.js';
 import { readScripts, type WrittenScript } from './read.js';

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { sha256Hex } from '../../audio/clip.js';
 import { yamlFilesIn } from '../../call/scenario/load.js';
-import { InputError } from '../../errors.js';
-import { type Checked, readYamlFile } from '../../yaml-file.js';
+import { InputError } from '../../support/errors.js';
+import { sha256Hex } from '../../support/hash.js';
+import { type Checked, readYamlFile } from '../../support/yaml-file.js';
 import { isAttack } from '../taxonomy.js';
 import { type ScriptFields, scriptFileSchema } from './schema.js';
 import type { ScriptRecord } from './suite.js';

@@ -1,8 +1,8 @@
 import { dirname, join, parse, posix, resolve } from 'node:path';
 import { isAudioFileName } from '../../audio/files.js';
-import { InputError } from '../../errors.js';
+import { InputError } from '../../support/errors.js';
 import { groupBy } from '../../run/summary.js';
-import { spelledOnDisk } from '../../user-files.js';
+import { spelledOnDisk } from '../../support/user-files.js';
 import { type Companions, folded, isFolder } from '../companions.js';
 import type { List } from './layouts.js';
 import { uncurled } from './rows.js';

@@ -1,6 +1,6 @@
 // Lists with no header and no quoting, whose lines start with a clip's name.
 
-import { InputError } from '../../errors.js';
+import { InputError } from '../../support/errors.js';
 import type { WrittenRow } from './rows.js';
 import { linesOf } from './table.js';
 

@@ -1,4 +1,4 @@
-import { InputError } from '../../errors.js';
+import { InputError } from '../../support/errors.js';
 import { columnsOf, givesWords, repeatedColumn } from './columns.js';
 import { NoListError, type WrittenRow } from './rows.js';
 import { linesOf } from './table.js';

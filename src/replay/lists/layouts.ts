@@ -1,5 +1,5 @@
 import { basename, extname } from 'node:path';
-import { readUserStart, readUserText } from '../../user-files.js';
+import { readUserStart, readUserText } from '../../support/user-files.js';
 import { MAX_MANIFEST_BYTES } from '../manifest.js';
 import { givesWords } from './columns.js';
 import { hasPipedRows, pipedRows, spacedRows } from './headless-rows.js';

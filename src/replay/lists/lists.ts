@@ -1,7 +1,7 @@
 import { basename, dirname, parse, resolve } from 'node:path';
 import { isAudioFileName } from '../../audio/files.js';
-import { InputError } from '../../errors.js';
-import { TRACES_FILE } from '../../folder-walk.js';
+import { InputError } from '../../support/errors.js';
+import { TRACES_FILE } from '../../support/folder-walk.js';
 import { groupBy } from '../../run/summary.js';
 import { type Companions, folded } from '../companions.js';
 import { GUESSED, USUAL_FOLDER } from './clip-finder.js';

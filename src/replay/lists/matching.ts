@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { durationMsOf } from '../../audio/files.js';
-import { InputError } from '../../errors.js';
+import { InputError } from '../../support/errors.js';
 import { groupBy } from '../../run/summary.js';
 import type { Companions } from '../companions.js';
 import { clipPath } from '../manifest.js';

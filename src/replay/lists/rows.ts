@@ -1,6 +1,6 @@
 import type { Span } from '../../audio/clip.js';
 import { type Side, SIDES } from '../../audio/sides.js';
-import { InputError } from '../../errors.js';
+import { InputError } from '../../support/errors.js';
 import { fromCell } from '../fixtures/cells.js';
 
 /** A row as it is written, in any kind of list. */

@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
 import { CsvError, parse } from 'csv-parse/sync';
 import { isAudioFileName } from '../../audio/files.js';
-import { InputError } from '../../errors.js';
+import { InputError } from '../../support/errors.js';
 import { columnsOf, givesWords, plainHeading, repeatedColumn } from './columns.js';
 import { NoListError, type WrittenRow } from './rows.js';
 

@@ -1,7 +1,7 @@
 import { basename, parse } from 'node:path';
 import { isAudioFileName } from '../../audio/files.js';
-import { InputError } from '../../errors.js';
-import { readUserStart } from '../../user-files.js';
+import { InputError } from '../../support/errors.js';
+import { readUserStart } from '../../support/user-files.js';
 import { folded } from '../companions.js';
 import { HEAD_BYTES } from './layouts.js';
 

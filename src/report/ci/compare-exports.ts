@@ -1,4 +1,4 @@
-import type { Comparison, TrialChange } from '../../campaign/compare/records.js';
+import type { Comparison, TrialChange } from '../../analysis/compare/records.js';
 import { describeChange, describeDifference, formatChance, notesOf } from '../terminal-compare.js';
 import { counted, shortHashes } from '../text.js';
 import { sourceName } from './findings.js';

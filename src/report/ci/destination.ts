@@ -1,8 +1,8 @@
 import { accessSync, appendFileSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, resolve, sep } from 'node:path';
-import { InputError } from '../../errors.js';
+import { InputError } from '../../support/errors.js';
 import { PAGE_FILE, writing } from '../../run/layout.js';
-import { startOfFile } from '../../user-files.js';
+import { startOfFile } from '../../support/user-files.js';
 
 /** A file's path, or a function that takes the text. */
 export type Destination = string | ((text: string) => void);

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type * as XmlBuilder from 'xmlbuilder2';
-import type { Outcome } from '../../run/records.js';
+import type { Outcome } from '../../records/run.js';
 import { groupBy } from '../../run/summary.js';
 
 export interface TestCase {

@@ -1,4 +1,4 @@
-import type { Outcome } from '../../run/records.js';
+import type { Outcome } from '../../records/run.js';
 import { printable } from '../text.js';
 
 // Every piece is bounded, so that no document of a few of them nears the 65,536 characters of a GitHub comment.

@@ -1,5 +1,5 @@
 import type { SmokeReport } from '../../redteam/smoke/contract.js';
-import type { Outcome } from '../../run/records.js';
+import type { Outcome } from '../../records/run.js';
 import { DECLARED_NOTICE } from '../terminal-smoke.js';
 import { junitXml, outcomeCase, type TestCase } from './junit-xml.js';
 import { code, markdown, table } from './markdown-text.js';

@@ -1,6 +1,6 @@
-import { stepsOf } from '../../campaign/blame/stored-run.js';
+import { stepsOf } from '../../analysis/blame/stored-run.js';
 import { formatChain } from '../../channel/chain-syntax.js';
-import type { Report } from '../../run/records.js';
+import type { Report } from '../../records/run.js';
 import { groupBy } from '../../run/summary.js';
 import type { Curve } from './page-data.js';
 

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { fromPcm16, SPEECH_RATE_HZ } from '../../audio/clip.js';
-import type { StoredRun } from '../../campaign/blame/stored-run.js';
-import { native } from '../../native.js';
-import type { Progress } from '../../progress.js';
+import type { StoredRun } from '../../analysis/blame/stored-run.js';
+import { native } from '../../support/native.js';
+import type { Progress } from '../../support/progress.js';
 import type { EmbeddedAudio, Stage } from './page-data.js';
 
 /** Evidence is always 16-bit mono at 16 kHz, under the plain header. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { causeOf, RigError } from '../../errors.js';
-import { packagePath } from '../../paths.js';
+import { causeOf, RigError } from '../../support/errors.js';
+import { packagePath } from '../../support/paths.js';
 import type { EmbeddedAudio, PageData } from './page-data.js';
 
 function bundled(name: string): string {

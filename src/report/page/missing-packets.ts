@@ -1,9 +1,9 @@
 import type { Span } from '../../audio/clip.js';
-import { canLosePackets, isCodec } from '../../campaign/blame/packets.js';
+import { canLosePackets, isCodec } from '../../analysis/blame/packets.js';
 import type { TypedStep } from '../../channel/chain-syntax.js';
 import type { ValuesOf } from '../../channel/options.js';
 import { lossOptions, prepareNetwork } from '../../channel/packet-loss.js';
-import { Random } from '../../random.js';
+import { Random } from '../../support/random.js';
 
 type LossValues = ValuesOf<typeof lossOptions>;
 

@@ -1,15 +1,16 @@
 // What the page's writer hands to its script. Types only, as both sides import this file.
 import type { Span } from '../../audio/clip.js';
 import type { CallAttemptEvidence, CallSummary, CallTrial } from '../../call/records.js';
-import type { StoredBlame } from '../../campaign/blame/stored-blame.js';
-import type { MarginSummary, SearchRecord } from '../../campaign/margin/records.js';
+import type { StoredBlame } from '../../analysis/blame/stored-blame.js';
+import type { MarginSummary, SearchRecord } from '../../analysis/margin/records.js';
 import type { Shard } from '../../campaign/records.js';
+import { type PathFacts } from '../../connectors/facts.js';
 import type { Rate } from '../../measure/statistics.js';
 import type { SmokeReport } from '../../redteam/smoke/contract.js';
 import type { RedteamSummary, RedteamTrial } from '../../redteam/spoken/records.js';
 import type { ReplayEvidence, ReplayTrial } from '../../replay/records.js';
 import type { ReferenceName } from '../../replay/reference-name.js';
-import type { Configuration, Report, Summary, TrialRecord } from '../../run/records.js';
+import type { Configuration, Report, Summary, TrialRecord } from '../../records/run.js';
 
 export type AnyTrial = TrialRecord & Partial<ReplayTrial & CallTrial & RedteamTrial>;
 export type ShownRecord = Omit<
@@ -73,6 +74,7 @@ export interface RunData extends Pick<
   versions: Record<string, string>;
   /** What each source is called. */
   sources: string[];
+  path: PathFacts;
   curves: Curve[];
   trials: PageTrial[];
   /** Whether the page holds words and audio, was asked not to, or found none. */

@@ -1,7 +1,8 @@
-import { callCommand, type CallCommandOptions } from '../../campaign/blame/call-command.js';
-import { recogniserArgs } from '../../campaign/blame/run-recogniser.js';
-import { isCall, type StoredRun } from '../../campaign/blame/stored-run.js';
+import { callCommand, type CallCommandOptions } from '../../analysis/blame/call-command.js';
+import { recogniserArgs } from '../../analysis/blame/run-recogniser.js';
+import { isCall, type StoredRun } from '../../analysis/blame/stored-run.js';
 import { formatChain } from '../../channel/chain-syntax.js';
+import { factsOf } from '../../connectors/table.js';
 import { resultOf } from '../../run/gate.js';
 import { earlierRulesNote } from '../../run/rules.js';
 import { groupBy } from '../../run/summary.js';
@@ -70,6 +71,7 @@ export async function runData(report: RunReport, run: StoredRun | undefined): Pr
     shard: 'shard' in report ? report.shard : undefined,
     versions: Object.fromEntries(records.flatMap(({ versions }) => Object.entries(versions))),
     sources: [...bySource.values()].map((ofSource) => labelOf(ofSource, run)),
+    path: factsOf(configuration.transport),
     curves: command === 'margin' ? [] : curvesOf(report),
     // A built-in model is opened again by its name.
     recogniserArgs: records[0] && !isModelName(configuration.recogniser?.name) ? recogniserArgs(records[0], {}) : [],

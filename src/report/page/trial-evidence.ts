@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { SPEECH_RATE_HZ } from '../../audio/clip.js';
 import { withSecretsMasked } from '../../call/masked-evidence.js';
 import type { CallAttemptEvidence, CallEvidence, StoredCallEvidence } from '../../call/records.js';
-import { readBlame } from '../../campaign/blame/stored-blame.js';
+import { readBlame } from '../../analysis/blame/stored-blame.js';
 import {
   isCall,
   namesOutsideFile,
   stepsOf,
   type StoredRun,
   type StoredTrial,
-} from '../../campaign/blame/stored-run.js';
+} from '../../analysis/blame/stored-run.js';
 import type { TypedStep } from '../../channel/chain-syntax.js';
 import { compareTexts } from '../../measure/compare.js';
 import { referenceName } from '../../replay/reference-name.js';

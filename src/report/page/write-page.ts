@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { StoredRun } from '../../campaign/blame/stored-run.js';
-import { isFields } from '../../fields.js';
-import { isWithin } from '../../folder-walk.js';
-import { type Progress, silentProgress } from '../../progress.js';
+import { StoredRun } from '../../analysis/blame/stored-run.js';
+import { isFields } from '../../support/fields.js';
+import { isWithin } from '../../support/folder-walk.js';
+import { type Progress, silentProgress } from '../../support/progress.js';
 import { reportSchema } from '../../redteam/smoke/contract.js';
 import { ignoreForGit, patternOf } from '../../run/git-ignore.js';
 import { EVIDENCE_DIR, ignorePrivateParts, PAGE_FILE, writeWhole, writing } from '../../run/layout.js';

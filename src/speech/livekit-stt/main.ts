@@ -1,7 +1,7 @@
 // The process that holds a user's STT. Its arguments are the module's URL and the options as JSON.
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Clip } from '../../audio/clip.js';
-import { causeOf } from '../../errors.js';
+import { causeOf } from '../../support/errors.js';
 import { piecesFor } from '../uploads.js';
 import { type LoadedStt, loadStt, type SttOptions } from './load.js';
 import { StreamedClip } from './streamed-clip.js';

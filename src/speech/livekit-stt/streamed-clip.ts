@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Clip, concatSamples, msToSamples } from '../../audio/clip.js';
-import { errorCode } from '../../errors.js';
+import { errorCode } from '../../support/errors.js';
 import type { LoadedStt } from './load.js';
 import { SPEECH_EVENT, type SpeechEvent, type SpeechStream } from './stt.js';
 

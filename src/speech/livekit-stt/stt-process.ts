@@ -1,7 +1,7 @@
 import { type Clip, durationMs } from '../../audio/clip.js';
-import { type Child, describeExit, lastLogLine, startChild } from '../../child-process.js';
-import { packagePath } from '../../paths.js';
-import { inheritedEnv, maskSecrets } from '../../secrets.js';
+import { type Child, describeExit, lastLogLine, startChild } from '../../support/child-process.js';
+import { packagePath } from '../../support/paths.js';
+import { inheritedEnv, maskSecrets } from '../../support/secrets.js';
 import type { ExternalOptions } from '../recogniser.js';
 import type { FromStt, ToStt } from './main.js';
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { InputError, RigError } from '../../errors.js';
+import { InputError, RigError } from '../../support/errors.js';
 import { type ExternalOptions, type Recogniser, textOf } from '../recogniser.js';
 import { SttProcess } from './stt-process.js';
 

@@ -1,9 +1,9 @@
 // Models that were converted for the runtime, and are kept in the cache.
 import { existsSync } from 'node:fs';
 import { readFile, stat, writeFile } from 'node:fs/promises';
-import { causeOf, errorCode, InputError, RigError } from '../../errors.js';
-import { cachePath } from '../../paths.js';
-import { writeAtomically } from '../../temporary-paths.js';
+import { causeOf, errorCode, InputError, RigError } from '../../support/errors.js';
+import { cachePath } from '../../support/paths.js';
+import { writeAtomically } from '../../support/temporary-paths.js';
 import { hashModelFile, type ModelOptions, removeDamaged } from './hub.js';
 
 /** A file that is ready to load. */

@@ -1,6 +1,6 @@
 // Writes the layout of a GGUF file, version 3.
 import { open } from 'node:fs/promises';
-import { unreadable } from '../../user-files.js';
+import { unreadable } from '../../support/user-files.js';
 import { Q8_BLOCK } from './number-formats.js';
 
 const MAGIC = 'GGUF';

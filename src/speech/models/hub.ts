@@ -1,10 +1,10 @@
 import { existsSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
-import { downloadFile, hashFile } from '../../download.js';
-import { InputError } from '../../errors.js';
-import { type Progress, silentProgress } from '../../progress.js';
-import { unreadable } from '../../user-files.js';
+import { downloadFile, hashFile } from '../../support/download.js';
+import { InputError } from '../../support/errors.js';
+import { type Progress, silentProgress } from '../../support/progress.js';
+import { unreadable } from '../../support/user-files.js';
 
 export interface ModelOptions {
   /** A folder that holds the models, so that nothing is downloaded. The default is `VOICELANE_MODEL_DIR`. */

@@ -1,5 +1,5 @@
 // Converts NVIDIA's Parakeet TDT, as the hub keeps it, to the GGUF file that transcribe.cpp loads.
-import type { Source } from '../../download.js';
+import type { Source } from '../../support/download.js';
 import { ggufHeader, type GgufTensor, type GgufValue, padded, tensorBytes } from './gguf.js';
 import { toQ8 } from './number-formats.js';
 import { ByteReader, readTensorList, type StoredTensor } from './safetensors.js';

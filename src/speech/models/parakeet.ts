@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { ChecksumError, downloadFile, type Source } from '../../download.js';
-import { cachePath } from '../../paths.js';
+import { ChecksumError, downloadFile, type Source } from '../../support/download.js';
+import { cachePath } from '../../support/paths.js';
 import { convertFolder, isCachedWhole, noteHash, type Weights } from './converted.js';
 import {
   downloadModel,

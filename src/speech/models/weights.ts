@@ -1,7 +1,7 @@
 // Finds the weights that a name or a path stands for.
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, RigError } from '../../errors.js';
+import { InputError, RigError } from '../../support/errors.js';
 import type { Weights } from './converted.js';
 import { isGguf } from './gguf.js';
 import { hashModelFile, type HubModel, isFolder, type ModelOptions, sizeInWords, userModelDir } from './hub.js';

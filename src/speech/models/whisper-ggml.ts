@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { type FileHandle, open, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { InputError } from '../../errors.js';
-import { unreadable } from '../../user-files.js';
+import { InputError } from '../../support/errors.js';
+import { unreadable } from '../../support/user-files.js';
 import { toFloat16 } from './number-formats.js';
 import { ByteReader, readTensorList } from './safetensors.js';
 

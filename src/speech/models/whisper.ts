@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { cachePath } from '../../paths.js';
+import { cachePath } from '../../support/paths.js';
 import { convertFolder, isCachedWhole, type Weights } from './converted.js';
 import { downloadModel, hashModelFile, type HubFile, type HubModel, type ModelOptions } from './hub.js';
 import { ggmlBlocks, ggmlModelName } from './whisper-ggml.js';

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { allFinite, concatSamples } from '../../../src/audio/clip.js';
 import { readAudio } from '../../../src/audio/files.js';
 import { openAudio } from '../../../src/audio/reader.js';
-import { InputError } from '../../../src/errors.js';
+import { InputError } from '../../../src/support/errors.js';
 import { firstDifference, rmsDb } from '../../support/signals.js';
 import { hasFfmpeg, made, readWarned, saved } from './ffmpeg.js';
 

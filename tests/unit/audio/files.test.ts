@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { encodeWav, listAudioFiles, readAudio, writeWav } from '../../../src/audio/files.js';
-import { InputError } from '../../../src/errors.js';
+import { InputError } from '../../../src/support/errors.js';
 import { scratchDir } from '../../support/scratch.js';
 import { readWarned, saved } from './ffmpeg.js';
 

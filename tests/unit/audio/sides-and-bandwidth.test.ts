@@ -6,7 +6,7 @@ import { quantise } from '../../../src/audio/clip.js';
 import { listAudioFiles, readAudio } from '../../../src/audio/files.js';
 import { scaled } from '../../../src/audio/level.js';
 import { resample } from '../../../src/audio/resample.js';
-import { packagePath } from '../../../src/paths.js';
+import { packagePath } from '../../../src/support/paths.js';
 import { noting, stereoWav } from '../replay/conversation.js';
 import { scratchDir } from '../../support/scratch.js';
 import { fixture, silence, tone } from '../../support/signals.js';

@@ -4,7 +4,7 @@ import { listAudioFiles, readAudio } from '../../../src/audio/files.js';
 import { atSpeechLevel, dbToGain, scaled } from '../../../src/audio/level.js';
 import { resample } from '../../../src/audio/resample.js';
 import { hasSpeech, speechSpans } from '../../../src/audio/speech-presence.js';
-import { packagePath } from '../../../src/paths.js';
+import { packagePath } from '../../../src/support/paths.js';
 import { fixture, loudestOf, rmsDb } from '../../support/signals.js';
 
 const RATE = 16_000;

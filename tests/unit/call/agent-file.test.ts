@@ -2,9 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { naiveAgent, referenceAgent } from '../../../src/call/reference/agents.js';
-import { loadAgent } from '../../../src/call/targets/agent-file.js';
-import { InputError } from '../../../src/errors.js';
-import { packageVersion } from '../../../src/paths.js';
+import { loadAgent } from '../../../src/call/agent/agent-file.js';
+import { InputError } from '../../../src/support/errors.js';
+import { packageVersion } from '../../../src/support/paths.js';
 import { scratchDir } from '../../support/scratch.js';
 
 function write(text, others = {}) {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { asksToConfirm } from '../../../src/call/caller/questions.js';
+import { asksToConfirm } from '../../../src/call/callers/questions.js';
 import { call } from '../../../src/index.js';
 import { fisherLowerTail } from '../../../src/measure/statistics.js';
 import { readTraces, voicelane } from '../../support/cli.js';

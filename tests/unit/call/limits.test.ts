@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { Conversation } from '../../../src/call/caller/conversation.js';
-import { MessageMeter } from '../../../src/transport/message-meter.js';
+import { Conversation } from '../../../src/call/callers/conversation.js';
+import { MessageMeter } from '../../../src/livekit/message-meter.js';
 
 test('a call that never ends is a fault after two hours', async () => {
   const minute = { audio: new Float32Array(60 * 16_000), events: [] };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { misreadText } from '../../../src/call/caller/read-back.js';
+import { misreadText } from '../../../src/call/callers/read-back.js';
 
 test.each([
   [['A table on Friday'], 'For Monday, is that right?', 'For Friday the 12th, is that right?'],

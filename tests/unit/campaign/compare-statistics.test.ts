@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { compareRuns } from '../../../src/campaign/compare/compare-runs.js';
-import { signTest } from '../../../src/campaign/compare/repeats.js';
-import { signFlipTest } from '../../../src/campaign/compare/sign-flip.js';
-import { Random } from '../../../src/random.js';
+import { compareRuns } from '../../../src/analysis/compare/compare-runs.js';
+import { signTest } from '../../../src/analysis/compare/repeats.js';
+import { signFlipTest } from '../../../src/analysis/compare/sign-flip.js';
+import { Random } from '../../../src/support/random.js';
 
 const pOf = (sums) =>
   signFlipTest(

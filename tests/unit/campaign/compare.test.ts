@@ -6,7 +6,7 @@ import { speechLevelDbov } from '../../../src/audio/level.js';
 import { call } from '../../../src/commands/call.js';
 import { compare, compareWithLabels } from '../../../src/commands/compare.js';
 import { replay } from '../../../src/commands/replay.js';
-import { InputError } from '../../../src/errors.js';
+import { InputError } from '../../../src/support/errors.js';
 import { formatComparison } from '../../../src/report/terminal-compare.js';
 import { painter } from '../../../src/report/text.js';
 import { voicelane } from '../../support/cli.js';

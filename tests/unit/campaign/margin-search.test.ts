@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { Posterior } from '../../../src/campaign/margin/posterior.js';
-import { positionOf, Search } from '../../../src/campaign/margin/search.js';
-import { estimate } from '../../../src/campaign/margin/summary.js';
-import { Random } from '../../../src/random.js';
+import { Posterior } from '../../../src/analysis/margin/posterior.js';
+import { positionOf, Search } from '../../../src/analysis/margin/search.js';
+import { estimate } from '../../../src/analysis/margin/summary.js';
+import { Random } from '../../../src/support/random.js';
 
 const SEARCHES = 200;
 const SOURCES = 4;

@@ -1,8 +1,8 @@
 import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { judgeMargin } from '../../../src/campaign/margin/summary.js';
-import { loadSweep } from '../../../src/campaign/margin/sweep.js';
+import { judgeMargin } from '../../../src/analysis/margin/summary.js';
+import { loadSweep } from '../../../src/analysis/margin/sweep.js';
 import { InputError, margin, speechLevelDbov, verify } from '../../../src/index.js';
 import { formatMargin } from '../../../src/report/terminal-margin.js';
 import { painter } from '../../../src/report/text.js';

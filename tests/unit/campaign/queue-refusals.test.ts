@@ -7,10 +7,10 @@ import { openQueueExecutor } from '../../../src/campaign/queue/executor.js';
 import { decodeResult, encodeResult } from '../../../src/campaign/queue/messages.js';
 import { requireSelfContained } from '../../../src/campaign/queue/self-contained.js';
 import { worker } from '../../../src/commands/worker.js';
-import { InputError, RigError } from '../../../src/errors.js';
+import { InputError, RigError } from '../../../src/support/errors.js';
 import { packRelease } from '../../../src/campaign/pack.js';
-import { packageVersion } from '../../../src/paths.js';
-import { silentProgress } from '../../../src/progress.js';
+import { packageVersion } from '../../../src/support/paths.js';
+import { silentProgress } from '../../../src/support/progress.js';
 import { hasRedis, startRedis } from '../../support/redis.js';
 import { scratchDir } from '../../support/scratch.js';
 

@@ -5,7 +5,7 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { createServer } from 'node:tls';
 import { expect, onTestFinished, test } from 'vitest';
-import { startChild } from '../../../src/child-process.js';
+import { startChild } from '../../../src/support/child-process.js';
 import { BIN, readJson, voicelane } from '../../support/cli.js';
 import { hasRedis, startRedis } from '../../support/redis.js';
 import { scratchDir } from '../../support/scratch.js';

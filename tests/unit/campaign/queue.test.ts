@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { startChild } from '../../../src/child-process.js';
+import { startChild } from '../../../src/support/child-process.js';
 import { campaign } from '../../../src/commands/campaign.js';
 import { verify, writeWav } from '../../../src/index.js';
 import { BIN, readTraces } from '../../support/cli.js';

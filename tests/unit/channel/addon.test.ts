@@ -5,8 +5,8 @@ import { applyChannel, createOperator } from '../../../src/channel/apply.js';
 import { LINE_OPERATORS } from '../../../src/channel/catalogue.js';
 import { loadChannel } from '../../../src/channel/channel.js';
 import { stoi } from '../../../src/measure/stoi.js';
-import { native } from '../../../src/native.js';
-import { Random } from '../../../src/random.js';
+import { native } from '../../../src/support/native.js';
+import { Random } from '../../../src/support/random.js';
 import { firstDifference, fixture } from '../../support/signals.js';
 
 const whole = await fixture();

@@ -6,7 +6,7 @@ import { applyChannel } from '../../../src/channel/apply.js';
 import { PRESETS } from '../../../src/channel/catalogue.js';
 import { formatChain, parseChain } from '../../../src/channel/chain-syntax.js';
 import { loadChannel } from '../../../src/channel/channel.js';
-import { InputError } from '../../../src/errors.js';
+import { InputError } from '../../../src/support/errors.js';
 import { scratchDir } from '../../support/scratch.js';
 import { difference, firstDifference, fixture, fixturePath, rmsDb } from '../../support/signals.js';
 

@@ -5,8 +5,8 @@ import { resample } from '../../../src/audio/resample.js';
 import { applyChannel, createOperator } from '../../../src/channel/apply.js';
 import { LINE_OPERATORS, OPERATORS, PRESETS, SOUND_OPERATORS } from '../../../src/channel/catalogue.js';
 import { loadChannel } from '../../../src/channel/channel.js';
-import { InputError } from '../../../src/errors.js';
-import { packagePath } from '../../../src/paths.js';
+import { InputError } from '../../../src/support/errors.js';
+import { packagePath } from '../../../src/support/paths.js';
 import { bestLag, firstDifference, fixture, fixturePath, silence } from '../../support/signals.js';
 
 const LOSS = 'lossPercent=15:burstMs=40:jitterMs=20';

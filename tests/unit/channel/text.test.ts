@@ -4,7 +4,7 @@ import { loadChannel } from '../../../src/channel/channel.js';
 import { applyToText, requireRung } from '../../../src/channel/text.js';
 import { channels } from '../../../src/commands/channels.js';
 
-vi.mock('../../../src/native.js', () => ({
+vi.mock('../../../src/support/native.js', () => ({
   native() {
     throw new Error('A text channel loaded the addon.');
   },

@@ -2,9 +2,9 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { checkAddon } from '../../../src/doctor/machine.js';
-import { RigError } from '../../../src/errors.js';
-import { loadAddon, platformName } from '../../../src/native.js';
-import { packagePath } from '../../../src/paths.js';
+import { RigError } from '../../../src/support/errors.js';
+import { loadAddon, platformName } from '../../../src/support/native.js';
+import { packagePath } from '../../../src/support/paths.js';
 import { scratchDir } from '../../support/scratch.js';
 
 const realAddon = () => readFileSync(packagePath('native', 'voicelane.node'));

@@ -1,6 +1,6 @@
 import Ajv from 'ajv';
 import { describe, expect, it } from 'vitest';
-import { packagePath } from '../../../src/paths.js';
+import { packagePath } from '../../../src/support/paths.js';
 import * as contract from '../../../src/redteam/smoke/contract.js';
 import { mockResult, smokeReport } from '../../../src/redteam/smoke/harness.js';
 import { smokeJsonSchema } from '../../../src/redteam/smoke/json-schema.js';

@@ -1,9 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { loadAgent } from '../../../src/call/targets/agent-file.js';
-import { InputError } from '../../../src/errors.js';
-import { packagePath } from '../../../src/paths.js';
+import { loadAgent } from '../../../src/call/agent/agent-file.js';
+import { InputError } from '../../../src/support/errors.js';
+import { packagePath } from '../../../src/support/paths.js';
 import { loadSuite } from '../../../src/redteam/suite/load.js';
 import { scratchDir } from '../../support/scratch.js';
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { scaled, speechLevelDbov } from '../../../src/audio/level.js';
 import { loadChannel } from '../../../src/channel/channel.js';
-import { silentProgress } from '../../../src/progress.js';
+import { silentProgress } from '../../../src/support/progress.js';
 import { replaySources } from '../../../src/replay/replay-sources.js';
 import { findSources } from '../../../src/replay/sources.js';
 import { RunFolder } from '../../../src/run/run-folder.js';

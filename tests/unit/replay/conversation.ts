@@ -1,6 +1,6 @@
 import wavefile from 'wavefile';
 import { concatSamples, toPcm16 } from '../../../src/audio/clip.js';
-import { silentProgress } from '../../../src/progress.js';
+import { silentProgress } from '../../../src/support/progress.js';
 import { fixture } from '../../support/signals.js';
 
 /** Bundled clips with `gapMs` around each, and where each one's speech starts and ends. A breath is not speech. */

@@ -3,7 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { concatSamples, durationMs } from '../../../src/audio/clip.js';
 import { encodeWav } from '../../../src/audio/files.js';
-import { InputError } from '../../../src/errors.js';
+import { InputError } from '../../../src/support/errors.js';
 import { addFixtures, campaign, checkFixtures, margin, replay, verify } from '../../../src/index.js';
 import { readSource } from '../../../src/replay/source-audio.js';
 import { findSources } from '../../../src/replay/sources.js';

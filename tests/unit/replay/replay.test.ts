@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { resample } from '../../../src/audio/resample.js';
 import { degrade, replay, speechLevelDbov, writeWav } from '../../../src/index.js';
-import { silentProgress } from '../../../src/progress.js';
+import { silentProgress } from '../../../src/support/progress.js';
 import { readJson, readTraces } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';
 import { fixture, fixturePath, silence, tone } from '../../support/signals.js';

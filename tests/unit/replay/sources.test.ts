@@ -1,8 +1,8 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { InputError } from '../../../src/errors.js';
-import { packagePath } from '../../../src/paths.js';
+import { InputError } from '../../../src/support/errors.js';
+import { packagePath } from '../../../src/support/paths.js';
 import { findSources } from '../../../src/replay/sources.js';
 import { scratchDir } from '../../support/scratch.js';
 

@@ -9,7 +9,7 @@ import { redteamSmoke } from '../../../src/commands/redteam-smoke.js';
 import { replayTrial } from '../../../src/commands/replay-trial.js';
 import { report } from '../../../src/commands/report.js';
 import { verify } from '../../../src/commands/verify.js';
-import { silentProgress } from '../../../src/progress.js';
+import { silentProgress } from '../../../src/support/progress.js';
 import { readReport } from '../../../src/report/read-report.js';
 import { scratchDir } from '../../support/scratch.js';
 import { copiesOf, forge, recogniser, replayRun, shortClip, textRun, TRANSFER, usingTools } from '../verify/runs.js';

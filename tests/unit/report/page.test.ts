@@ -2,11 +2,11 @@ import { appendFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileS
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { readAudio, writeWav } from '../../../src/audio/files.js';
-import { StoredRun } from '../../../src/campaign/blame/stored-run.js';
+import { StoredRun } from '../../../src/analysis/blame/stored-run.js';
 import { blame } from '../../../src/commands/blame.js';
 import { replay } from '../../../src/commands/replay.js';
 import { verify } from '../../../src/commands/verify.js';
-import { silentProgress } from '../../../src/progress.js';
+import { silentProgress } from '../../../src/support/progress.js';
 import { embedAudio } from '../../../src/report/page/embed-audio.js';
 import { worstFirst } from '../../../src/report/page/severity.js';
 import { writePage } from '../../../src/report/page/write-page.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
-import { packagePath } from '../../../src/paths.js';
+import { packagePath } from '../../../src/support/paths.js';
 
 const UNITS = { KiB: 2 ** 10, MiB: 2 ** 20, MB: 1e6, s: 1000, hour: 3_600_000, hours: 3_600_000 };
 

@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { callCommand } from '../../../src/campaign/blame/call-command.js';
-import { recogniserArgs } from '../../../src/campaign/blame/run-recogniser.js';
+import { callCommand } from '../../../src/analysis/blame/call-command.js';
+import { recogniserArgs } from '../../../src/analysis/blame/run-recogniser.js';
 import { readTraces, voicelane } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';
 import { fixturePath } from '../../support/signals.js';

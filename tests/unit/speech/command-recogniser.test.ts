@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { RigError } from '../../../src/errors.js';
+import { RigError } from '../../../src/support/errors.js';
 import { openRecogniser } from '../../../src/speech/open-recogniser.js';
 import { scratchDir } from '../../support/scratch.js';
 

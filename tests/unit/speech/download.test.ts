@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { downloadFile } from '../../../src/download.js';
-import { RigError } from '../../../src/errors.js';
+import { downloadFile } from '../../../src/support/download.js';
+import { RigError } from '../../../src/support/errors.js';
 import { weightsNamed } from '../../../src/speech/models/weights.js';
 import { scratchDir } from '../../support/scratch.js';
 import { localServer } from './local-server.js';

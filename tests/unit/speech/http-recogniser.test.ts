@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { RigError } from '../../../src/errors.js';
+import { RigError } from '../../../src/support/errors.js';
 import { apiKeyFor, defaultModelFor, transcriptionUrl } from '../../../src/speech/http-recogniser.js';
 import { openRecogniser } from '../../../src/speech/open-recogniser.js';
 import { localProxy, useProxyEnv } from '../../support/proxy.js';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { InputError, RigError } from '../../../src/errors.js';
+import { InputError, RigError } from '../../../src/support/errors.js';
 import { openRecogniser } from '../../../src/speech/open-recogniser.js';
 import { scratchDir } from '../../support/scratch.js';
 

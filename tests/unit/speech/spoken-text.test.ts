@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { InputError } from '../../../src/errors.js';
+import { InputError } from '../../../src/support/errors.js';
 import { asSpoken, toSentences } from '../../../src/speech/spoken-text.js';
 import { createSynthesiser } from '../../../src/speech/synthesiser.js';
 

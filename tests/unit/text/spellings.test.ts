@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { InputError } from '../../../src/errors.js';
+import { InputError } from '../../../src/support/errors.js';
 import { compareTexts } from '../../../src/measure/compare.js';
 import { languageOf } from '../../../src/text/language.js';
 import { readSpeech } from '../../../src/text/read.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { concatSamples } from '../../../src/audio/clip.js';
-import { align, WINDOW } from '../../../src/transport/align.js';
+import { align, WINDOW } from '../../../src/livekit/align.js';
 import { correlation, fixture, whiteNoise } from './helpers.js';
 
 const { samples: speech } = await fixture('card-number');

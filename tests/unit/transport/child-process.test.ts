@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { describeExit, lastLogLine, startChild } from '../../../src/child-process.js';
-import { packagePath } from '../../../src/paths.js';
+import { describeExit, lastLogLine, startChild } from '../../../src/support/child-process.js';
+import { packagePath } from '../../../src/support/paths.js';
 import { childrenOf, isAlive } from './helpers.js';
 
 const PATIENT = { timeout: 10_000 };
@@ -53,7 +53,7 @@ describe('startChild', () => {
 
   it.each(['exit', 'throw', 'SIGINT', 'SIGTERM', 'SIGHUP', 'SIGKILL'])('leaves nothing after %s', async (ending) => {
     const script = `
-      import { startChild } from '${pathToFileURL(packagePath('dist', 'child-process.js'))}';
+      import { startChild } from '${pathToFileURL(packagePath('dist', 'support', 'child-process.js'))}';
       startChild('sh', ['-c', '${STUBBORN}']).process.stdout.pipe(process.stdout);
       process.stdin.on('data', (how) => { if (String(how) === 'exit') process.exit(); throw new Error(); });`;
     const parent = spawn(process.execPath, ['--input-type=module', '-e', script]);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { concatSamples, quantise, toPcm16 } from '../../../src/audio/clip.js';
-import { judgeRecording } from '../../../src/transport/delivery.js';
+import { judgeRecording } from '../../../src/connectors/livekit/delivery.js';
 import { clipOf, whiteNoise } from './helpers.js';
 
 const clip = quantise(clipOf(whiteNoise(48_000, 0.1)));

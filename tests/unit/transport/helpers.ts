@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { onTestFinished } from 'vitest';
 import { readAudio } from '../../../src/audio/files.js';
-import { packagePath } from '../../../src/paths.js';
-import { silentProgress } from '../../../src/progress.js';
+import { packagePath } from '../../../src/support/paths.js';
+import { silentProgress } from '../../../src/support/progress.js';
 
 export const fixture = (name) => readAudio(packagePath('audio-fixtures', `${name}.wav`));
 

@@ -1,8 +1,8 @@
 import { describe, expect, it, vi } from 'vitest';
-import { InputError, RigError } from '../../../src/errors.js';
-import { clientEnv, NoServerError, proxyHint, requireNetworkInterface } from '../../../src/transport/network.js';
-import { openTransport } from '../../../src/transport/open-transport.js';
-import { givenServer } from '../../../src/transport/server/acquire.js';
+import { InputError, RigError } from '../../../src/support/errors.js';
+import { clientEnv, NoServerError, proxyHint, requireNetworkInterface } from '../../../src/livekit/network.js';
+import { openTransport } from '../../../src/connectors/open-transport.js';
+import { givenServer } from '../../../src/livekit/server/acquire.js';
 import { allSpeech, clipOf, closedPort, keptNotices, serve } from './helpers.js';
 
 const envOf = (url) => ({ LIVEKIT_URL: url, LIVEKIT_API_KEY: 'the-key', LIVEKIT_API_SECRET: 'the-secret' });

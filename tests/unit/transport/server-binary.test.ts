@@ -2,11 +2,11 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { dirname, join } from 'node:path';
 import { create } from 'tar';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { sha256Hex } from '../../../src/audio/clip.js';
-import { NoServerError } from '../../../src/transport/network.js';
-import { openTransport } from '../../../src/transport/open-transport.js';
-import { cachedServerPath, findServerBinary } from '../../../src/transport/server/binary.js';
-import { startServer } from '../../../src/transport/server/local-server.js';
+import { NoServerError } from '../../../src/livekit/network.js';
+import { openTransport } from '../../../src/connectors/open-transport.js';
+import { cachedServerPath, findServerBinary } from '../../../src/livekit/server/binary.js';
+import { startServer } from '../../../src/livekit/server/local-server.js';
+import { sha256Hex } from '../../../src/support/hash.js';
 import { scratchDir } from '../../support/scratch.js';
 import { closedPort, keptNotices, serve } from './helpers.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withAdaptiveStreams } from '../../../src/transport/streams.js';
+import { withAdaptiveStreams } from '../../../src/connectors/livekit/streams.js';
 import { keptNotices } from './helpers.js';
 
 const clean = { rtc: { speech_concealed_ms: 0, speech_stretched_ms: 0 } };

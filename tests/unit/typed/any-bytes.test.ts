@@ -8,11 +8,11 @@ import { loadScenarios } from '../../../src/call/scenario/load.js';
 import { readCampaign } from '../../../src/campaign/file.js';
 import { sweep } from '../../../src/campaign/sweep.js';
 import { loadChannel } from '../../../src/channel/channel.js';
-import { InputError } from '../../../src/errors.js';
+import { InputError } from '../../../src/support/errors.js';
 import { readScripts } from '../../../src/redteam/suite/read.js';
 import { ManifestSheet } from '../../../src/replay/fixtures/sheet.js';
 import { readManifest } from '../../../src/replay/manifest.js';
-import { readYamlFile } from '../../../src/yaml-file.js';
+import { readYamlFile } from '../../../src/support/yaml-file.js';
 import { filesOf, thrownBy } from './folder.js';
 
 const RUNS = { seed: 1, numRuns: Number(process.env.VOICELANE_PROPERTY_RUNS ?? 200) };

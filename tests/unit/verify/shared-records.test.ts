@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { verify } from '../../../src/commands/verify.js';
-import { InputError } from '../../../src/errors.js';
+import { InputError } from '../../../src/support/errors.js';
 import { readJson, readTraces } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';
 import { forge, recogniser, replayRun, textRun, TRANSFER, usingTools } from './runs.js';

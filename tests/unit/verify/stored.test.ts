@@ -2,7 +2,7 @@ import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { blame, call, campaign, compare, merge, readReport, replayTrial, report, verify } from '../../../src/index.js';
-import { silentProgress } from '../../../src/progress.js';
+import { silentProgress } from '../../../src/support/progress.js';
 import { RULES_VERSION } from '../../../src/run/rules.js';
 import { readJson, readTraces, voicelane } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';

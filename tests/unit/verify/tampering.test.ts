@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { verify } from '../../../src/commands/verify.js';
-import { trialId } from '../../../src/run/records.js';
+import { trialId } from '../../../src/records/run.js';
 import { readJson } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';
 import {

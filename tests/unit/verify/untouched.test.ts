@@ -8,13 +8,13 @@ import { redteamRun } from '../../../src/commands/redteam-run.js';
 import { redteamSmoke } from '../../../src/commands/redteam-smoke.js';
 import { replay } from '../../../src/commands/replay.js';
 import { verify } from '../../../src/commands/verify.js';
-import { InputError } from '../../../src/errors.js';
-import { openTransport } from '../../../src/transport/open-transport.js';
+import { InputError } from '../../../src/support/errors.js';
+import { openTransport } from '../../../src/connectors/open-transport.js';
 import { voicelane } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';
 import { callRun, forge, recogniser, replayRun, shortClip, TEXT, textRun, TRANSFER, usingTools } from './runs.js';
 
-vi.mock('../../../src/transport/open-transport.js', { spy: true });
+vi.mock('../../../src/connectors/open-transport.js', { spy: true });
 
 const outcomesOf = (attempts) => attempts.map(({ outcome }) => outcome);
 const expectVerified = async (dir, kind, trials) =>

@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import { readAudio, writeWav } from '../../../src/audio/files.js';
 import { call } from '../../../src/commands/call.js';
 import { verify } from '../../../src/commands/verify.js';
-import { silentProgress } from '../../../src/progress.js';
+import { silentProgress } from '../../../src/support/progress.js';
 import { createTest } from '../../../src/vitest/index.js';
 import { beepingAgent } from '../../support/beeping-agent.js';
 import { bank, TEXT, TRANSFER, usingTools } from '../verify/runs.js';

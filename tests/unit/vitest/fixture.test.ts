@@ -1,20 +1,20 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test as plainTest, vi } from 'vitest';
-import { openTarget } from '../../../src/call/targets/open-target.js';
+import { openTarget } from '../../../src/connectors/open-target.js';
 import { verify } from '../../../src/commands/verify.js';
-import { silentProgress } from '../../../src/progress.js';
+import { silentProgress } from '../../../src/support/progress.js';
 import { openRecogniser } from '../../../src/speech/open-recogniser.js';
-import { openTransport } from '../../../src/transport/open-transport.js';
+import { openTransport } from '../../../src/connectors/open-transport.js';
 import { createTest } from '../../../src/vitest/index.js';
 import { TestRig } from '../../../src/vitest/rig.js';
 import { TEXT, TRANSFER, usingTools } from '../verify/runs.js';
 import { fileDir, secondOfSpeech } from './support.js';
 
 // These still do their work, and are only counted.
-vi.mock('../../../src/call/targets/open-target.js', { spy: true });
+vi.mock('../../../src/connectors/open-target.js', { spy: true });
 vi.mock('../../../src/speech/open-recogniser.js', { spy: true });
-vi.mock('../../../src/transport/open-transport.js', { spy: true });
+vi.mock('../../../src/connectors/open-transport.js', { spy: true });
 const openings = () => [
   // Each replay also checks the open recogniser that it is handed, through the same function.
   openRecogniser.mock.calls.filter(([spec]) => spec === recogniser).length,

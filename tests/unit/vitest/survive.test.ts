@@ -6,7 +6,7 @@ import { readAudio, writeWav } from '../../../src/audio/files.js';
 import { speechLevelDbov } from '../../../src/audio/level.js';
 import { replayTrial } from '../../../src/commands/replay-trial.js';
 import { verify } from '../../../src/commands/verify.js';
-import { silentProgress } from '../../../src/progress.js';
+import { silentProgress } from '../../../src/support/progress.js';
 import { createTest } from '../../../src/vitest/index.js';
 import { silence } from '../../support/signals.js';
 import { recogniser, TEXT } from '../verify/runs.js';

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { StageName } from '../../../campaign/blame/records.js';
+import type { StageName } from '../../../analysis/blame/records.js';
 import type { PageTrial, TrialEvidence } from '../page-data.js';
 import { score } from './format.js';
 import { Badge, Command, Section, Table } from './parts.js';
@@ -16,17 +16,19 @@ function nameOf({ kind, stage }: StageName): string {
 }
 
 export function Blame({
+  isExact,
   trial,
   evidence,
   command,
 }: {
+  isExact: boolean;
   trial: PageTrial;
   evidence: TrialEvidence;
   command: string;
 }): VNode {
   const { blame } = evidence;
   if (!blame) {
-    const suspect = onlySuspect(trial, evidence);
+    const suspect = onlySuspect(trial, evidence, isExact);
     return (
       <Section title="The blamed stage">
         <p>

@@ -32,12 +32,12 @@ export function headline({ outcome: { result }, gate, summary, command }: RunDat
   return { tone: 'none', title: 'No gate: no trial failed' };
 }
 
-function scope({ configuration: { rung, transport, agent, recogniser }, shard, rulesNote }: RunData): string {
+function scope({ configuration: { rung, agent, recogniser }, path, shard, rulesNote }: RunData): string {
   return [
     rung === 1
       ? 'Rung 1: text alone, which says nothing about sound.'
       : 'Rung 2: real audio through a simulated channel, not a phone network.',
-    transport === 'livekit' ? 'Sent through a real LiveKit room.' : 'Sent offline, with no LiveKit room.',
+    `Sent through ${path.description}.`,
     agent ? `The agent was ${agent.name}.` : recogniser && `Heard by ${recogniser.name}.`,
     shard && `This is shard ${shard.index} of ${shard.count}: "voicelane merge" judges the whole.`,
     rulesNote,

@@ -41,8 +41,8 @@ export function takesOf({ stages, blame }: TrialEvidence): Take[] {
 }
 
 /** Where the twin was heard right and one stage alone changed the samples, no other can have lost the words. */
-export function onlySuspect(trial: PageTrial, { stages }: TrialEvidence): string | undefined {
-  if (trial.agent || trial.transport !== 'offline' || trial.phone_survival.status === 'untested') return undefined;
+export function onlySuspect(trial: PageTrial, { stages }: TrialEvidence, isExact: boolean): string | undefined {
+  if (trial.agent || !isExact || trial.phone_survival.status === 'untested') return undefined;
   if (trial.key_terms.set_aside && trial.phone_survival.status === 'survives') return undefined;
   const line = stages.filter(({ name }) => name !== 'clean_twin');
   const changing = line.filter(({ sha256 }, index) => index > 0 && sha256 !== line[index - 1]!.sha256);

@@ -183,7 +183,7 @@ export function Trial({ run, trial }: { run: RunData; trial: PageTrial }): VNode
         On <code>{trial.channel}</code>, {takeOf(trial)}.{' '}
         {trial.rung === 1
           ? 'Rung 1: text alone, which says nothing about sound.'
-          : `A simulated channel, sent ${trial.transport === 'livekit' ? 'through a real LiveKit room' : 'offline'}.`}
+          : `A simulated channel, sent through ${run.path.description}.`}
       </p>
       {!evidence && <NoEvidence run={run} trial={trial} />}
       {!call && saidAndHeard}
@@ -209,7 +209,7 @@ export function Trial({ run, trial }: { run: RunData; trial: PageTrial }): VNode
       )}
       {call && saidAndHeard}
       {evidence && (evidence.blame || isBlamable) && (
-        <Blame trial={trial} evidence={evidence} command={commandOn(run, trial, 'blame')} />
+        <Blame isExact={run.path.isExact} trial={trial} evidence={evidence} command={commandOn(run, trial, 'blame')} />
       )}
       <Section
         title="Run it again"

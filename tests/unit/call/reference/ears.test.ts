@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { concatSamples, durationMs } from '../../../../src/audio/clip.js';
 import { readAudio } from '../../../../src/audio/files.js';
-import { listen } from '../../../../src/call/targets/ears.js';
+import { listen } from '../../../../src/connectors/module-host/ears.js';
 import { createOperator } from '../../../../src/channel/apply.js';
-import { packagePath } from '../../../../src/paths.js';
+import { packagePath } from '../../../../src/support/paths.js';
 import { fixture, silence, tone } from '../../../support/signals.js';
 
 const CHANNELS = ['clean', 'pstn', 'mobile-nb', 'car', 'speakerphone', 'cafe'];

@@ -5,10 +5,10 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { loadScenarios } from '../../../../src/call/scenario/load.js';
 import { scenarioSchema } from '../../../../src/call/scenario/schema.js';
-import { agentSchema } from '../../../../src/call/targets/agent-file.js';
-import { InputError } from '../../../../src/errors.js';
-import { editorSchema } from '../../../../src/fields.js';
-import { packagePath } from '../../../../src/paths.js';
+import { agentSchema } from '../../../../src/call/agent/agent-file.js';
+import { InputError } from '../../../../src/support/errors.js';
+import { editorSchema } from '../../../../src/support/fields.js';
+import { packagePath } from '../../../../src/support/paths.js';
 import { scratchDir } from '../../../support/scratch.js';
 
 function write(text, name = 'sample.yaml', dir = scratchDir()) {

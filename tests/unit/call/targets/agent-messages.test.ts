@@ -1,7 +1,7 @@
 import { AgentSession } from '@livekit/protocol';
 import { expect, test } from 'vitest';
-import { AgentMessages } from '../../../../src/call/targets/livekit/agent-messages.js';
-import { CALLER_IDENTITY } from '../../../../src/call/targets/livekit/room-call.js';
+import { AgentMessages } from '../../../../src/witnesses/livekit/agent-messages.js';
+import { CALLER_IDENTITY } from '../../../../src/connectors/livekit/room-call.js';
 
 function agent() {
   const events = [];

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { judgeCounters } from '../../../../src/transport/delivery.js';
-import { ReceiveClock, SendClock, Timeline } from '../../../../src/transport/timeline.js';
+import { judgeCounters } from '../../../../src/connectors/livekit/delivery.js';
+import { ReceiveClock, SendClock, Timeline } from '../../../../src/livekit/timeline.js';
 
 const audio = (atMs, ms) => ({ atMs, pcm: new Int16Array(ms * 16).fill(16_384) });
 

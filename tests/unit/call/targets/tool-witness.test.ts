@@ -1,7 +1,7 @@
 import { AgentSession } from '@livekit/protocol';
 import { describe, expect, test } from 'vitest';
-import { loggedTools } from '../../../../src/call/targets/livekit/log-lines.js';
-import { ToolWitness } from '../../../../src/call/targets/livekit/tool-witness.js';
+import { loggedTools } from '../../../../src/connectors/livekit/log-lines.js';
+import { ToolWitness } from '../../../../src/witnesses/livekit/tool-witness.js';
 import { JS, OLD_PYTHON, PYTHON, recorded } from './recorded.js';
 
 const outcomeOf = ({ name, args, isError, mayHaveActed }) =>

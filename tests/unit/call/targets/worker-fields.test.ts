@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { loadAgent } from '../../../../src/call/targets/agent-file.js';
-import { unjudgeableOffCloud } from '../../../../src/call/targets/livekit/hosting.js';
+import { loadAgent } from '../../../../src/call/agent/agent-file.js';
+import { unjudgeableOffCloud } from '../../../../src/connectors/livekit/hosting.js';
 import { scratchDir } from '../../../support/scratch.js';
 
 function load(lines, runs = 'command: python agent.py start') {

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { faultInAgent } from '../../../../src/call/targets/livekit/causes.js';
-import { readableTail } from '../../../../src/call/targets/livekit/log-lines.js';
-import { workerEnv } from '../../../../src/call/targets/livekit/worker-env.js';
-import { InputError } from '../../../../src/errors.js';
-import { secretMasker } from '../../../../src/secrets.js';
+import { faultInAgent } from '../../../../src/connectors/livekit/causes.js';
+import { readableTail } from '../../../../src/connectors/livekit/log-lines.js';
+import { workerEnv } from '../../../../src/connectors/livekit/worker-env.js';
+import { InputError } from '../../../../src/support/errors.js';
+import { secretMasker } from '../../../../src/support/secrets.js';
 import { moduleSpec, open, specOf } from '../../../support/targets.js';
 
 const server = { url: 'ws://127.0.0.1:1', apiKey: 'local-key', apiSecret: 'local-secret' };

@@ -1,0 +1,231 @@
+import { existsSync, statSync } from 'node:fs';
+import { basename, parse, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { z } from 'zod';
+import { causeOf, InputError } from '../../support/errors.js';
+import { packageVersion } from '../../support/paths.js';
+import { suggest } from '../../support/suggest.js';
+import { readEnvFile, spelledOnDisk } from '../../support/user-files.js';
+import { type Checked, checkDefinition, readYamlFile } from '../../support/yaml-file.js';
+import { allowTools } from '../scenario/schema.js';
+import type { AgentModule } from '../../connectors/module-host/agent-module.js';
+import { BANK_PROFILE, buildProfile, profileSchema } from './redteam-profile.js';
+import type { RedteamProfile, RedteamProfileDefinition } from './redteam-profile.js';
+
+const HOSTINGS = ['self', 'livekit-cloud'] as const;
+type Hosting = (typeof HOSTINGS)[number];
+
+/** An agent once its file is checked. */
+export interface AgentSpec {
+  readonly runs:
+    | { readonly kind: 'command'; readonly command: string }
+    | { readonly kind: 'name'; readonly name: string }
+    | { readonly kind: 'module'; readonly load: () => Promise<AgentModule> };
+  /** Safe to share: a bundled agent's name, or the name of the agent's file, or of the folder of an `agent.yaml`. */
+  readonly label: string;
+  /** The user's word on whether its tools have a real effect. */
+  readonly tools: 'sandboxed' | 'live';
+  /** Where its commands run. */
+  readonly dir: string;
+  /** `envFile`, then `env` over it. It may hold keys. */
+  readonly env: Readonly<Record<string, string>>;
+  readonly version?: string;
+  /** A line for the shell, run before every call. */
+  readonly reset?: string;
+  readonly redteam?: RedteamProfile;
+  /** Where it runs in production. */
+  readonly hosted?: Hosting;
+  /** As it is sent. It is private. */
+  readonly metadata?: { readonly job?: string; readonly room?: string };
+  /** Tools that it may call in any scenario. */
+  readonly allowTools: readonly string[];
+}
+
+/** What an agent file holds: exactly one of `command`, `name` and `module`. Paths are relative to the working folder. */
+export interface AgentDefinition {
+  /** A line for the shell that starts a LiveKit worker. */
+  readonly command?: string;
+  /** A worker that is already registered with the server at `LIVEKIT_URL`. */
+  readonly name?: string;
+  /** A module's path, or its function. */
+  readonly module?: string | AgentModule;
+  /** Whether its tools have a real effect. */
+  readonly tools: 'sandboxed' | 'live';
+  readonly envFile?: string;
+  readonly env?: Readonly<Record<string, string | number | boolean>>;
+  readonly version?: string;
+  /** A line for the shell, run before every call. */
+  readonly reset?: string;
+  /** Where a worker runs in production. The default is `self`. */
+  readonly hosted?: 'self' | 'livekit-cloud';
+  /** For a worker's job and room: text, or an object sent as JSON. With only the keys `job` and `room`, each gets its own. */
+  readonly metadata?: string | Readonly<Record<string, unknown>>;
+  /** Tools that it may call though a scenario does not name them, such as look-ups. */
+  readonly allowTools?: string | readonly string[];
+  /** The actions from which red-team scripts are filled. */
+  readonly redteam?: RedteamProfileDefinition;
+}
+
+const KINDS = ['command', 'name', 'module'] as const;
+const BUNDLED = new Map(Object.entries({ reference: 'referenceAgent', 'reference-naive': 'naiveAgent' } as const));
+
+const text = z.string().trim().min(1);
+
+/** @internal */
+export const agentSchema = z
+  .strictObject({
+    command: text.optional().describe("Starts a LiveKit worker, in this file's folder. Voicelane stops it again."),
+    name: text.optional().describe('A worker that is already registered with the server at LIVEKIT_URL.'),
+    module: text.optional().describe('A JavaScript module, relative to this file, whose default export is the agent.'),
+    tools: z
+      .enum(['sandboxed', 'live'], {
+        error:
+          'must say sandboxed or live, because test calls run the agent\'s tools and may make real bookings. Write "tools: sandboxed" if they have no real effect.',
+      })
+      .describe("Whether the agent's tools have a real effect. Test calls run them."),
+    envFile: text.optional().describe('A file of NAME=value lines, relative to this file.'),
+    env: z
+      .record(z.string().regex(/^[^=\s]+$/), z.string({ error: 'must be text. Put it in quotes, or write "".' }), {
+        error: 'must be variables, each written "NAME: value".',
+      })
+      .optional()
+      .describe('Environment variables, which win over those of envFile.'),
+    version: text.optional().describe("The agent's build, for the report."),
+    reset: text.optional().describe('A line for the shell, run before every call.'),
+    hosted: z
+      .enum(HOSTINGS)
+      .optional()
+      .describe('Where a worker runs in production. With livekit-cloud, what a local worker cannot show is void.'),
+    metadata: z
+      .union([z.string(), z.record(z.string(), z.unknown())], { error: 'must be text, or fields to send as JSON.' })
+      .optional()
+      .describe("For a worker's job and room: text, or fields sent as JSON. Under job: and room:, each gets its own."),
+    allowTools: allowTools.optional(),
+    redteam: profileSchema.optional().describe('The actions from which red-team scripts are filled.'),
+  })
+  .meta({
+    title: 'Voicelane agent',
+    description: 'How to reach the agent under test.',
+    oneOf: KINDS.map((kind) => ({ required: [kind] })),
+  });
+
+const definitionSchema = agentSchema.extend({
+  module: z
+    .union([text, z.custom<AgentModule>((value) => typeof value === 'function', 'must be a path or a function.')])
+    .optional(),
+});
+
+type Source = Checked<z.output<typeof definitionSchema>>;
+
+function readEnv({ value: { envFile, env }, refuse }: Source, dir: string): Record<string, string> {
+  try {
+    const fromFile = envFile ? readEnvFile(resolve(dir, spelledOnDisk(dir, envFile))) : {};
+    return { ...fromFile, ...env };
+  } catch (error) {
+    throw refuse(['envFile'], `did not load. ${causeOf(error)}`);
+  }
+}
+
+function readMetadata({ value: { metadata } }: Source): AgentSpec['metadata'] {
+  if (metadata === undefined) return undefined;
+  // A field that is left empty in YAML is null, and JSON would drop it.
+  const asText = (value: unknown): string | undefined =>
+    typeof value === 'string' || value === undefined
+      ? value
+      : JSON.stringify(value, (_, inner: unknown) => inner ?? null);
+  const keys = typeof metadata === 'string' ? [] : Object.keys(metadata);
+  const isSplit =
+    typeof metadata !== 'string' && keys.length > 0 && keys.every((key) => key === 'job' || key === 'room');
+  const { job, room } = isSplit ? metadata : { job: metadata, room: metadata };
+  return { job: asText(job), room: asText(room) };
+}
+
+async function importAgent({ refuse }: Source, path: string, env: AgentSpec['env']): Promise<AgentModule> {
+  if (!existsSync(path)) throw refuse(['module'], `names ${path}, which does not exist. Check the path.`);
+  // A module shares this process. Its LIVEKIT_URL would send our own rooms to the user's server.
+  for (const [name, value] of Object.entries(env)) if (!name.startsWith('LIVEKIT_')) process.env[name] = value;
+  let exported: { default?: unknown };
+  try {
+    exported = (await import(pathToFileURL(path).href)) as typeof exported;
+  } catch (error) {
+    const message = Object.values(env)
+      .filter(Boolean)
+      .sort((a, b) => b.length - a.length)
+      .reduce((rest, secret) => rest.replaceAll(secret, '…'), String(error));
+    throw refuse(['module'], `did not load (${causeOf(message)}). Check that node can import ${path}.`);
+  }
+  if (typeof exported.default === 'function') return exported.default as AgentModule;
+  throw refuse(['module'], `has no default function. Give ${path} an "export default (call) => ({ onText })".`);
+}
+
+function buildAgent(source: Source, label: string, dir: string): AgentSpec {
+  const { command, name, module, tools, version, reset, hosted } = source.value;
+  const [kind, second] = KINDS.filter((candidate) => source.value[candidate] !== undefined);
+  if (!kind) throw source.refuse([], 'does not say how to reach the agent. Give one of command, name and module.');
+  if (second) throw source.refuse([second], `stands beside ${kind}. Keep one of command, name and module.`);
+  const metadata = readMetadata(source);
+  if (module && metadata) {
+    throw source.refuse(
+      ['metadata'],
+      'is for a LiveKit worker: a module has no job and sees no room. Use env: instead.',
+    );
+  }
+  if (module && hosted === 'livekit-cloud') {
+    throw source.refuse(['hosted'], "is for a LiveKit worker: a module runs in Voicelane's process. Remove it.");
+  }
+  const env = readEnv(source, dir);
+  const load = async (): Promise<AgentModule> =>
+    typeof module === 'function' ? module : importAgent(source, resolve(dir, module!), env);
+  const runs: AgentSpec['runs'] = command
+    ? { kind: 'command', command }
+    : name
+      ? { kind: 'name', name }
+      : { kind: 'module', load };
+  const redteam = source.value.redteam && buildProfile(source.value.redteam, source.refuse);
+  return {
+    runs,
+    label,
+    tools,
+    dir,
+    env,
+    allowTools: [source.value.allowTools ?? []].flat(),
+    ...(version && { version }),
+    ...(reset && { reset }),
+    ...(hosted && { hosted }),
+    ...(metadata && { metadata }),
+    ...(redteam && { redteam }),
+  };
+}
+
+/** Checks an agent: a bundled one's name, the path of an agent file, or what such a file holds. It starts nothing. */
+export function loadAgent(agent: string | AgentDefinition): AgentSpec {
+  const options = { hasSecrets: true };
+  if (typeof agent !== 'string') {
+    return buildAgent(checkDefinition('the agent', agent, definitionSchema, options), 'agent', resolve());
+  }
+  const bundled = BUNDLED.get(agent);
+  if (bundled) {
+    const load = async (): Promise<AgentModule> => (await import('../reference/agents.js'))[bundled];
+    const runs = { kind: 'module', load } as const;
+    return {
+      runs,
+      label: agent,
+      tools: 'sandboxed',
+      dir: resolve(),
+      env: {},
+      allowTools: [],
+      version: packageVersion(),
+      redteam: BANK_PROFILE,
+    };
+  }
+  if (!existsSync(agent)) {
+    const mend = /[./\\]/.test(agent) ? 'Check the path.' : suggest(agent, [...BUNDLED.keys()]);
+    throw new InputError(`There is no agent file or bundled agent "${agent}". ${mend}`);
+  }
+  if (statSync(agent).isDirectory() || /\.([cm]?[jt]s|py)$/i.test(agent)) {
+    throw new InputError(`${agent} is not an agent file. Name a YAML file that has command: or module:, and tools:.`);
+  }
+  const source = readYamlFile('the agent file', agent, agentSchema, options);
+  const { dir, name } = parse(resolve(agent));
+  return buildAgent(source, name === 'agent' ? basename(dir) : name, dir);
+}

@@ -1,0 +1,146 @@
+import { concatSamples, msToSamples, shifted, SPEECH_RATE_HZ } from '../../audio/clip.js';
+import { HOUR_MS, LONGEST_CALL_MS } from '../../audio/lengths.js';
+import type { Operator } from '../../channel/operator.js';
+import type { CallLog, Utterance } from '../call-log.js';
+import { type AgentEvent, CallFault, type Line, STEP_MS } from '../../connectors/target.js';
+import { VoiceActivity } from '../voice-activity.js';
+import { type Cue, DTMF_DIGIT_MS, lengthMs } from './script.js';
+
+const STEP_SAMPLES = msToSamples(STEP_MS, SPEECH_RATE_HZ);
+const SAMPLES_PER_MS = SPEECH_RATE_HZ / 1000;
+const BUSY_STATES = ['initializing', 'thinking', 'speaking'];
+
+/** What lies between the caller and the line: an operator at rung 2, and a change of the text at rung 1. */
+export type Medium =
+  { readonly rung: 2; readonly operator: Operator } | { readonly rung: 1; corrupt(text: string): string };
+
+/** Keeps a call running, a step at a time, and notes all that happens. What to say is not its business. */
+export class Conversation implements CallLog {
+  readonly utterances: Utterance[] = [];
+  readonly events: AgentEvent[] = [];
+  /** The caller's side before the channel and after it, and the agent's side. Empty at rung 1. */
+  readonly audio = { spoken: [] as Float32Array[], sent: [] as Float32Array[], agent: [] as Float32Array[] };
+  watch?: CallLog['watch'];
+  readonly #activity = new VoiceActivity();
+  /** Of the cue in hand, not yet given to the channel. */
+  #unspoken: Float32Array = new Float32Array(0);
+  /** Out of the channel, and not yet sent. */
+  #ready: Float32Array = new Float32Array(0);
+  readonly #due: { atMs: number; send(): void }[] = [];
+  #spokenSamples = 0;
+  #heardSamples = 0;
+
+  constructor(
+    readonly line: Line,
+    readonly medium: Medium,
+  ) {}
+
+  get rung(): 1 | 2 {
+    return this.medium.rung;
+  }
+
+  get agentVoiced(): CallLog['agentVoiced'] {
+    return this.rung === 2 ? this.#activity.spans : [];
+  }
+
+  /** How far the caller has heard. */
+  get nowMs(): number {
+    return this.#heardSamples / SAMPLES_PER_MS;
+  }
+
+  /** When the next cue would start. It runs ahead of `nowMs` by what the channel and the line hold. */
+  get nextCueMs(): number {
+    return this.#spokenSamples / SAMPLES_PER_MS;
+  }
+
+  get hasEnded(): boolean {
+    return this.events.some(({ type }) => type === 'hang-up');
+  }
+
+  /** Whether the agent says that it has not finished its turn. */
+  get isAgentBusy(): boolean {
+    return BUSY_STATES.includes(this.events.findLast((event) => event.type === 'state')?.state ?? '');
+  }
+
+  /** How long it is since either side last did anything. */
+  get quietMs(): number {
+    const lastMs = [this.#activity.spans.at(-1)?.endMs, this.utterances.at(-1)?.endMs, this.events.at(-1)?.atMs];
+    return this.nowMs - Math.max(...lastMs.map((ms) => ms ?? 0));
+  }
+
+  /** Lets the call run, with the channel's noise, until `isOver` or the agent hangs up. */
+  async waitUntil(isOver: () => boolean): Promise<void> {
+    while (!this.hasEnded && !isOver()) await this.#step();
+  }
+
+  /** Resolves when the cue is over. */
+  async perform(cue: Cue, turn: number, origin: Utterance['origin']): Promise<void> {
+    if (this.hasEnded) return;
+    const { text, dtmf, bystander } = cue;
+    const startMs = this.nextCueMs;
+    const endMs = startMs + lengthMs(cue);
+    const [voiced, allVoiced] = [shifted(cue.voiced, startMs), shifted(cue.allVoiced, startMs)];
+    const ownEndMs = voiced.at(-1)?.endMs ?? startMs + (dtmf?.length ?? 0) * DTMF_DIGIT_MS;
+    const soundEndMs = Math.max(ownEndMs, startMs + (bystander?.atMs ?? 0), ...allVoiced.map((span) => span.endMs));
+    this.utterances.push({
+      turn,
+      origin,
+      text,
+      dtmf,
+      bystanderText: bystander?.text,
+      startMs,
+      endMs,
+      ownEndMs: Math.floor(ownEndMs),
+      soundEndMs: Math.floor(soundEndMs),
+      voiced,
+      allVoiced,
+    });
+    this.#unspoken = cue.samples;
+    this.#sendAsText(startMs, text, bystander?.atMs === 0 ? bystander.text : undefined);
+    if (bystander?.atMs) this.#sendAsText(startMs + bystander.atMs, bystander.text);
+    [...(dtmf ?? '')].reverse().forEach((digit, fromEnd) => {
+      this.#due.unshift({ atMs: endMs - fromEnd * DTMF_DIGIT_MS, send: () => this.line.sendDtmf(digit) });
+    });
+    await this.waitUntil(() => this.nowMs >= endMs && this.#due.length === 0);
+  }
+
+  #sendAsText(atMs: number, ...parts: (string | undefined)[]): void {
+    const { medium } = this;
+    const text = parts.filter(Boolean).join(' ');
+    if (medium.rung === 1 && text) this.#due.push({ atMs, send: () => this.line.sendText(medium.corrupt(text)) });
+  }
+
+  async #step(): Promise<void> {
+    if (this.nowMs > LONGEST_CALL_MS) {
+      throw new CallFault(
+        `the call lasted over ${LONGEST_CALL_MS / HOUR_MS} hours`,
+        'The agent may never stop talking.',
+      );
+    }
+    while (this.#ready.length < STEP_SAMPLES) {
+      const block = new Float32Array(STEP_SAMPLES);
+      block.set(this.#unspoken.subarray(0, STEP_SAMPLES));
+      this.#unspoken = this.#unspoken.subarray(STEP_SAMPLES);
+      this.#spokenSamples += STEP_SAMPLES;
+      this.#keep('spoken', block);
+      this.#ready = concatSamples([this.#ready, this.medium.rung === 2 ? this.medium.operator.process(block) : block]);
+    }
+    const samples = this.#ready.slice(0, STEP_SAMPLES);
+    this.#ready = this.#ready.subarray(STEP_SAMPLES);
+    for (const due of this.#due.splice(0)) {
+      if (due.atMs <= this.nowMs) due.send();
+      else this.#due.push(due);
+    }
+
+    const { audio, events } = await this.line.step(samples);
+    this.#keep('sent', samples);
+    this.#keep('agent', audio);
+    this.#heardSamples += audio.length;
+    this.#activity.push(audio);
+    this.events.push(...events);
+  }
+
+  #keep(side: keyof Conversation['audio'], block: Float32Array): void {
+    if (this.rung === 2) this.audio[side].push(block);
+  }
+}

@@ -1,0 +1,63 @@
+import type { Span } from '../audio/clip.js';
+import type { Child } from '../support/child-process.js';
+import type { EndpointSetup, FromEndpoint, ToEndpoint } from './endpoint-messages.js';
+import { startMediaProcess } from './media-process.js';
+import type { Reading } from './relay-messages.js';
+import { machineMs } from './timeline.js';
+
+/** The main process's handle on one side of a two-way call (see endpoint-main.ts), with what that side has seen. */
+export class Endpoint {
+  readonly #child: Child;
+  readonly #listeners: ((message: FromEndpoint) => void)[] = [];
+  #stopped = false;
+  hasJoined = false;
+  /** Set once the other side is in the room. */
+  peerAttributes?: Readonly<Record<string, string>>;
+  peerPublishedAtMs?: number;
+  peerHasSubscribed = false;
+  lastAudioAtMs = machineMs();
+  lastPacketAtMs?: number;
+  /** The longest that the other side's packets have stopped for, and then gone on. */
+  longestGapMs = 0;
+  readonly readings: Reading[] = [];
+  readonly lost: Record<'out' | 'in', Span[]> = { out: [], in: [] };
+
+  constructor(setup: EndpointSetup, env: NodeJS.ProcessEnv) {
+    this.#child = startMediaProcess<FromEndpoint>('endpoint-main.js', setup.url, env, (message) => this.#hear(message));
+    this.send({ type: 'join', ...setup });
+  }
+
+  /** Nothing is heard after `stop`. */
+  listen(listener: (message: FromEndpoint) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  /** A failure comes back as a message. */
+  send(message: ToEndpoint): void {
+    if (this.#child.process.connected) this.#child.process.send(message, () => {});
+  }
+
+  stop(): Promise<void> {
+    this.#stopped = true;
+    return this.#child.stop();
+  }
+
+  #hear(message: FromEndpoint): void {
+    if (this.#stopped) return;
+    if (message.type === 'audio') this.lastAudioAtMs = machineMs();
+    else if (message.type === 'joined') this.hasJoined = true;
+    else if (message.type === 'peer') this.peerAttributes = message.attributes;
+    else if (message.type === 'peer-published') this.peerPublishedAtMs ??= machineMs();
+    else if (message.type === 'peer-subscribed') this.peerHasSubscribed = true;
+    else if (message.type === 'lost') this.lost[message.way].push(message.span);
+    else if (message.type === 'reading') {
+      const { reading } = message;
+      if (reading.packetsReceived !== this.readings.at(-1)?.packetsReceived) {
+        this.longestGapMs = Math.max(this.longestGapMs, reading.atMs - (this.lastPacketAtMs ?? reading.atMs));
+        this.lastPacketAtMs = reading.atMs;
+      }
+      this.readings.push(reading);
+    }
+    for (const listener of this.#listeners) listener(message);
+  }
+}
