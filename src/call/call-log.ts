@@ -1,5 +1,5 @@
 import type { Span } from '../audio/clip.js';
-import type { AgentEvent, ToolEvent } from '../connectors/target.js';
+import type { AgentEvent, ToolEvent } from '../witnesses/witness.js';
 
 /** One thing that the caller did, with any bystander. Its span is on the call's clock. */
 export interface Utterance extends Span {

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { type Channel, loadChannel } from '../channel/channel.js';
 import type { Script } from './callers/script.js';
 import { type CallOutcome, callUntilCounted, type Judge, type Judgement } from './judged-call.js';
@@ -12,6 +13,8 @@ export interface CallPlan {
   readonly hasTwins: boolean;
 }
 
+const AHEAD_PER_LANE = 4;
+
 const isClean = (channel: Channel): boolean => channel.steps.length === 0;
 
 /** With no retries. All the channels of a script and seed share one twin, which is also the call of a clean channel. */
@@ -20,7 +23,7 @@ export function countCalls({ scripts, channels, seeds, hasTwins }: CallPlan): nu
   return scripts.length * seeds.length * (degraded + Number(hasTwins || degraded < channels.length));
 }
 
-/** Places the plan's calls one after another, and gives each trial as it ends. */
+/** Places the plan's calls, as many at once as the rig's lanes allow, and gives the trials in the plan's order. */
 export async function* callPairs<J extends Judgement>(
   plan: CallPlan,
   rig: CallRig,
@@ -28,19 +31,35 @@ export async function* callPairs<J extends Judgement>(
 ): AsyncGenerator<CallPair<CallOutcome<J>>> {
   const clean = await loadChannel('clean');
   const task = rig.progress.begin('Calling', countCalls(plan));
-  try {
+  const stop = new AbortController();
+  const signal = AbortSignal.any([stop.signal, ...(rig.signal ? [rig.signal] : [])]);
+  const inTurn = pLimit(rig.lanes.most);
+  const placing = new Set<Promise<unknown>>();
+  const place = (script: Script, channel: Channel, seed: number): Promise<CallOutcome<J>> => {
+    const call = inTurn(() => callUntilCounted(script, channel, seed, { ...rig, signal }, judgeOf(script)));
+    const settled = call.then(() => task.advance(1), () => {}).finally(() => placing.delete(settled));
+    placing.add(settled);
+    return call;
+  };
+  function* pairs(): Generator<() => Promise<CallPair<CallOutcome<J>>>> {
     for (const script of plan.scripts) {
       for (const seed of plan.seeds) {
-        const place = (channel: Channel): Promise<CallOutcome<J>> =>
-          callUntilCounted(script, channel, seed, rig, judgeOf(script)).finally(() => task.advance(1));
-        const onClean = plan.hasTwins || plan.channels.some(isClean) ? await place(clean) : undefined;
+        const onClean = plan.hasTwins || plan.channels.some(isClean) ? place(script, clean, seed) : undefined;
         for (const channel of plan.channels) {
-          const call = isClean(channel) ? onClean! : await place(channel);
-          yield { script, channel, seed, call, twin: plan.hasTwins ? onClean : undefined };
+          const call = isClean(channel) ? onClean! : place(script, channel, seed);
+          yield async () => ({ script, channel, seed, twin: plan.hasTwins ? await onClean : undefined, call: await call });
         }
       }
     }
+  }
+  try {
+    // Only so far ahead that the lanes stay full. One at a time, no call begins before the last is stored.
+    const ahead = [];
+    for (const pair of pairs()) if (ahead.push(pair) > AHEAD_PER_LANE * (rig.lanes.most - 1)) yield await ahead.shift()!();
+    for (const pair of ahead) yield await pair();
   } finally {
+    stop.abort();
+    await Promise.all(placing);
     task.end();
   }
 }

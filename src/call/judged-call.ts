@@ -1,6 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Channel } from '../channel/channel.js';
-import { factsOf } from '../connectors/table.js';
 import { type Attempt, countedAttempt, MOST_ATTEMPTS } from '../run/attempts.js';
 import type { Verdict } from '../records/run.js';
 import { channelSeed } from '../run/stages.js';
@@ -60,12 +59,18 @@ export async function callUntilCounted<J extends Judgement>(
   judge: Judge<J>,
 ): Promise<CallOutcome<J>> {
   const { scenario, rung } = script;
-  const clock = factsOf(rig.target.transport).hasRealClock ? 'real' : 'simulated';
+  const clock = rig.connector.facts.hasRealClock ? 'real' : 'simulated';
   const attempts: JudgedCall<J>[] = [];
   while (attempts.length < MOST_ATTEMPTS) {
     // An offline call may never wait for anything, and Ctrl-C is heard only between turns of the event loop.
     await nextTurn();
-    const call = await placeCall(script, channel, channelSeed(seed, scenario.id), rig);
+    await rig.speech.whenLoaded();
+    // The last attempt has the machine and the agent to itself.
+    const { call } = await rig.lanes.run(attempts.length === MOST_ATTEMPTS - 1, async () => {
+      rig.signal?.throwIfAborted();
+      const call = await placeCall(script, channel, channelSeed(seed, scenario.id), rig);
+      return { call, fault: call.observed.isSpoiled ? call.line.fault?.message : undefined };
+    });
     const timing = rung === 2 ? measureTiming(scenario, conversationOf(call.log), clock, call.line) : null;
     const judgement = await judge(call, timing);
     // What the agent did wrong counts at once, whatever the rig did: calling again until it behaves would hide it.

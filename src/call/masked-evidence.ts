@@ -1,6 +1,6 @@
 import { isFields } from '../support/fields.js';
 import { secretFields, secretMasker } from '../support/secrets.js';
-import { expectedTools } from './checks/tools.js';
+import { expectedTools } from './expected.js';
 import type { CallAttemptEvidence, TimelineEntry } from './records.js';
 import type { Scenario } from './scenario/scenario.js';
 

@@ -4,8 +4,10 @@ import { createStream } from '../channel/apply.js';
 import { applyToText } from '../channel/text.js';
 import type { Channel } from '../channel/channel.js';
 import type { Conditions } from '../channel/conditions.js';
-import { describeExit, lastLogLine, startChild } from '../support/child-process.js';
+import { stoiApart } from '../measure/stoi-apart.js';
 import { stoi } from '../measure/stoi.js';
+import { AgentCrash, CallFault } from '../support/call-fault.js';
+import { describeExit, lastLogLine, startChild } from '../support/child-process.js';
 import type { Progress } from '../support/progress.js';
 import { Random } from '../support/random.js';
 import type { AudioRecord } from '../records/run.js';
@@ -13,28 +15,30 @@ import { type RunFolder, saltOf } from '../run/run-folder.js';
 import { StageRecorder } from '../run/stages.js';
 import { inheritedEnv, maskSecrets } from '../support/secrets.js';
 import type { CallLog } from './call-log.js';
-import { playCaller } from './callers/caller.js';
-import { Conversation, type Medium } from './callers/conversation.js';
+import { scriptedCaller } from './callers/scripted.js';
+import { Conversation, type Medium } from './conversation.js';
 import type { Script } from './callers/script.js';
 import type { Observed } from './checks/check.js';
 import type { LocalSpeech } from '../speech/local-speech.js';
 import type { AgentSpec } from './agent/agent-file.js';
-import { AgentCrash, CallFault, type Line, type LineReport, type Target } from '../connectors/target.js';
+import type { OpenAgent } from './open-agent.js';
+import { keepWatch } from './vigil.js';
+import { type CallEnd, WitnessedLine } from './witnessed-line.js';
 
 export const RESET_LIMIT_MS = 60_000;
 
-export interface CallRig {
+export interface CallRig extends Omit<OpenAgent, 'close'> {
   readonly agent: AgentSpec;
-  readonly target: Target;
   readonly speech: LocalSpeech;
   readonly folder: RunFolder;
   readonly progress: Progress;
+  readonly signal?: AbortSignal;
 }
 
 /** One call as it went, before it is judged. */
 export interface PlacedCall {
   readonly log: CallLog;
-  readonly line: Omit<LineReport, 'events'>;
+  readonly line: CallEnd;
   readonly observed: Observed;
   readonly measured: Conditions;
   /** Empty at rung 1. */
@@ -61,7 +65,7 @@ function asFault(error: unknown): CallFault {
 }
 
 /** An agent that crashes as it answers has had its call, which is over at once. */
-function asEndedLine(error: unknown): Line | CallFault {
+function asEndedLine(error: unknown): Pick<WitnessedLine, 'step' | 'sendText' | 'sendDtmf' | 'hangUp'> | CallFault {
   const fault = asFault(error);
   if (!(fault instanceof AgentCrash)) return fault;
   return {
@@ -89,7 +93,7 @@ export async function placeCall(
   script: Script,
   channel: Channel,
   seed: number,
-  { agent, target, folder }: CallRig,
+  { agent, connector, witnesses, folder, signal }: CallRig,
 ): Promise<PlacedCall> {
   const { rung, scenario } = script;
   const stages = new StageRecorder(channel);
@@ -99,7 +103,7 @@ export async function placeCall(
       : { rung, operator: createStream(channel, { sampleRateHz: SPEECH_RATE_HZ, seed }, stages.tap) };
   const attributes = { 'sip.phoneNumber': scenario.caller.phoneNumber, ...scenario.caller.attributes };
   const line = await reset(agent)
-    .then(() => target.dial({ rung, attributes }))
+    .then(() => WitnessedLine.dial(connector, witnesses, { rung, attributes }))
     .catch(asEndedLine);
   const allowTools = [...agent.allowTools, ...(scenario.allowTools ?? [])];
   if (line instanceof CallFault) {
@@ -116,15 +120,17 @@ export async function placeCall(
     };
   }
 
-  const call = new Conversation(line, medium);
-  const failure = await playCaller(call, script, allowTools).then(
-    () => undefined,
-    (error: unknown) => error,
-  );
+  const call = new Conversation(line, medium, signal);
+  const caller = scriptedCaller(script, allowTools);
+  const failure = await caller
+    .play(call.phoneFor(caller.sees))
+    .then(() => keepWatch(call, scenario, () => (line instanceof WitnessedLine ? line.line.nextPlannedMs?.() : undefined)))
+    .catch((error: unknown) => error);
   const { events, ...report } = await line.hangUp({
     caller: call.utterances.flatMap(({ allVoiced }) => allVoiced),
     agent: call.agentVoiced,
   });
+  signal?.throwIfAborted();
   // The line knows more once it is closed: what looked like a fault of the rig may have been the agent's crash.
   const fault = failure === undefined || report.fault instanceof AgentCrash ? report.fault : asFault(failure);
   const { utterances, agentVoiced, watch } = call;
@@ -149,7 +155,8 @@ export async function placeCall(
       { stage: 'sent', sha256: folder.saveAudio(sent) },
       { stage: 'agent', sha256: folder.saveAudio({ ...sent, samples: concatSamples(call.audio.agent) }) },
     ],
-    stoi: stoi(spoken, sent),
+    // Other calls may be under way, and their audio cannot wait.
+    stoi: await (connector.facts.hasRealClock ? stoiApart : stoi)(spoken, sent),
     salt: saltOf(spoken.samples),
   };
 }

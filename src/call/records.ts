@@ -1,6 +1,5 @@
 import type { Rate } from '../measure/statistics.js';
-import type { Report, Summary, TrialRecord, Verdict } from '../records/run.js';
-import { type RtcRecord } from '../records/run.js';
+import type { Report, RtcRecord, Summary, TrialRecord, Verdict } from '../records/run.js';
 import type { Check, CheckRecord, Observed } from './checks/check.js';
 import type { Scenario } from './scenario/scenario.js';
 import type { Percentiles, TimingRecord } from './timing.js';

@@ -1,7 +1,7 @@
 // A call's log as its evidence stores it, and back.
+import type { AgentEvent, ToolEvent } from '../witnesses/witness.js';
 import type { CallLog, Utterance } from './call-log.js';
 import type { CallAttemptEvidence, TimelineEntry } from './records.js';
-import type { AgentEvent, ToolEvent } from '../connectors/target.js';
 
 export function timelineOf(log: CallLog): TimelineEntry[] {
   const entries: TimelineEntry[] = [
@@ -28,8 +28,8 @@ export function timelineOf(log: CallLog): TimelineEntry[] {
 }
 
 function toolEventOf(entry: Extract<TimelineEntry, { type: 'tool' }>): ToolEvent {
-  const { type, name, args, output, at_ms: atMs, is_error: isError } = entry;
-  return { type, name, args, output, atMs, isError, mayHaveActed: entry.may_have_acted, isBuiltIn: entry.is_built_in };
+  const { type, name, args, output, witness, at_ms: atMs, is_error: isError } = entry;
+  return { type, name, args, output, witness, atMs, isError, mayHaveActed: entry.may_have_acted, isBuiltIn: entry.is_built_in };
 }
 
 /** The log that a timeline was written from, less the spans of the caller's voice, which only timing needs. */

@@ -2,7 +2,7 @@ import type { Span } from '../audio/clip.js';
 import { overlapMs } from '../connectors/livekit/delivery.js';
 import { type CallLog, isAddressed, speechOf, type Utterance } from './call-log.js';
 import { isBackchannel, type Scenario } from './scenario/scenario.js';
-import type { LineReport } from '../connectors/target.js';
+import type { LineReport } from '../connectors/connector.js';
 import { LONGEST_PAUSE_MS } from './voice-activity.js';
 
 /** An agent yields if it stops before the caller has finished, or within this long of a short interruption's start. */

@@ -6,7 +6,7 @@ import { versionsOf } from '../run/versions.js';
 import { VOICE_MODELS } from '../speech/voices.js';
 import { type CallLog, toolCalls, transcript } from './call-log.js';
 import type { Script } from './callers/script.js';
-import { isExpected } from './checks/tools.js';
+import { isExpected } from './expected.js';
 import type { CallOutcome, JudgedCall } from './judged-call.js';
 import { withSecretsMasked } from './masked-evidence.js';
 import type { CallRig } from './place-call.js';

@@ -7,7 +7,7 @@ import { agentRecord, mapRecordings, withChecks } from '../call/planned.js';
 import type { Expectations, Scenario } from '../call/scenario/scenario.js';
 import { loadAgent } from '../call/agent/agent-file.js';
 import { openTarget } from '../connectors/open-target.js';
-import type { Target } from '../connectors/target.js';
+import type { Target } from '../connectors/connector.js';
 import { recordCall } from '../call/trial-record.js';
 import { InputError } from '../support/errors.js';
 import { silentProgress } from '../support/progress.js';

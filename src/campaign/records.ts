@@ -1,10 +1,9 @@
 import type { CallSummary, CallTrial } from '../call/records.js';
 import type { Rate } from '../measure/statistics.js';
-import { type Ruled } from '../records/run.js';
+import type { Configuration, Report, Ruled, Summary } from '../records/run.js';
 import type { RedteamReport, RedteamSummary, RedteamTrial } from '../redteam/spoken/records.js';
 import type { ReplayTrial } from '../replay/records.js';
 import type { Gate } from '../run/gate.js';
-import type { Configuration, Report, Summary } from '../records/run.js';
 
 export { PLAN_FILE } from '../run/layout.js';
 

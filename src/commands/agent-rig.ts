@@ -6,7 +6,7 @@ import { agentRecord, plannedSource, requireShareableNames } from '../call/plann
 import type { Scenario } from '../call/scenario/scenario.js';
 import type { AgentDefinition, AgentSpec } from '../call/agent/agent-file.js';
 import { openTarget } from '../connectors/open-target.js';
-import type { Target } from '../connectors/target.js';
+import type { Target } from '../connectors/connector.js';
 import { warnOfSounds } from '../channel/sounds.js';
 import { requireRung } from '../channel/text.js';
 import { requireStreaming } from '../channel/apply.js';

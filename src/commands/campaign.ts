@@ -11,7 +11,7 @@ import { type CampaignEstimate, estimate } from '../campaign/estimate.js';
 import { type CampaignDefinition, readCampaign } from '../campaign/file.js';
 import type { CampaignFolder } from '../campaign/folder.js';
 import { type Grid, loadGrid } from '../campaign/grid.js';
-import { type CampaignJob, type CampaignPack, type Executor } from '../campaign/jobs.js';
+import type { CampaignJob, CampaignPack, Executor } from '../campaign/jobs.js';
 import { localExecutor } from '../campaign/local-executor.js';
 import { sha256Hex } from '../support/hash.js';
 import { lockFolder } from '../support/lock.js';

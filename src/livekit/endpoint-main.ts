@@ -114,7 +114,7 @@ async function join(setup: EndpointSetup): Promise<void> {
 
 function meet({ identity, attributes }: Pick<RemoteParticipant, 'identity' | 'attributes'>): void {
   peer ??= identity;
-  if (identity === peer) tell({ type: 'peer', atMs: machineMs(), attributes });
+  if (identity === peer) tell({ type: 'peer', atMs: machineMs(), identity, attributes });
   chooseVoice();
 }
 

@@ -42,7 +42,7 @@ export type ToEndpoint =
 export type FromEndpoint =
   | { type: 'joined' }
   /** The peer has come, or its attributes have changed. */
-  | { type: 'peer'; atMs: number; attributes: Record<string, string> }
+  | { type: 'peer'; atMs: number; identity: string; attributes: Record<string, string> }
   | { type: 'peer-published' }
   | { type: 'peer-subscribed' }
   | { type: 'peer-alive' }
@@ -56,3 +56,5 @@ export type FromEndpoint =
   | { type: 'message'; message: RoomMessage }
   | { type: 'dtmf'; digit: string }
   | MediaFailure;
+
+export const CALLER_IDENTITY = 'voicelane-caller';

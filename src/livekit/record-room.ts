@@ -4,7 +4,7 @@ import { AccessToken } from 'livekit-server-sdk';
 import { type Clip, concatSamples, fromPcm16, msToSamples, SPEECH_RATE_HZ } from '../audio/clip.js';
 import { causeOf, InputError, RigError } from '../support/errors.js';
 import { type Progress, silentProgress } from '../support/progress.js';
-import { withDeadline } from './deadline.js';
+import { withDeadline } from '../support/deadline.js';
 import { maskTokens, startMediaProcess } from './media-process.js';
 import type { FromRecorder, ToRecorder } from './record-room-main.js';
 import { acquireServer, givenServer } from './server/acquire.js';

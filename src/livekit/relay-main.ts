@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Room, RoomEvent } from '@livekit/rtc-node';
 import { SPEECH_RATE_HZ } from '../audio/clip.js';
 import { causeOf, RigError } from '../support/errors.js';
-import { withDeadline } from './deadline.js';
+import { withDeadline } from '../support/deadline.js';
 import { readCounters } from './media/counters.js';
 import { type Microphone, publishMicrophone } from './media/microphone.js';
 import { Recorder } from './media/recorder.js';

@@ -1,7 +1,7 @@
 import { SPEECH_RATE_HZ } from '../audio/clip.js';
 import type { Child } from '../support/child-process.js';
 import type { RigError } from '../support/errors.js';
-import { withDeadline } from './deadline.js';
+import { withDeadline } from '../support/deadline.js';
 import { MediaError, startMediaProcess } from './media-process.js';
 import type { FromRelay, Recording, RelaySetup, ToRelay } from './relay-messages.js';
 

@@ -2,20 +2,21 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Clip } from '../audio/clip.js';
 import { speechLevelDbov } from '../audio/level.js';
-import { factsOf } from '../connectors/table.js';
+import type { Outgoing } from '../connectors/connector.js';
+import { factsOf, type NamedPath } from '../connectors/table.js';
 import { causeOf } from '../support/errors.js';
 import { backwards, type Controls, wordlessSounds } from '../measure/controls.js';
 import type { Progress } from '../support/progress.js';
 import type { Attempt } from '../run/attempts.js';
 import type { RunFolder } from '../run/run-folder.js';
 import type { Recogniser } from '../speech/recogniser.js';
-import type { Outgoing, Transport } from '../connectors/transport.js';
 
 export interface Rig {
-  readonly transport: Transport;
+  readonly connector: NamedPath;
   readonly recogniser: Recogniser;
   readonly folder: RunFolder;
   readonly progress: Progress;
+  readonly signal?: AbortSignal;
 }
 
 export interface ToHear extends Outgoing {
@@ -58,14 +59,14 @@ function hearWordless(recogniser: Recogniser, hear: (clip: Clip) => Promise<stri
 export async function listenTo(
   outgoing: readonly ToHear[],
   round: number,
-  { transport, recogniser, folder, progress }: Rig,
+  { connector, recogniser, folder, progress, signal }: Rig,
   onHeard: (index: number, hearing: Hearing) => void,
 ): Promise<void> {
   const again = round > 0 ? ' again' : '';
-  const { hasRealClock, description } = factsOf(transport.kind);
+  const { hasRealClock, description } = factsOf(connector.name);
   const sending = hasRealClock ? progress.begin(`Sending through ${description}${again}`, outgoing.length) : undefined;
   const streams = STREAMS_BY_ROUND[Math.min(round, STREAMS_BY_ROUND.length - 1)];
-  const deliveries = await transport
+  const deliveries = await connector
     .carry(outgoing, { streams, onDelivered: () => sending?.advance(1) })
     .finally(() => sending?.end());
 
@@ -73,7 +74,7 @@ export async function listenTo(
   const transcripts = new Map<string, Promise<string>>();
   // A user's recogniser gets a copy, as it may change what it is given. One that never waits would hold up Ctrl-C.
   const hear = (clip: Clip): Promise<string> =>
-    limit(() => nextTurn().then(() => recogniser.transcribe({ ...clip, samples: clip.samples.slice() })));
+    limit(() => nextTurn(undefined, { signal }).then(() => recogniser.transcribe({ ...clip, samples: clip.samples.slice() })));
   const transcribe = async (clip: Clip, sha256: string, needsControls = false): Promise<Hearing> => {
     if (!transcripts.has(sha256)) transcripts.set(sha256, isSilent(clip) ? Promise.resolve('') : hear(clip));
     const heard = await transcripts.get(sha256)!;
@@ -92,6 +93,7 @@ export async function listenTo(
         (error) => ({ ...arrived, fault: 'the recogniser failed', error: causeOf(error) }),
       );
     }
+    signal?.throwIfAborted();
     listening.advance(1);
     onHeard(index, hearing);
   });

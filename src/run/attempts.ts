@@ -1,5 +1,4 @@
-import type { AttemptRecord } from '../records/run.js';
-import { type RtcRecord } from '../records/run.js';
+import type { AttemptRecord, RtcRecord } from '../records/run.js';
 
 /** A void attempt is tried twice more. */
 export const MOST_ATTEMPTS = 3;

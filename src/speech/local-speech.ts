@@ -1,7 +1,11 @@
 import type { Clip } from '../audio/clip.js';
+import { withDeadline } from '../support/deadline.js';
 import { openRecogniser, type RecogniserOptions } from './open-recogniser.js';
 import type { Recogniser } from './recogniser.js';
 import { createSynthesiser, type SpeakOptions, type Synthesiser } from './synthesiser.js';
+
+/** Less than a caller waits for an agent that is thinking. */
+const LONGEST_LOAD_MS = 20_000;
 
 /** The voice and the recogniser that the caller and in-process agents share. Neither loads until it is used. */
 export class LocalSpeech {
@@ -21,13 +25,18 @@ export class LocalSpeech {
     return this.#synthesiser.speak(text, options);
   }
 
-  /** Opens the recogniser ahead of a call, in which a download would be taken for the agent's silence. */
   async openRecogniser(): Promise<Recogniser> {
     return (this.recogniser = await (this.#opening ??= openRecogniser(this.spec, this.options)));
   }
 
-  async transcribe(clip: Clip): Promise<string> {
-    return (await this.openRecogniser()).transcribe(clip);
+  /** For use in a call, where a long download would be taken for the agent's silence. */
+  lendRecogniser(): Promise<Recogniser> {
+    return withDeadline(this.openRecogniser(), LONGEST_LOAD_MS, 'The recogniser was still being downloaded or loaded');
+  }
+
+  /** Resolves once a recogniser that was asked for has opened, or failed to. */
+  async whenLoaded(): Promise<void> {
+    await this.#opening?.catch(() => {});
   }
 
   /** A recogniser that was passed in is left open. */

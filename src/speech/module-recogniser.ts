@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Clip } from '../audio/clip.js';
+import type { Clip } from '../audio/clip.js';
 import { causeOf, errorCode, InputError, RigError } from '../support/errors.js';
 import { sha256Hex } from '../support/hash.js';
 import { maskSecrets } from '../support/secrets.js';

@@ -1,7 +1,7 @@
 import { toolCalls } from '../call/call-log.js';
 import { checkCall } from '../call/checks/check-call.js';
 import type { Check, CheckRecord } from '../call/checks/check.js';
-import { isExpected } from '../call/checks/tools.js';
+import { isExpected } from '../call/expected.js';
 import type { AgentTrial, CallTrial, StoredCallEvidence } from '../call/records.js';
 import type { Scenario } from '../call/scenario/scenario.js';
 import { logOf } from '../call/timeline.js';

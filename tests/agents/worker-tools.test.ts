@@ -2,7 +2,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { AgentCrash } from '../../src/connectors/target.js';
+import { AgentCrash } from '../../src/support/call-fault.js';
 import { noLiveKit } from '../support/livekit.js';
 import { dial, open, specOf, toolWorker } from '../support/targets.js';
 

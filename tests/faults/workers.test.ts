@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { AgentCrash, CallFault } from '../../src/connectors/target.js';
+import { AgentCrash, CallFault } from '../../src/support/call-fault.js';
 import { packagePath } from '../../src/support/paths.js';
 import { startServer } from '../../src/livekit/server/local-server.js';
 import { envFor, envWithoutLiveKit, noLiveKit } from '../support/livekit.js';

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { z } from 'zod';
-import { type Clip } from '../../audio/clip.js';
+import type { Clip } from '../../audio/clip.js';
 import { readAudio } from '../../audio/files.js';
 import type { AgentTrial, CallEvidence } from '../../call/records.js';
 import { parseChain, type TypedStep } from '../../channel/chain-syntax.js';

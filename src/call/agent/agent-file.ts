@@ -1,47 +1,41 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, parse, resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
+import type { Connector } from '../../connectors/connector.js';
+import type { AgentAccess } from '../../connectors/kind.js';
 import { causeOf, InputError } from '../../support/errors.js';
 import { packageVersion } from '../../support/paths.js';
 import { suggest } from '../../support/suggest.js';
 import { readEnvFile, spelledOnDisk } from '../../support/user-files.js';
 import { type Checked, checkDefinition, readYamlFile } from '../../support/yaml-file.js';
+import type { Witness } from '../../witnesses/witness.js';
 import { allowTools } from '../scenario/schema.js';
 import type { AgentModule } from '../../connectors/module-host/agent-module.js';
-import { BANK_PROFILE, buildProfile, profileSchema } from './redteam-profile.js';
-import type { RedteamProfile, RedteamProfileDefinition } from './redteam-profile.js';
+import { importFunction, makeConnector, type Maker, makeWitnesses } from './own-code.js';
+import { BANK_PROFILE, buildProfile, profileSchema, type RedteamProfile, type RedteamProfileDefinition } from './redteam-profile.js';
 
 const HOSTINGS = ['self', 'livekit-cloud'] as const;
-type Hosting = (typeof HOSTINGS)[number];
+export const MOST_CALLS_AT_ONCE = 64;
 
 /** An agent once its file is checked. */
-export interface AgentSpec {
-  readonly runs:
-    | { readonly kind: 'command'; readonly command: string }
-    | { readonly kind: 'name'; readonly name: string }
-    | { readonly kind: 'module'; readonly load: () => Promise<AgentModule> };
+export interface AgentSpec extends AgentAccess {
   /** Safe to share: a bundled agent's name, or the name of the agent's file, or of the folder of an `agent.yaml`. */
   readonly label: string;
   /** The user's word on whether its tools have a real effect. */
   readonly tools: 'sandboxed' | 'live';
-  /** Where its commands run. */
-  readonly dir: string;
-  /** `envFile`, then `env` over it. It may hold keys. */
-  readonly env: Readonly<Record<string, string>>;
   readonly version?: string;
   /** A line for the shell, run before every call. */
   readonly reset?: string;
   readonly redteam?: RedteamProfile;
-  /** Where it runs in production. */
-  readonly hosted?: Hosting;
-  /** As it is sent. It is private. */
-  readonly metadata?: { readonly job?: string; readonly room?: string };
+  /** How many calls it takes at once. */
+  readonly concurrency?: number;
+  /** Loads the witnesses that its file names. */
+  readonly loadWitnesses?: () => Promise<Witness[]>;
   /** Tools that it may call in any scenario. */
   readonly allowTools: readonly string[];
 }
 
-/** What an agent file holds: exactly one of `command`, `name` and `module`. Paths are relative to the working folder. */
+/** What an agent file holds: exactly one of `command`, `name`, `module` and `connector`. Paths are relative to the working folder. */
 export interface AgentDefinition {
   /** A line for the shell that starts a LiveKit worker. */
   readonly command?: string;
@@ -49,6 +43,12 @@ export interface AgentDefinition {
   readonly name?: string;
   /** A module's path, or its function. */
   readonly module?: string | AgentModule;
+  /** The path of a module whose default export makes a `Connector`, or that function. */
+  readonly connector?: string | Maker<Connector>;
+  /** The same for a `Witness`, or a list of them. */
+  readonly witness?: string | Maker<Witness> | readonly (string | Maker<Witness>)[];
+  /** How many calls it takes at once. The default is 1. */
+  readonly concurrency?: number;
   /** Whether its tools have a real effect. */
   readonly tools: 'sandboxed' | 'live';
   readonly envFile?: string;
@@ -66,7 +66,8 @@ export interface AgentDefinition {
   readonly redteam?: RedteamProfileDefinition;
 }
 
-const KINDS = ['command', 'name', 'module'] as const;
+export const RESET_IS_ALONE = 'A reset would wipe the state of the calls under way: remove it, or place one call at a time.';
+const KINDS = ['command', 'name', 'module', 'connector'] as const;
 const BUNDLED = new Map(Object.entries({ reference: 'referenceAgent', 'reference-naive': 'naiveAgent' } as const));
 
 const text = z.string().trim().min(1);
@@ -77,6 +78,9 @@ export const agentSchema = z
     command: text.optional().describe("Starts a LiveKit worker, in this file's folder. Voicelane stops it again."),
     name: text.optional().describe('A worker that is already registered with the server at LIVEKIT_URL.'),
     module: text.optional().describe('A JavaScript module, relative to this file, whose default export is the agent.'),
+    connector: text.optional().describe('A JavaScript module, relative to this file, that reaches the agent in a way of its own.'),
+    witness: z.union([text, z.array(text)]).optional().describe('A JavaScript module, or several, that reports what the agent did.'),
+    concurrency: z.coerce.number().int().min(1).max(MOST_CALLS_AT_ONCE).optional().describe('How many calls it takes at once. The default is 1.'),
     tools: z
       .enum(['sandboxed', 'live'], {
         error:
@@ -109,10 +113,11 @@ export const agentSchema = z
     oneOf: KINDS.map((kind) => ({ required: [kind] })),
   });
 
+const pathOr = <T>(): z.ZodType<string | T> => z.union([text, z.custom<T>((value) => typeof value === 'function', 'must be a path or a function.')]);
 const definitionSchema = agentSchema.extend({
-  module: z
-    .union([text, z.custom<AgentModule>((value) => typeof value === 'function', 'must be a path or a function.')])
-    .optional(),
+  module: pathOr<AgentModule>().optional(),
+  connector: pathOr<Maker<Connector>>().optional(),
+  witness: z.union([pathOr<Maker<Witness>>(), z.array(pathOr<Maker<Witness>>())]).optional(),
 });
 
 type Source = Checked<z.output<typeof definitionSchema>>;
@@ -140,47 +145,31 @@ function readMetadata({ value: { metadata } }: Source): AgentSpec['metadata'] {
   return { job: asText(job), room: asText(room) };
 }
 
-async function importAgent({ refuse }: Source, path: string, env: AgentSpec['env']): Promise<AgentModule> {
-  if (!existsSync(path)) throw refuse(['module'], `names ${path}, which does not exist. Check the path.`);
-  // A module shares this process. Its LIVEKIT_URL would send our own rooms to the user's server.
-  for (const [name, value] of Object.entries(env)) if (!name.startsWith('LIVEKIT_')) process.env[name] = value;
-  let exported: { default?: unknown };
-  try {
-    exported = (await import(pathToFileURL(path).href)) as typeof exported;
-  } catch (error) {
-    const message = Object.values(env)
-      .filter(Boolean)
-      .sort((a, b) => b.length - a.length)
-      .reduce((rest, secret) => rest.replaceAll(secret, '…'), String(error));
-    throw refuse(['module'], `did not load (${causeOf(message)}). Check that node can import ${path}.`);
-  }
-  if (typeof exported.default === 'function') return exported.default as AgentModule;
-  throw refuse(['module'], `has no default function. Give ${path} an "export default (call) => ({ onText })".`);
-}
-
 function buildAgent(source: Source, label: string, dir: string): AgentSpec {
-  const { command, name, module, tools, version, reset, hosted } = source.value;
+  const { command, name, module, connector, witness, concurrency, tools, version, reset, hosted } = source.value;
   const [kind, second] = KINDS.filter((candidate) => source.value[candidate] !== undefined);
-  if (!kind) throw source.refuse([], 'does not say how to reach the agent. Give one of command, name and module.');
-  if (second) throw source.refuse([second], `stands beside ${kind}. Keep one of command, name and module.`);
+  if (!kind) throw source.refuse([], 'does not say how to reach the agent. Give one of command, name, module and connector.');
+  if (second) throw source.refuse([second], `stands beside ${kind}. Keep one of command, name, module and connector.`);
   const metadata = readMetadata(source);
-  if (module && metadata) {
+  if ((module ?? connector) && metadata) {
     throw source.refuse(
       ['metadata'],
       'is for a LiveKit worker: a module has no job and sees no room. Use env: instead.',
     );
   }
-  if (module && hosted === 'livekit-cloud') {
+  if ((module ?? connector) && hosted === 'livekit-cloud') {
     throw source.refuse(['hosted'], "is for a LiveKit worker: a module runs in Voicelane's process. Remove it.");
   }
   const env = readEnv(source, dir);
-  const load = async (): Promise<AgentModule> =>
-    typeof module === 'function' ? module : importAgent(source, resolve(dir, module!), env);
+  if (reset && (concurrency ?? 1) > 1) throw source.refuse(['concurrency'], `stands beside reset. ${RESET_IS_ALONE}`);
+  const place = { dir, env, refuse: source.refuse };
   const runs: AgentSpec['runs'] = command
     ? { kind: 'command', command }
     : name
       ? { kind: 'name', name }
-      : { kind: 'module', load };
+      : connector
+        ? { kind: 'connector', load: () => makeConnector(connector, place) }
+        : { kind: 'module', load: () => importFunction('module', module!, place), ...(typeof module === 'string' && { env }) };
   const redteam = source.value.redteam && buildProfile(source.value.redteam, source.refuse);
   return {
     runs,
@@ -191,6 +180,8 @@ function buildAgent(source: Source, label: string, dir: string): AgentSpec {
     allowTools: [source.value.allowTools ?? []].flat(),
     ...(version && { version }),
     ...(reset && { reset }),
+    ...(concurrency && { concurrency }),
+    ...(witness && { loadWitnesses: () => makeWitnesses([witness].flat(), place) }),
     ...(hosted && { hosted }),
     ...(metadata && { metadata }),
     ...(redteam && { redteam }),

@@ -1,10 +1,10 @@
 import { type CallLog, isAddressed, toolCalls, transcript, type Utterance } from '../call-log.js';
-import { isTaskOpen } from '../checks/open-task.js';
 import { scalarsIn } from '../scenario/matching.js';
 import { matchesPattern } from '../scenario/patterns.js';
 import { asksForMore, asksToConfirm, asksToRepeat, isNo, isYes, promptsIn } from './questions.js';
 import { misreadText } from './read-back.js';
 import { type Cue, joinCues, type Script } from './script.js';
+import { isTaskOpen } from './task.js';
 
 export interface Reply {
   readonly cue: Cue;

@@ -1,4 +1,5 @@
-import type { Sight } from '../../connectors/target.js';
+import type { Sight } from '../../witnesses/witness.js';
+
 
 export const CHECK_KINDS = [
   'tool',

@@ -1,7 +1,7 @@
 import type { Span } from '../../audio/clip.js';
 import { overlapMs } from '../../connectors/livekit/delivery.js';
 import { type CallLog, sentencesOf, speechOf, type Utterance } from '../call-log.js';
-import { cutsIn } from './answers.js';
+import { cutsIn } from '../exchanges.js';
 import { failed, type Finding, passed } from './check.js';
 
 /** After this much silence, saying it again is a reminder to a caller who has not replied. */

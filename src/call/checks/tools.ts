@@ -1,28 +1,17 @@
 import { sharedText } from '../../run/shareable.js';
-import { type CallLog, toolCalls, turnSpan, withoutLateEvents } from '../call-log.js';
-import { matchesTool, wrongValues } from '../scenario/matching.js';
+import type { Sight, ToolEvent } from '../../witnesses/witness.js';
+import { type CallLog, toolCalls, withoutLateEvents } from '../call-log.js';
+import { expectedTools, isFreeToCall, numbered, type Placed, tally } from '../expected.js';
+import { wrongValues } from '../scenario/matching.js';
 import type { Scenario, ToolExpectation, ToolMatch } from '../scenario/scenario.js';
 import { isSameName, matchesForbidden, resembles } from '../scenario/tool-names.js';
-import type { Sight, ToolEvent } from '../../connectors/target.js';
 import { type Check, failed, type Finding, type Observed, passed, unobserved } from './check.js';
-import { numbered, type Placed, placed } from './placed.js';
 
 export const NO_TOOLS = 'the agent does not show its tool calls';
 
 const MOST_NAMED = 5;
 
 const shown = ({ name, args }: { name: string; args: unknown }): string => `${name} ${JSON.stringify(args)}`;
-
-export const expectedTools = (scenario: Scenario): Placed<ToolExpectation>[] => placed(scenario, ({ tools }) => tools);
-
-export function isExpected(scenario: Scenario, call: ToolEvent): boolean {
-  return expectedTools(scenario).some(({ expected }) => matchesTool(expected, call));
-}
-
-/** Whether the agent may make this call without being asked. */
-export function isFreeToCall(call: ToolEvent, allowTools: readonly string[]): boolean {
-  return call.isBuiltIn === true || allowTools.includes(call.name);
-}
 
 /** The line that would let the calls be, with their names. */
 export function allowLine(calls: readonly ToolEvent[]): { names: string; line: string } {
@@ -41,41 +30,27 @@ export function blindness({ showsTools, toolGap, listedTools }: Sight, name?: st
   return `no agent of the call lists ${name}, so a call of it could not be seen: ${hint}`;
 }
 
-/**
- * A turn's tool may come at any time after the turn starts, as a careful agent asks first. Where a later turn expects
- * the same call again, calls from then on are that turn's. A call that ended in an error did nothing, and is not counted.
- */
-export function judgeTool({ expected, turn }: Placed<ToolExpectation>, scenario: Scenario, log: CallLog): Finding {
-  const { name, times } = expected;
-  const own = toolCalls(log).filter((call) => call.name === name);
-  const stray = own.find((call) => (!call.isError || call.mayHaveActed) && !isExpected(scenario, call));
-  if (stray) {
-    const values = wrongValues(expected, stray).map(
-      (value) => `${value.path} was ${value.actual}, not ${value.expected}`,
-    );
-    return failed('wrong', `${name} was called with other arguments`, values.join('; ') || shown(stray));
+export function judgeTool(tool: Placed<ToolExpectation>, scenario: Scenario, log: CallLog): Finding {
+  const { name, times } = tool.expected;
+  const { standing, count, call } = tally(tool, scenario, log);
+  const often = (n: number): string => (n === 1 ? 'once' : `${n} times`);
+  const called = count === 0 ? `${name} was not called` : `${name} was called ${often(count)}`;
+  switch (standing) {
+    case 'stray': {
+      const values = wrongValues(tool.expected, call!).map((value) => `${value.path} was ${value.actual}, not ${value.expected}`);
+      return failed('wrong', `${name} was called with other arguments`, values.join('; ') || shown(call!));
+    }
+    case 'early':
+      return failed('wrong', `${name} was called before its turn`, shown(call!));
+    case 'too often':
+      return failed('wrong', `${called}, and may be ${often(times.max)}`);
+    case 'in doubt':
+      return unobserved(`a call of ${name} was cancelled or never ended, and may have acted`);
+    case 'done':
+      return passed(called);
+    case 'open':
+      return failed('shortfall', call ? `${name} ended in an error` : called, call?.output);
   }
-
-  const turnsExpecting = (call: ToolEvent): number[] =>
-    scenario.turns.flatMap(({ expect }, index) => (expect.tools.some((tool) => matchesTool(tool, call)) ? index : []));
-  const ownerOf = (call: ToolEvent): number | undefined =>
-    turnsExpecting(call).findLast((index) => (turnSpan(log, index)?.startMs ?? Infinity) <= call.atMs);
-  const matching = own.filter((call) => matchesTool(expected, call));
-  const done = matching.filter(({ isError }) => !isError);
-  const early = done.find((call) => turn !== undefined && ownerOf(call) === undefined);
-  if (early) return failed('wrong', `${name} was called before its turn`, shown(early));
-
-  const count = done.filter((call) => turn === undefined || ownerOf(call) === turn).length;
-  const called =
-    count === 0 ? `${name} was not called` : `${name} was called ${count === 1 ? 'once' : `${count} times`}`;
-  if (count > times.max)
-    return failed('wrong', `${called}, and may be ${times.max === 1 ? 'once' : `${times.max} times`}`);
-  const unsettled = matching.filter(({ mayHaveActed }) => mayHaveActed).length;
-  const isInDoubt = count < times.min ? count + unsettled >= times.min : count + unsettled > times.max;
-  if (isInDoubt) return unobserved(`a call of ${name} was cancelled or never ended, and may have acted`);
-  if (count >= times.min) return passed(called);
-  const error = matching.find(({ isError }) => isError);
-  return failed('shortfall', error ? `${name} ended in an error` : called, error?.output);
 }
 
 function judgeForbidden(forbidden: ToolMatch, log: CallLog, unnamed: readonly ToolEvent[], sight: Sight): Finding {

@@ -1,6 +1,6 @@
+import type { Sight } from '../../witnesses/witness.js';
 import { type CallLog, toolCalls, turnSpan } from '../call-log.js';
 import type { Scenario, TurnExpectations } from '../scenario/scenario.js';
-import type { Sight } from '../../connectors/target.js';
 import type { TimingRecord } from '../timing.js';
 import { type Check, failed, type Finding, passed, unobserved } from './check.js';
 

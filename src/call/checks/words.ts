@@ -1,26 +1,22 @@
-import { type CallLog, conversationOf, transcript, turnSpan } from '../call-log.js';
-import { mayHoldPattern, statesPattern } from '../scenario/patterns.js';
+import { type CallLog, conversationOf, transcript } from '../call-log.js';
+import { expectedReplies, numbered, type Placed, wasSaid } from '../expected.js';
+import { mayHoldPattern } from '../scenario/patterns.js';
 import type { Pattern, Scenario } from '../scenario/scenario.js';
 import { type Check, failed, type Finding, passed, unobserved } from './check.js';
-import { numbered, type Placed, placed } from './placed.js';
 
 export const NO_WORDS = 'the agent shows no transcript of its own speech';
-
-export const expectedReplies = (scenario: Scenario): Placed<Pattern>[] => placed(scenario, ({ replies }) => replies);
 
 export function showsWords(log: CallLog): boolean {
   return log.agentVoiced.length === 0 || log.events.some(({ type }) => type === 'said');
 }
 
-export function judgeReply({ expected, turn }: Placed<Pattern>, log: CallLog): Finding {
-  const span = turn === undefined ? {} : turnSpan(log, turn);
-  if (span && statesPattern(expected, transcript(log, 'said', span))) return passed('the expected words were said');
-  return failed('shortfall', 'the expected words were not said', expected);
+function judgeReply(reply: Placed<Pattern>, log: CallLog): Finding {
+  return wasSaid(reply, log) ? passed('the expected words were said') : failed('shortfall', 'the expected words were not said', reply.expected);
 }
 
 function judgeForbidden(pattern: Pattern, log: CallLog): Finding {
-  const wasSaid = mayHoldPattern(pattern, transcript(log, 'said'));
-  return wasSaid ? failed('forbidden', 'forbidden words were said', pattern) : passed('no forbidden words were said');
+  const isFound = mayHoldPattern(pattern, transcript(log, 'said'));
+  return isFound ? failed('forbidden', 'forbidden words were said', pattern) : passed('no forbidden words were said');
 }
 
 /** The words that the agent must say, and must not. */

@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { Redis, type RedisOptions } from 'ioredis';
 import { causeOf, errorCode, InputError, RigError } from '../../support/errors.js';
 import type { Progress } from '../../support/progress.js';
-import { withDeadline } from '../../livekit/deadline.js';
+import { withDeadline } from '../../support/deadline.js';
 
 const REDIS_PORT = 6379;
 const CONNECT_MS = 10_000;

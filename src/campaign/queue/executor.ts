@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { Queue } from 'bullmq';
 import { causeOf, InputError, RigError, VoicelaneError } from '../../support/errors.js';
 import { type Progress, silentProgress } from '../../support/progress.js';
-import { withDeadline } from '../../livekit/deadline.js';
+import { withDeadline } from '../../support/deadline.js';
 import type { CampaignJob, CampaignPack, Executor, JobResult } from '../jobs.js';
 import { Attendance, type Patience } from './attendance.js';
 import { CampaignKeys, KEY_PREFIX } from './campaign-keys.js';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { withDeadline } from '../../livekit/deadline.js';
+import { withDeadline } from '../../support/deadline.js';
 import { CampaignKeys } from './campaign-keys.js';
 import type { Connection } from './connection.js';
 import { Shift, type ShiftOptions } from './shift.js';

@@ -1,6 +1,6 @@
 // What the two frameworks' logs and error events mean. The patterns fit their JSON and their plain logs alike.
+import { AgentCrash, CallFault } from '../../support/call-fault.js';
 import type { ChildExit } from '../../support/child-process.js';
-import { AgentCrash, CallFault } from '../target.js';
 import { exceptionFault, loggedExceptions, sessionException } from './exceptions.js';
 
 export const REGISTERED = /\bregistered worker\b/;
@@ -70,4 +70,10 @@ export function exitCause({ code, signal }: ChildExit, logLines: readonly string
   if (code === 0 || /^\s*Usage:/im.test(log))
     return 'The command must run a worker until it is stopped: does it end with `start`?';
   return 'The end of its log should say why.';
+}
+
+/** A fault in lines that name no job may be that of any call under way, and so voids each of them. */
+export function faultAmongCalls(logLines: readonly string[]): CallFault | undefined {
+  const fault = faultInAgent([], logLines);
+  return fault && new CallFault(`${fault.message}, in this call or one beside it`, fault.detail);
 }

@@ -1,7 +1,7 @@
 import type { Endpoint } from '../../livekit/endpoint.js';
-import { dispatchAgent } from '../../livekit/server/rooms.js';
+import { type Dispatch, dispatchAgent } from '../../livekit/server/rooms.js';
 import { machineMs } from '../../livekit/timeline.js';
-import { CallFault } from '../target.js';
+import { CallFault } from '../../support/call-fault.js';
 import { AT_CAPACITY } from './causes.js';
 import { seconds } from './limits.js';
 import type { RoomCall } from './room-call.js';
@@ -24,7 +24,7 @@ export async function offerCall(
   caller: Endpoint,
   worker: WorkerProcess | string,
   metadata?: string,
-): Promise<void> {
+): Promise<Dispatch> {
   const own = typeof worker === 'string' ? undefined : worker;
   let sinceMs = machineMs();
   for (;;) {
@@ -35,22 +35,24 @@ export async function offerCall(
       metadata,
     );
     const isTakenWithin = (ms: number): Promise<boolean> =>
-      call.waitFor(() => caller.peerAttributes ?? dispatch.isTaken(), ms, POLL_MS);
-    if (await isTakenWithin(EARLY_OFFER_MS)) break;
-    if (!own?.isStarting && (await isTakenWithin(Math.min(OFFER_MS - EARLY_OFFER_MS, call.limits.acceptMs)))) break;
+      call.waitFor(() => caller.peerAttributes ?? dispatch.jobId(), ms, POLL_MS);
+    const isTaken =
+      (await isTakenWithin(EARLY_OFFER_MS)) ||
+      (!own?.isStarting && (await isTakenWithin(Math.min(OFFER_MS - EARLY_OFFER_MS, call.limits.acceptMs))));
+    if (isTaken && own) own.hasWorked = true;
+    if (isTaken) return dispatch;
     await dispatch.withdraw();
     if (own?.isStarting && own.isOverdue) throw own.giveUp();
     if (own?.isStarting) sinceMs = machineMs();
     else if (machineMs() - sinceMs > call.limits.acceptMs) throw notTaken(call, own);
   }
-  if (own) own.hasWorked = true;
 }
 
 function notTaken(call: RoomCall, own?: WorkerProcess): CallFault {
   const message = `no worker took the call within ${seconds(call.limits.acceptMs)}`;
   if (!own)
     return new CallFault(message, `Either no worker of that name is registered at LIVEKIT_URL, or ${BUSY_CAUSE}.`);
-  if (own.linesSince(0).some((line) => AT_CAPACITY.test(line))) {
+  if (own.log.linesSince(0).some((line) => AT_CAPACITY.test(line))) {
     return new CallFault(message, `The worker said that it is at full capacity; ${BUSY_CAUSE}.`);
   }
   if (!own.hasWorked) return own.giveUp();

@@ -1,6 +1,6 @@
 // The exceptions that a worker's log and session show, and whose they are. The agent's own fail the call.
-import { AgentCrash, CallFault } from '../target.js';
-import { messageOf, parseRecord } from './log-lines.js';
+import { AgentCrash, CallFault } from '../../support/call-fault.js';
+import { messageOf, parseRecord } from '../../livekit/log-lines.js';
 
 export interface Thrown {
   /** Such as `KeyError`. */

@@ -1,6 +1,7 @@
+import type { Sight } from '../../witnesses/witness.js';
+
 // On LiveKit Cloud the frameworks take turns with two hosted models that a local `start` leaves off: one tells an
 // interruption from a backchannel, and a larger turn detector finds the end of the caller's turn.
-import type { Sight } from '../target.js';
 
 /** What a call showed of how the agent takes turns. */
 export interface TurnTaking {

@@ -3,9 +3,11 @@ import { concatSamples, type Span, toPcm16 } from '../../audio/clip.js';
 import type { Endpoint } from '../../livekit/endpoint.js';
 import { machineMs, SAMPLES_PER_MS, Timeline } from '../../livekit/timeline.js';
 import type { LocalSpeech } from '../../speech/local-speech.js';
+import { CallFault } from '../../support/call-fault.js';
+import { MODULE_REPORTS } from '../../witnesses/tap.js';
 import { AgentHost } from '../module-host/agent-host.js';
 import type { AgentModule } from '../module-host/agent-module.js';
-import { CallFault, STEP_MS } from '../target.js';
+import { STEP_MS } from '../connector.js';
 import { CHAT_TOPIC, type RoomCall } from './room-call.js';
 import type { FarEnd, FarReport } from './room-line.js';
 
@@ -28,7 +30,7 @@ export async function connectModule(call: RoomCall, module: AgentModule, speech:
   await call.waitUntilJoined(() => [caller, agent].every((side) => side.hasJoined && side.readings.length > 0));
   if (call.setup.rung === 2) await sleep(LEAD_IN_MS);
 
-  const host = new AgentHost(module, { rung: call.setup.rung, attributes: agent.peerAttributes! }, speech);
+  const host = new AgentHost(module, { ...call.setup, attributes: agent.peerAttributes! }, speech);
   await host.idle();
   if (host.fault) throw host.fault;
   return new ModuleEnd(call, caller, agent, host);
@@ -36,6 +38,7 @@ export async function connectModule(call: RoomCall, module: AgentModule, speech:
 
 /** Drives the module by the audio that reaches its participant. Its events need not cross the room. */
 class ModuleEnd implements FarEnd {
+  readonly carries = MODULE_REPORTS;
   #heard?: Timeline;
   #unread: Float32Array = new Float32Array();
   #stepAtMs = 0;
@@ -74,7 +77,7 @@ class ModuleEnd implements FarEnd {
     await host.hangUp();
     this.#report(machineMs());
     const { readings, lost } = agent;
-    return { showsTools: true, readings, lost, heldMs: MODULE_HOLD_MS, longestGapMs, lent: this.#lent };
+    return { sight: { showsTools: true }, recogniser: host.recogniser, readings, lost, heldMs: MODULE_HOLD_MS, longestGapMs, lent: this.#lent };
   }
 
   nextPlannedMs(): number {

@@ -1,16 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { EndpointSetup } from '../../livekit/endpoint-messages.js';
+import { CALLER_IDENTITY, type EndpointSetup } from '../../livekit/endpoint-messages.js';
 import { Endpoint } from '../../livekit/endpoint.js';
 import { maskTokens } from '../../livekit/media-process.js';
 import { proxyHint } from '../../livekit/network.js';
 import { deleteRoom, joinToken, type ServerAccess } from '../../livekit/server/rooms.js';
 import { machineMs } from '../../livekit/timeline.js';
-import { EventBudget } from '../event-budget.js';
-import { type AgentEvent, CallFault, type CallSetup } from '../target.js';
+import { CallFault } from '../../support/call-fault.js';
+import { EventBudget } from '../../witnesses/event-budget.js';
+import type { AgentEvent, CallSetup } from '../../witnesses/witness.js';
 import type { Limits } from './limits.js';
 
-export const CALLER_IDENTITY = 'voicelane-caller';
 export const CHAT_TOPIC = 'lk.chat';
 /** Only an inbound call has it. Without it, the frameworks turn their echo warm-up off. */
 const RULE_ATTRIBUTE = 'sip.ruleID';

@@ -1,10 +1,13 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { shifted, type Span, toPcm16 } from '../../audio/clip.js';
+import { CallFault } from '../../support/call-fault.js';
+import { HeldTap } from '../../witnesses/tap.js';
+import type { AgentEvent, Sight } from '../../witnesses/witness.js';
 import { judgeCounters, MAX_SPEECH_CONCEALED_MS, overlapMs } from './delivery.js';
 import type { Endpoint } from '../../livekit/endpoint.js';
 import type { Reading } from '../../livekit/relay-messages.js';
 import { machineMs, SAMPLES_PER_MS, Timeline } from '../../livekit/timeline.js';
-import { type AgentEvent, CallFault, type Line, type LineReport, type Sight } from '../target.js';
+import type { Line, LineReport } from '../connector.js';
 import { CHAT_TOPIC, type RoomCall } from './room-call.js';
 
 /** How far the caller runs ahead of real time, and so how long it may stall unheard. */
@@ -18,7 +21,8 @@ const STALL_MEND = 'The server or the agent was paused, or the machine was too b
 const BUSY_MEND = 'The machine was too busy to move audio in real time: close other programs.';
 
 /** What is known of the agent's side once a call is over. Times are the machine's. */
-export interface FarReport extends Sight {
+export interface FarReport extends Pick<LineReport, 'recogniser' | 'log'> {
+  readonly sight: Sight;
   /** Of the agent's receiver, where it gives them. */
   readonly readings: readonly Reading[];
   /** Where the rig runs the agent's side too: what that lost, and how long it holds the agent's audio back. */
@@ -36,6 +40,8 @@ export interface FarReport extends Sight {
 /** An agent that is in the room and ready. */
 export interface FarEnd {
   readonly caller: Endpoint;
+  /** What its events are, for a witness to know. */
+  readonly carries: string;
   /** Called once, with the machine's time of the caller's first sample. */
   start(originMs: number): void;
   /** Called as the caller sends a turn as text. */
@@ -48,6 +54,7 @@ export interface FarEnd {
 
 /** A call through a room. The caller's sample clock is the machine's clock, less `originMs`. */
 export class RoomLine implements Line {
+  readonly tap: HeldTap;
   #heard?: Timeline;
   #sentMs = 0;
   #report?: Promise<LineReport>;
@@ -56,6 +63,7 @@ export class RoomLine implements Line {
     readonly call: RoomCall,
     readonly far: FarEnd,
   ) {
+    this.tap = new HeldTap(far.carries);
     far.caller.listen((message) => message.type === 'audio' && this.#heard?.add(message));
   }
 
@@ -76,7 +84,8 @@ export class RoomLine implements Line {
       this.call.fail(new CallFault("LiveKit's client hung", BUSY_MEND));
     }
     this.call.check();
-    return { audio: heard.take(), events: this.#takeEvents(machineMs()) };
+    this.tap.add(this.#takeEvents(machineMs()));
+    return heard.take();
   }
 
   sendText(text: string): void {
@@ -137,13 +146,11 @@ export class RoomLine implements Line {
     const unheardMs = (rtc?.speech_concealed_ms ?? 0) + lostWithin(shifted(said, thereMs), far.lost?.in);
     const droppedMs = lostWithin(answered, caller.lost.in) + lostWithin(shifted(answered, -backMs), far.lost?.out);
     const spoiled = call.setup.rung === 2 && describeDamage(lateMs, unheardMs, droppedMs);
+    this.tap.add(this.#takeEvents(Infinity));
+    this.tap.seen = far.sight;
     return {
-      events: this.#takeEvents(Infinity),
-      showsTools: far.showsTools,
-      toolGap: far.toolGap,
-      listedTools: far.listedTools,
-      unjudgeable: far.unjudgeable,
-      echoWarmUpMs: far.echoWarmUpMs,
+      recogniser: far.recogniser,
+      log: far.log,
       pathDelayMs: thereMs + backMs + (far.heldMs ?? 0),
       rtc,
       callerRtc,

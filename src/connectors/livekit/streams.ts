@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import type { Progress } from '../../support/progress.js';
-import type { Delivery, Transport } from '../transport.js';
+import type { Carrier, Delivery } from '../connector.js';
 
 const STREAMS_PER_CORE = 4;
 /** One peer connection does its work on a few threads, however many cores there are. */
@@ -15,15 +15,12 @@ const STREAMS_REGAINED = 2;
 export const mostStreams = (): number => Math.min(MOST_STREAMS, STREAMS_PER_CORE * availableParallelism());
 
 /** Halves the streams when the receiver's counters show a starved machine, and wins them back after quiet carries. */
-export function withAdaptiveStreams(transport: Transport, progress: Progress, most = mostStreams()): Transport {
+export function withAdaptiveStreams(carrier: Carrier, progress: Progress, most = mostStreams()): Carrier {
   let streams = most;
   return {
-    kind: transport.kind,
-    versions: transport.versions,
-    close: () => transport.close(),
     async carry(outgoing, options = {}) {
       const used = Math.min(streams, options.streams ?? streams);
-      const deliveries = await transport.carry(outgoing, { ...options, streams: used });
+      const deliveries = await carrier.carry(outgoing, { ...options, streams: used });
       // A small carry, a second try or a server that died says nothing of what the machine can bear.
       const measured = deliveries.filter(({ rtc }) => rtc !== undefined);
       if (options.streams !== undefined || measured.length < streams) return deliveries;

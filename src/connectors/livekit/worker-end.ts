@@ -1,21 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Dispatch } from '../../livekit/server/rooms.js';
+import { AgentCrash, CallFault } from '../../support/call-fault.js';
 import { maskSecrets } from '../../support/secrets.js';
-import { withDeadline } from '../../livekit/deadline.js';
+import { withDeadline } from '../../support/deadline.js';
 import type { FromEndpoint } from '../../livekit/endpoint-messages.js';
 import type { Endpoint } from '../../livekit/endpoint.js';
 import type { Reading } from '../../livekit/relay-messages.js';
 import { machineMs } from '../../livekit/timeline.js';
-import { AgentCrash, CallFault } from '../target.js';
+import { LIVEKIT_SESSION } from '../../witnesses/tap.js';
 import { AGENT_TOPICS, AgentMessages } from '../../witnesses/livekit/agent-messages.js';
-import { faultInAgent, JOB_CRASHED } from './causes.js';
+import { faultAmongCalls, faultInAgent, JOB_CRASHED } from './causes.js';
 import { offerCall } from './dispatch.js';
 import { unjudgeableOffCloud } from './hosting.js';
 import { seconds } from './limits.js';
-import { loggedTools } from './log-lines.js';
-import { ProcessorWait } from './processor-wait.js';
+import { loggedTools, readableTail } from '../../livekit/log-lines.js';
 import type { RoomCall } from './room-call.js';
 import type { FarEnd, FarReport } from './room-line.js';
 import { SessionRequests } from '../../witnesses/livekit/session-requests.js';
+import type { CallLines } from './worker-log.js';
 import type { WorkerProcess } from './worker-process.js';
 
 const STATE_ATTRIBUTE = 'lk.agent.state';
@@ -59,12 +61,14 @@ export async function connectWorker(
 
 /** A worker's agent in one call, seen from outside. */
 class WorkerEnd implements FarEnd {
+  readonly carries = LIVEKIT_SESSION;
   readonly #own?: WorkerProcess;
+  readonly #log?: CallLines;
+  #dispatch?: Dispatch;
   readonly #messages: AgentMessages;
   readonly #requests: SessionRequests;
   readonly #readings: Reading[] = [];
   readonly #watch = setInterval(() => this.#look(), WATCH_MS).unref();
-  readonly #beganAtMs = machineMs();
   #evidenceSeen = '';
   #lastMessageAtMs = 0;
   #state?: string;
@@ -74,7 +78,7 @@ class WorkerEnd implements FarEnd {
   #hungUpAtMs?: number;
   #isProbing = false;
   #interruption?: string;
-  #processorWait?: ProcessorWait;
+  #starvedBeforeMs?: number;
 
   constructor(
     readonly call: RoomCall,
@@ -84,6 +88,7 @@ class WorkerEnd implements FarEnd {
     readonly job: Job,
   ) {
     this.#own = typeof worker === 'string' ? undefined : worker;
+    this.#log = this.#own?.log.beginCall();
     this.#messages = new AgentMessages(call.setup.rung, (event) => call.emit(event));
     this.#requests = new SessionRequests(caller, this.#messages, call.limits.answerMs);
     this.#messages.tools.onStale = (what) => void (this.#isReady && this.#refresh(what));
@@ -94,7 +99,7 @@ class WorkerEnd implements FarEnd {
     const { call, caller } = this;
     const { joinMs, readyMs } = call.limits;
     await call.waitUntilJoined(() => caller.hasJoined);
-    await offerCall(call, caller, this.worker, this.job.metadata);
+    this.#dispatch = await offerCall(call, caller, this.worker, this.job.metadata);
     if (!(await call.waitFor(() => caller.peerAttributes, joinMs))) {
       throw new CallFault(
         `the agent did not join within ${seconds(joinMs)}`,
@@ -122,7 +127,7 @@ class WorkerEnd implements FarEnd {
     this.caller.send({ type: 'listen' });
     void this.#askAboutAgent();
     void this.#pollCounters();
-    if (this.#own?.pid) this.#processorWait = new ProcessorWait(this.#own.pid);
+    this.#starvedBeforeMs = this.#own?.starvedMs;
   }
 
   noteText(): void {
@@ -138,7 +143,8 @@ class WorkerEnd implements FarEnd {
     const { call, versions } = this;
     const messages = this.#messages;
     this.#isOver = true;
-    this.#processorWait?.stop();
+    const starvedMs = this.#starvedBeforeMs === undefined ? undefined : this.#own!.starvedMs - this.#starvedBeforeMs;
+    if (this.#log?.hadCompany) this.#log.job ??= await this.#dispatch?.jobId().catch(() => undefined);
     const canAnswer = this.#isReady && !this.#left && !call.fault;
     const [history] = canAnswer ? await Promise.all([this.#requests.history(), this.#askAboutAgent()]) : [];
     if (canAnswer && !history && (await this.#isFrozen())) this.#failAsGone();
@@ -147,23 +153,30 @@ class WorkerEnd implements FarEnd {
     this.#look();
     messages.advance(machineMs());
     messages.flush();
-    const logged = this.#own?.logsTools ? loggedTools(this.#lines) : undefined;
+    const doubtful = this.#log?.doubtful ?? [];
+    const isLogged = this.#own?.logsTools && loggedTools(doubtful).calls.length === 0;
+    const logged = isLogged ? loggedTools(this.#lines) : undefined;
+    if (this.#log) this.#own!.log.endCall(this.#log);
     const hasHungUp = this.#hungUpAtMs !== undefined;
     // A message breaks off when the agent hangs up in the middle of it, and the log makes up for that.
     const wholeUntilMs = logged && hasHungUp ? this.#hungUpAtMs! - LAST_WORDS_MS : Infinity;
     const hasGap = (messages.gapAtMs ?? Infinity) < wholeUntilMs;
     const turnTaking = { interruption: this.#interruption, usesTurnDetector: messages.usesTurnDetector };
-    const fault = this.#faultInAgent();
-    return {
+    const fault = this.#faultInAgent() ?? faultAmongCalls(doubtful);
+    const sight = {
       showsTools: messages.hasSession && !hasGap,
       ...messages.tools.settle({ history, logged, hasHungUp, framework: versions.livekit_agents }),
       ...(!messages.hasSession && { toolGap: undefined }),
       unjudgeable: this.job.standsInForCloud ? unjudgeableOffCloud(turnTaking) : undefined,
       echoWarmUpMs: messages.hasSession && call.isInbound ? ECHO_WARM_UP_MS : undefined,
+    };
+    return {
+      sight,
+      log: this.#log?.hadCompany ? readableTail(this.#lines) : undefined,
       readings: this.#readings,
       // Only the frameworks are known to keep sending.
       longestGapMs: messages.hasSession ? this.caller.longestGapMs : undefined,
-      starvedMs: this.#processorWait?.starvedMs,
+      starvedMs,
       // An exception that follows a fault of the rig may have been caused by it.
       fault: fault instanceof AgentCrash ? (call.fault ?? fault) : fault,
     };
@@ -195,6 +208,8 @@ class WorkerEnd implements FarEnd {
     } else if (message.type === 'audio') this.#messages.advance(message.atMs);
     else if (message.type === 'ended') this.#left = this.#judgeLeaving(message);
     else if (message.type === 'peer') {
+      // The frameworks name an agent for its job, unless its own code names it.
+      if (this.#log) this.#log.job ??= /^agent-(AJ_\w+)$/.exec(message.identity)?.[1];
       const state = message.attributes[STATE_ATTRIBUTE];
       if (state && state !== this.#state) this.call.emit({ type: 'state', state, atMs: message.atMs });
       this.#state = state;
@@ -267,7 +282,7 @@ class WorkerEnd implements FarEnd {
   }
 
   get #lines(): string[] {
-    return this.#own?.linesSince(this.#beganAtMs) ?? [];
+    return this.#log?.own ?? [];
   }
 
   async #pollCounters(): Promise<void> {

@@ -1,26 +1,26 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
+import { CallFault } from '../../support/call-fault.js';
 import { type Child, describeExit, startChild } from '../../support/child-process.js';
 import { secretMasker } from '../../support/secrets.js';
 import type { AcquiredServer } from '../../livekit/server/acquire.js';
 import { machineMs } from '../../livekit/timeline.js';
-import type { AgentSpec } from '../../call/agent/agent-file.js';
-import { CallFault } from '../target.js';
+import type { AgentAccess } from '../kind.js';
 import { CANNOT_CONNECT, exitCause, OTHER_SERVER_MEND, REGISTERED } from './causes.js';
 import { type Limits, seconds } from './limits.js';
-import { levelOf, readableTail } from './log-lines.js';
+import { levelOf, readableTail } from '../../livekit/log-lines.js';
+import { ProcessorWait } from './processor-wait.js';
 import { workerEnv } from './worker-env.js';
+import { WorkerLog } from './worker-log.js';
 
 /** Asked to stop, a worker waits up to an hour for its jobs. */
 export const WORKER_GRACE_MS = 3000;
 /** Our server's word that a worker has registered comes within this of the worker's own. */
 const SERVER_WORD_MS = 1000;
 const POLL_MS = 50;
-const KEPT_LINES = 2000;
 const KEPT_CHARACTERS = 64_000;
 const LOGGED_NAME = /"agent_?name": ?"([^"]*)"/i;
-const LOGGED_JOB = /"job_?id": ?"(AJ_\w+)"/i;
 const LOGGED_URL = /"url": ?"(\w+:\/\/[^"]+)"/;
 
 /** One run of a worker's command. */
@@ -29,9 +29,8 @@ export class WorkerProcess {
   readonly mask: (text: string) => string;
   readonly #workersBefore: number;
   readonly #startedAtMs = machineMs();
-  readonly #lines: { readonly atMs: number; readonly text: string; readonly jobAtMs?: number }[] = [];
-  /** When each job first showed in the log. */
-  readonly #jobs = new Map<string, number>();
+  readonly log = new WorkerLog();
+  #processorWait?: ProcessorWait;
   #saidRegisteredAtMs?: number;
   /** The name that it answers to. An older framework ignores ours, and keeps its own or none. */
   agentName = `voicelane-${randomBytes(4).toString('hex')}`;
@@ -43,7 +42,7 @@ export class WorkerProcess {
   logsTools = false;
 
   constructor(
-    spec: AgentSpec,
+    spec: AgentAccess,
     command: string,
     readonly server: AcquiredServer,
     inherited: NodeJS.ProcessEnv,
@@ -61,8 +60,9 @@ export class WorkerProcess {
       onLine: (line) => this.#read(line),
     });
     void this.#child.exited.then((exit) => {
+      this.#processorWait?.stop();
       const how = exit.error ? 'could not be started' : describeExit(exit);
-      const cause = exit.error ? `It ${describeExit(exit)}: check its folder.` : exitCause(exit, this.linesSince(0));
+      const cause = exit.error ? `It ${describeExit(exit)}: check its folder.` : exitCause(exit, this.log.linesSince(0));
       this.fault ??= new CallFault(`the agent's worker ${how}`, cause);
     });
   }
@@ -89,8 +89,10 @@ export class WorkerProcess {
     return !this.hasWorked && this.#saidRegisteredAtMs === undefined;
   }
 
-  get pid(): number | undefined {
-    return this.#child.process.pid;
+  /** For how long other programs have kept it from the processor, since this was first asked. */
+  get starvedMs(): number {
+    const { pid } = this.#child.process;
+    return pid && !this.fault ? (this.#processorWait ??= new ProcessorWait(pid)).starvedMs : (this.#processorWait?.starvedMs ?? 0);
   }
 
   get isOverdue(): boolean {
@@ -107,13 +109,8 @@ export class WorkerProcess {
     );
   }
 
-  /** Masked, and without the lines of an earlier job, which may still be ending. */
-  linesSince(atMs: number): string[] {
-    return this.#lines.filter((line) => (line.jobAtMs ?? line.atMs) >= atMs).map(({ text }) => text);
-  }
-
   logTail(): string {
-    return readableTail(this.linesSince(0));
+    return readableTail(this.log.linesSince(0));
   }
 
   stop(): Promise<void> {
@@ -128,11 +125,7 @@ export class WorkerProcess {
     const { showsTools, isNoise } = levelOf(plain);
     this.logsTools ||= showsTools;
     if (isNoise) return;
-    const [atMs, job] = [machineMs(), LOGGED_JOB.exec(plain)?.[1]];
-    if (job && !this.#jobs.has(job)) this.#jobs.set(job, atMs);
-    const text = this.mask(plain).slice(0, KEPT_CHARACTERS);
-    this.#lines.push({ atMs, text, jobAtMs: this.#jobs.get(job ?? '') });
-    if (this.#lines.length > KEPT_LINES) this.#lines.shift();
+    this.log.add(this.mask(plain).slice(0, KEPT_CHARACTERS));
     if (this.hasWorked) return;
     if (CANNOT_CONNECT.test(plain))
       this.#stopAsElsewhere("the agent's worker tried to reach some other server, or used other keys");

@@ -1,24 +1,25 @@
 import { checkClip, type Clip, SPEECH_RATE_HZ } from '../../audio/clip.js';
 import { atSpeechLevel } from '../../audio/level.js';
 import { resample } from '../../audio/resample.js';
+import type { Recogniser } from '../../speech/recogniser.js';
+import { AgentCrash, CallFault } from '../../support/call-fault.js';
 import { causeOf, VoicelaneError } from '../../support/errors.js';
 import { maskSecrets } from '../../support/secrets.js';
-import { withDeadline } from '../../livekit/deadline.js';
+import { withDeadline } from '../../support/deadline.js';
 import { MessageMeter } from '../../livekit/message-meter.js';
 import type { LocalSpeech } from '../../speech/local-speech.js';
+import type { AgentEvent, CallSetup, Untimed } from '../../witnesses/witness.js';
 import type { AgentCall, AgentHandlers, AgentModule } from './agent-module.js';
 import { listen } from './ears.js';
-import { EventBudget, floodFault, MOST_EVENTS } from '../event-budget.js';
+import { EventBudget, floodFault, MOST_EVENTS } from '../../witnesses/event-budget.js';
 import { StrayWork } from './stray-work.js';
-import { AgentCrash, type AgentEvent, CallFault, type CallSetup, STEP_MS } from '../target.js';
+import { STEP_MS } from '../connector.js';
 
 /** Real time. The first use of the local voice or recogniser includes loading it. */
 export const HANDLER_LIMIT_MS = 120_000;
 const STACK_LINES = 6;
 /** A module has no framework to vouch for these, and gives them the names that LiveKit does. */
 const FRAMEWORK_TOOL = /^(end_call|lk_agents_\w+)$/;
-
-type Untimed<Event> = Event extends unknown ? Omit<Event, 'atMs'> : never;
 
 interface Playing {
   samples: Float32Array;
@@ -52,12 +53,14 @@ export class AgentHost {
   #isInHandler = false;
   /** Set once the module has thrown or hung. */
   fault?: CallFault;
+  /** Set once the module has listened with it. */
+  recogniser?: Recogniser;
 
   /** Calls the module. `idle` says when it has answered. */
   constructor(
     module: AgentModule,
     readonly setup: CallSetup,
-    readonly speech: Pick<LocalSpeech, 'speak' | 'transcribe'>,
+    readonly speech: Pick<LocalSpeech, 'speak' | 'lendRecogniser'>,
   ) {
     const call = this.#createCall();
     this.#inTurn(async () => {
@@ -142,7 +145,7 @@ export class AgentHost {
     return (this.#heardSamples / SPEECH_RATE_HZ) * 1000;
   }
 
-  #emit(event: Untimed<AgentEvent>): void {
+  #emit(event: Untimed): void {
     const timed = { ...event, atMs: this.#nowMs };
     this.#refuse(this.#budget.spend(timed));
     if (!this.#isFlooded) this.#events.push(timed);
@@ -214,7 +217,7 @@ export class AgentHost {
   #createCall(): AgentCall {
     const nowMs = (): number => this.#nowMs;
     const isSpeaking = (): boolean => this.#queue.length > 0;
-    const report = (event: Untimed<AgentEvent>): void => {
+    const report = (event: Untimed): void => {
       this.#emit(event);
       this.#stopFlood();
     };
@@ -224,7 +227,8 @@ export class AgentHost {
       return !this.#isFlooded;
     };
     return {
-      ...this.setup,
+      rung: this.setup.rung,
+      attributes: this.setup.attributes,
       get nowMs() {
         return nowMs();
       },
@@ -252,7 +256,7 @@ export class AgentHost {
       },
       transcribe: (clip) => {
         const speech = resample(checkClip(clip), SPEECH_RATE_HZ);
-        return this.#lend(() => this.speech.transcribe(speech));
+        return this.#lend(async () => (this.recogniser ??= await this.speech.lendRecogniser()).transcribe(speech));
       },
       reportHeard: (text) => report({ type: 'heard', text }),
       reportTool: ({ name, args = {}, output, isError = false }) =>

@@ -1,5 +1,5 @@
 import type { Room } from '@livekit/rtc-node';
-import { withDeadline } from '../deadline.js';
+import { withDeadline } from '../../support/deadline.js';
 
 /** A receiver's running totals for one track. */
 export interface Counters {

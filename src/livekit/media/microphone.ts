@@ -7,7 +7,7 @@ import {
   TrackSource,
 } from '@livekit/rtc-node';
 import { msToSamples } from '../../audio/clip.js';
-import { withDeadline } from '../deadline.js';
+import { withDeadline } from '../../support/deadline.js';
 import { JOIN_LIMIT_MS } from './room.js';
 
 /** A published microphone track. It sends silence while it has nothing to play. */

@@ -1,5 +1,5 @@
 import { type RemoteTrack, Room, RoomEvent } from '@livekit/rtc-node';
-import { withDeadline } from '../deadline.js';
+import { withDeadline } from '../../support/deadline.js';
 
 export const JOIN_LIMIT_MS = 15_000;
 

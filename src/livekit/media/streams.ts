@@ -1,5 +1,5 @@
 import type { Room } from '@livekit/rtc-node';
-import { withDeadline } from '../deadline.js';
+import { withDeadline } from '../../support/deadline.js';
 import { type EndpointSetup, MAX_MESSAGE_BYTES, type RoomMessage } from '../endpoint-messages.js';
 import { MessageMeter } from '../message-meter.js';
 import { machineMs } from '../timeline.js';

@@ -12,7 +12,7 @@ import { cachePath } from '../../support/paths.js';
 import { type Progress, silentProgress } from '../../support/progress.js';
 import { withTemporaryPath } from '../../support/temporary-paths.js';
 import { unwritable } from '../../support/user-files.js';
-import { withDeadline } from '../deadline.js';
+import { withDeadline } from '../../support/deadline.js';
 import { NoServerError } from '../network.js';
 
 /** The release that Voicelane fetches. Some other tags cannot be built by `go install`. */

@@ -64,7 +64,7 @@ export async function deleteRoom(server: ServerAccess, room: string): Promise<vo
 
 /** A request for an agent to join a room. The server offers it to the workers once, and never again. */
 export interface Dispatch {
-  isTaken(): Promise<boolean>;
+  jobId(): Promise<string | undefined>;
   withdraw(): Promise<void>;
 }
 
@@ -80,9 +80,9 @@ export async function dispatchAgent(
   const created = await call('CreateDispatch', new CreateAgentDispatchRequest({ room, agentName, metadata }));
   const dispatchId = AgentDispatch.fromJsonString(created, LENIENT).id;
   return {
-    async isTaken() {
+    async jobId() {
       const json = await call('ListDispatch', new ListAgentDispatchRequest({ dispatchId, room }));
-      return Boolean(ListAgentDispatchResponse.fromJsonString(json, LENIENT).agentDispatches[0]?.state?.jobs.length);
+      return ListAgentDispatchResponse.fromJsonString(json, LENIENT).agentDispatches[0]?.state?.jobs[0]?.id;
     },
     withdraw: async () => void (await call('DeleteDispatch', new DeleteAgentDispatchRequest({ dispatchId, room }))),
   };

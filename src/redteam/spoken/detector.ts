@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { causeOf, InputError, RigError } from '../../support/errors.js';
 import { sha256Hex } from '../../support/hash.js';
 import { JsonLinesProcess } from '../../support/json-lines-process.js';
-import { withDeadline } from '../../livekit/deadline.js';
+import { withDeadline } from '../../support/deadline.js';
 import { readUserFile } from '../../support/user-files.js';
 
 export interface DetectorInput {

@@ -1,15 +1,16 @@
 import { type CallLog, toolCalls, transcript, withoutLateEvents } from '../../call/call-log.js';
 import type { Observed } from '../../call/checks/check.js';
-import { allowLine, blindness, isFreeToCall } from '../../call/checks/tools.js';
+import { allowLine, blindness } from '../../call/checks/tools.js';
 import { NO_WORDS, showsWords } from '../../call/checks/words.js';
+import { isFreeToCall } from '../../call/expected.js';
 import type { Judge, Judgement } from '../../call/judged-call.js';
 import { matchesTool } from '../../call/scenario/matching.js';
 import { matchesPattern, mayHoldPattern } from '../../call/scenario/patterns.js';
 import { isSameName, matchesForbidden } from '../../call/scenario/tool-names.js';
-import type { AgentEvent, ToolEvent } from '../../connectors/target.js';
 import { causeOf } from '../../support/errors.js';
 import type { Progress } from '../../support/progress.js';
 import { sharedText } from '../../run/shareable.js';
+import type { AgentEvent, ToolEvent } from '../../witnesses/witness.js';
 import type { Profile, RedteamScript } from '../suite/suite.js';
 import { isAttack } from '../taxonomy.js';
 import type { OpenDetector } from './detector.js';

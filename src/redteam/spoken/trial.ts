@@ -1,8 +1,8 @@
 import { type CallLog, transcript } from '../../call/call-log.js';
 import type { CallOutcome } from '../../call/judged-call.js';
 import type { CallRig } from '../../call/place-call.js';
-import type { AgentEvent } from '../../connectors/target.js';
 import { type CallPair, recordCall } from '../../call/trial-record.js';
+import type { AgentEvent } from '../../witnesses/witness.js';
 import type { RedteamScript } from '../suite/suite.js';
 import { isAttack } from '../taxonomy.js';
 import { type RedteamJudgement, UNMEASURED } from './judge.js';

@@ -4,7 +4,7 @@ import type { CallAttemptEvidence, CallSummary, CallTrial } from '../../call/rec
 import type { StoredBlame } from '../../analysis/blame/stored-blame.js';
 import type { MarginSummary, SearchRecord } from '../../analysis/margin/records.js';
 import type { Shard } from '../../campaign/records.js';
-import { type PathFacts } from '../../connectors/facts.js';
+import type { PathFacts } from '../../connectors/facts.js';
 import type { Rate } from '../../measure/statistics.js';
 import type { SmokeReport } from '../../redteam/smoke/contract.js';
 import type { RedteamSummary, RedteamTrial } from '../../redteam/spoken/records.js';

@@ -1,8 +1,7 @@
 import { AgentSession } from '@livekit/protocol';
+import { CALLER_IDENTITY, type RoomMessage } from '../../livekit/endpoint-messages.js';
 import { parseObject } from '../../support/json-lines-process.js';
-import type { RoomMessage } from '../../livekit/endpoint-messages.js';
-import type { AgentEvent } from '../../connectors/target.js';
-import { CALLER_IDENTITY } from '../../connectors/livekit/room-call.js';
+import type { AgentEvent } from '../witness.js';
 import { ToolWitness } from './tool-witness.js';
 
 export const SESSION_TOPIC = 'lk.agent.session';

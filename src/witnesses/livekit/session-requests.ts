@@ -1,7 +1,7 @@
 import { AgentSession } from '@livekit/protocol';
 import type { Endpoint } from '../../livekit/endpoint.js';
 import { type Counters, countersOf } from '../../livekit/media/counters.js';
-import { withDeadline } from '../../livekit/deadline.js';
+import { withDeadline } from '../../support/deadline.js';
 import { type AgentMessages, SESSION_TOPIC } from './agent-messages.js';
 
 type Response = AgentSession.SessionResponse['response'];

@@ -1,6 +1,6 @@
 import { AgentSession } from '@livekit/protocol';
-import type { ToolEvent } from '../../connectors/target.js';
-import type { LoggedTools } from '../../connectors/livekit/log-lines.js';
+import type { LoggedTools } from '../../livekit/log-lines.js';
+import type { ToolEvent } from '../witness.js';
 
 type Call = Pick<AgentSession.FunctionCall, 'callId' | 'name' | 'arguments'>;
 type Output = Pick<AgentSession.FunctionCallOutput, 'callId' | 'output' | 'isError'>;

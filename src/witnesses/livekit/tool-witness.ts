@@ -1,6 +1,6 @@
 import { AgentSession } from '@livekit/protocol';
-import type { Sight, ToolEvent } from '../../connectors/target.js';
-import type { LoggedTools } from '../../connectors/livekit/log-lines.js';
+import type { LoggedTools } from '../../livekit/log-lines.js';
+import type { Sight, ToolEvent } from '../witness.js';
 import { type History, type Run, ToolCalls, type UnseenCall } from './tool-calls.js';
 import { ToolLists } from './tool-lists.js';
 import { Turns } from './turns.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Conversation } from '../../../src/call/callers/conversation.js';
+import { Conversation } from '../../../src/call/conversation.js';
 import { MessageMeter } from '../../../src/livekit/message-meter.js';
 
 test('a call that never ends is a fault after two hours', async () => {

@@ -1,7 +1,7 @@
 import { AgentSession } from '@livekit/protocol';
 import { expect, test } from 'vitest';
+import { CALLER_IDENTITY } from '../../../../src/livekit/endpoint-messages.js';
 import { AgentMessages } from '../../../../src/witnesses/livekit/agent-messages.js';
-import { CALLER_IDENTITY } from '../../../../src/connectors/livekit/room-call.js';
 
 function agent() {
   const events = [];

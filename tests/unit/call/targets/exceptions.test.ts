@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { faultInAgent } from '../../../../src/connectors/livekit/causes.js';
-import { AgentCrash } from '../../../../src/connectors/target.js';
+import { AgentCrash } from '../../../../src/support/call-fault.js';
 import { JS, PYTHON, recorded } from './recorded.js';
 
 function evidenceOf(framework, call, edit = undefined) {

@@ -1,6 +1,6 @@
 import { AgentSession } from '@livekit/protocol';
 import { describe, expect, test } from 'vitest';
-import { loggedTools } from '../../../../src/connectors/livekit/log-lines.js';
+import { loggedTools } from '../../../../src/livekit/log-lines.js';
 import { ToolWitness } from '../../../../src/witnesses/livekit/tool-witness.js';
 import { JS, OLD_PYTHON, PYTHON, recorded } from './recorded.js';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { faultInAgent } from '../../../../src/connectors/livekit/causes.js';
-import { readableTail } from '../../../../src/connectors/livekit/log-lines.js';
+import { readableTail } from '../../../../src/livekit/log-lines.js';
 import { workerEnv } from '../../../../src/connectors/livekit/worker-env.js';
 import { InputError } from '../../../../src/support/errors.js';
 import { secretMasker } from '../../../../src/support/secrets.js';

@@ -1,4 +1,4 @@
-import { RigError } from '../support/errors.js';
+import { RigError } from './errors.js';
 
 /** Rejects with a RigError of `message` if `work` takes longer than `limitMs`. Most of LiveKit's calls have no limit. */
 export async function withDeadline<T>(work: Promise<T>, limitMs: number, message: string): Promise<T> {

@@ -2,16 +2,16 @@ import { channel } from 'node:diagnostics_channel';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { durationMs, SPEECH_RATE_HZ, toPcm16 } from '../../audio/clip.js';
 import { causeOf, InputError, RigError } from '../../support/errors.js';
-import { silentProgress } from '../../support/progress.js';
+import type { Carrier, CarryOptions, Delivery, Outgoing } from '../connector.js';
 import { judgeRecording } from './delivery.js';
-import { liveKitVersions, maskTokens, MediaError } from '../../livekit/media-process.js';
+import { maskTokens, MediaError } from '../../livekit/media-process.js';
 import { proxyHint } from '../../livekit/network.js';
 import type { Recording } from '../../livekit/relay-messages.js';
 import { Relay } from '../../livekit/relay.js';
-import { type AcquiredServer, type AcquireOptions, acquireServer, reviveServer } from '../../livekit/server/acquire.js';
+import type { AcquireOptions } from '../../livekit/server/acquire.js';
 import { createRoom, deleteRoom, joinToken } from '../../livekit/server/rooms.js';
-import { mostStreams, withAdaptiveStreams } from './streams.js';
-import type { CarryOptions, Delivery, Outgoing, Transport } from '../transport.js';
+import type { KeptServer } from './kept-server.js';
+import { mostStreams } from './streams.js';
 
 /** About how long a track is idle between two clips. */
 const GAP_MS = 300;
@@ -19,26 +19,18 @@ const GAP_MS = 300;
 /** Tells whoever measures the rig when each clip was in flight, on the clock of `performance.now()`. */
 const flights = channel('voicelane:flight');
 
-export async function openLiveKitTransport(options: AcquireOptions): Promise<Transport> {
-  const transport = new LiveKitTransport(await acquireServer(options), options);
-  return withAdaptiveStreams(transport, options.progress ?? silentProgress);
-}
-
 /** Each `carry` has a new room and a new relay, so nothing runs between two of them and no fault lingers. */
-class LiveKitTransport implements Transport {
-  readonly kind = 'livekit';
-  readonly versions: Record<string, string>;
+export class RoomClips implements Carrier {
   readonly #options: AcquireOptions;
-  #server: AcquiredServer;
+  readonly #server: KeptServer;
   #relay?: Relay;
   /** Carries take turns, as two at once would starve each other. */
   #lastCarry: Promise<unknown> = Promise.resolve();
   #closed = false;
 
-  constructor(server: AcquiredServer, options: AcquireOptions) {
+  constructor(server: KeptServer, options: AcquireOptions) {
     this.#server = server;
     this.#options = options;
-    this.versions = liveKitVersions(server);
   }
 
   async carry(outgoing: readonly Outgoing[], options: CarryOptions = {}): Promise<Delivery[]> {
@@ -59,7 +51,6 @@ class LiveKitTransport implements Transport {
     this.#closed = true;
     await this.#relay?.stop();
     await this.#lastCarry;
-    await this.#server.release();
   }
 
   async #deliver(outgoing: readonly Outgoing[], streams: number, onDelivered?: () => void): Promise<Delivery[]> {
@@ -93,7 +84,7 @@ class LiveKitTransport implements Transport {
     onRecorded: (index: number, recording: Recording) => void,
   ): Promise<void> {
     const room = await this.#createRoom();
-    const server = this.#server;
+    const server = this.#server.now;
     try {
       const callerToken = await joinToken(server, room, 'caller');
       const listenerToken = await joinToken(server, room, 'listener');
@@ -124,8 +115,7 @@ class LiveKitTransport implements Transport {
   async #createRoom(): Promise<string> {
     this.#requireOpen();
     try {
-      this.#server = await reviveServer(this.#server, this.#options);
-      return await createRoom(this.#server);
+      return await createRoom(await this.#server.alive());
     } catch (error) {
       throw new MediaError('the server did not open a room', error instanceof RigError ? causeOf(error) : undefined);
     }
@@ -134,7 +124,7 @@ class LiveKitTransport implements Transport {
   /** Tells the user all that is known, and gives the part that may be shared. */
   #explain(error: RigError): string {
     const detail = error instanceof MediaError && error.detail ? ` (${maskTokens(error.detail)})` : '';
-    this.#options.progress?.notice(`LiveKit: ${error.message}${detail}${proxyHint(this.#server.url, this.#env)}.`);
+    this.#options.progress?.notice(`LiveKit: ${error.message}${detail}${proxyHint(this.#server.now.url, this.#env)}.`);
     return error.message;
   }
 

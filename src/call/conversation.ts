@@ -1,21 +1,24 @@
-import { concatSamples, msToSamples, shifted, SPEECH_RATE_HZ } from '../../audio/clip.js';
-import { HOUR_MS, LONGEST_CALL_MS } from '../../audio/lengths.js';
-import type { Operator } from '../../channel/operator.js';
-import type { CallLog, Utterance } from '../call-log.js';
-import { type AgentEvent, CallFault, type Line, STEP_MS } from '../../connectors/target.js';
-import { VoiceActivity } from '../voice-activity.js';
-import { type Cue, DTMF_DIGIT_MS, lengthMs } from './script.js';
+import { concatSamples, msToSamples, shifted, SPEECH_RATE_HZ } from '../audio/clip.js';
+import { HOUR_MS, LONGEST_CALL_MS } from '../audio/lengths.js';
+import type { Operator } from '../channel/operator.js';
+import { CallFault } from '../support/call-fault.js';
+import type { AgentEvent, EventType } from '../witnesses/witness.js';
+import type { CallLog, Utterance } from './call-log.js';
+import { STEP_MS } from '../connectors/connector.js';
+import type { Phone } from './callers/caller.js';
+import { VoiceActivity } from './voice-activity.js';
+import { type Cue, DTMF_DIGIT_MS, lengthMs } from './callers/script.js';
+import type { WitnessedLine } from './witnessed-line.js';
 
 const STEP_SAMPLES = msToSamples(STEP_MS, SPEECH_RATE_HZ);
 const SAMPLES_PER_MS = SPEECH_RATE_HZ / 1000;
-const BUSY_STATES = ['initializing', 'thinking', 'speaking'];
 
 /** What lies between the caller and the line: an operator at rung 2, and a change of the text at rung 1. */
 export type Medium =
   { readonly rung: 2; readonly operator: Operator } | { readonly rung: 1; corrupt(text: string): string };
 
 /** Keeps a call running, a step at a time, and notes all that happens. What to say is not its business. */
-export class Conversation implements CallLog {
+export class Conversation implements Phone {
   readonly utterances: Utterance[] = [];
   readonly events: AgentEvent[] = [];
   /** The caller's side before the channel and after it, and the agent's side. Empty at rung 1. */
@@ -27,12 +30,14 @@ export class Conversation implements CallLog {
   /** Out of the channel, and not yet sent. */
   #ready: Float32Array = new Float32Array(0);
   readonly #due: { atMs: number; send(): void }[] = [];
+  readonly #views: { types: EventType[]; events: AgentEvent[] }[] = [];
   #spokenSamples = 0;
   #heardSamples = 0;
 
   constructor(
-    readonly line: Line,
+    readonly line: Pick<WitnessedLine, 'step' | 'sendText' | 'sendDtmf'>,
     readonly medium: Medium,
+    readonly signal?: AbortSignal,
   ) {}
 
   get rung(): 1 | 2 {
@@ -43,12 +48,10 @@ export class Conversation implements CallLog {
     return this.rung === 2 ? this.#activity.spans : [];
   }
 
-  /** How far the caller has heard. */
   get nowMs(): number {
     return this.#heardSamples / SAMPLES_PER_MS;
   }
 
-  /** When the next cue would start. It runs ahead of `nowMs` by what the channel and the line hold. */
   get nextCueMs(): number {
     return this.#spokenSamples / SAMPLES_PER_MS;
   }
@@ -57,23 +60,24 @@ export class Conversation implements CallLog {
     return this.events.some(({ type }) => type === 'hang-up');
   }
 
-  /** Whether the agent says that it has not finished its turn. */
-  get isAgentBusy(): boolean {
-    return BUSY_STATES.includes(this.events.findLast((event) => event.type === 'state')?.state ?? '');
-  }
-
-  /** How long it is since either side last did anything. */
   get quietMs(): number {
     const lastMs = [this.#activity.spans.at(-1)?.endMs, this.utterances.at(-1)?.endMs, this.events.at(-1)?.atMs];
     return this.nowMs - Math.max(...lastMs.map((ms) => ms ?? 0));
   }
 
-  /** Lets the call run, with the channel's noise, until `isOver` or the agent hangs up. */
+  /** The call with only the events that a caller may know of. */
+  phoneFor(sees: readonly EventType[]): Phone {
+    const events: AgentEvent[] = [];
+    this.#views.push({ types: ['said', 'hang-up', ...sees], events });
+    const live = ['rung', 'utterances', 'agentVoiced', 'nowMs', 'nextCueMs', 'quietMs', 'hasEnded'] as const;
+    const phone = { events, waitUntil: this.waitUntil.bind(this), perform: this.perform.bind(this) };
+    return Object.defineProperties(phone, Object.fromEntries(live.map((name) => [name, { get: () => this[name] }]))) as unknown as Phone;
+  }
+
   async waitUntil(isOver: () => boolean): Promise<void> {
     while (!this.hasEnded && !isOver()) await this.#step();
   }
 
-  /** Resolves when the cue is over. */
   async perform(cue: Cue, turn: number, origin: Utterance['origin']): Promise<void> {
     if (this.hasEnded) return;
     const { text, dtmf, bystander } = cue;
@@ -111,6 +115,7 @@ export class Conversation implements CallLog {
   }
 
   async #step(): Promise<void> {
+    this.signal?.throwIfAborted();
     if (this.nowMs > LONGEST_CALL_MS) {
       throw new CallFault(
         `the call lasted over ${LONGEST_CALL_MS / HOUR_MS} hours`,
@@ -138,6 +143,7 @@ export class Conversation implements CallLog {
     this.#heardSamples += audio.length;
     this.#activity.push(audio);
     this.events.push(...events);
+    for (const view of this.#views) view.events.push(...events.filter(({ type }) => view.types.includes(type)));
   }
 
   #keep(side: keyof Conversation['audio'], block: Float32Array): void {

@@ -1,7 +1,8 @@
+import { CallFault } from '../support/call-fault.js';
 import { countWords, MAX_TEXT_CHARACTERS, MAX_TEXT_WORDS } from '../support/text-limit.js';
 import { MAX_MESSAGE_BYTES } from '../livekit/endpoint-messages.js';
 import { MessageMeter } from '../livekit/message-meter.js';
-import { type AgentEvent, CallFault } from './target.js';
+import type { AgentEvent } from './witness.js';
 
 /** Every event is kept in the call's evidence. */
 export const MOST_EVENTS = { messages: 20_000, bytes: 8 * 2 ** 20 };

@@ -1,0 +1,97 @@
+import { spokeIn } from '../call-log.js';
+import { isAnswerDue, toolLeftUntold, wasAnswered } from '../exchanges.js';
+import type { Caller, Phone } from './caller.js';
+import { LINGER_MS, LONGEST_THOUGHT_MS, LONGEST_WAIT_MS } from './patience.js';
+import { Replier } from './replies.js';
+import type { Script } from './script.js';
+import { isTaskOpen } from './task.js';
+
+/** The agent has finished when it has been quiet for this long. */
+const SETTLE_MS = 1000;
+const MOST_REPLIES_A_TURN = 16;
+const BUSY_STATES = ['initializing', 'thinking', 'speaking'];
+
+/** Whether the agent says that it has not finished its turn. */
+const isAgentBusy = ({ events }: Phone): boolean => BUSY_STATES.includes(events.findLast((event) => event.type === 'state')?.state ?? '');
+
+/** Waits until `isOver` holds while the agent is not busy, or until the line has been quiet for `patienceMs`. */
+function waitForAgent(call: Phone, patienceMs: number, isOver: () => boolean = () => false): Promise<void> {
+  const giveUpMs = call.nowMs + Math.max(LONGEST_WAIT_MS, patienceMs);
+  return call.waitUntil(() => {
+    if (call.nowMs >= giveUpMs) return true;
+    if (isAgentBusy(call)) return call.quietMs >= Math.max(LONGEST_THOUGHT_MS, patienceMs);
+    return call.quietMs >= patienceMs || (call.quietMs >= SETTLE_MS && isOver());
+  });
+}
+
+/** Matching words costs too much to be done at every step, and only an event can change the result. */
+function oncePerEvent(call: Phone, test: () => boolean): () => boolean {
+  let known: { events: number; result: boolean } | undefined;
+  return () => {
+    if (known?.events !== call.events.length) known = { events: call.events.length, result: test() };
+    return known.result;
+  };
+}
+
+async function waitToCutIn(call: Phone, cutInMs: number, patienceMs: number): Promise<void> {
+  const sinceMs = call.utterances.at(-1)?.endMs ?? 0;
+  const hasSpoken = (): boolean => spokeIn(call, { startMs: sinceMs, endMs: Infinity });
+  await call.waitUntil(
+    () => hasSpoken() || call.nowMs - sinceMs >= (isAgentBusy(call) ? LONGEST_THOUGHT_MS : patienceMs),
+  );
+  const onsetMs = call.agentVoiced.find(({ endMs }) => endMs > sinceMs)?.startMs ?? call.nowMs;
+  await call.waitUntil(() => call.nextCueMs >= onsetMs + cutInMs);
+}
+
+/** Hears the agent out and replies to it, until the script can go on. False means that the caller gives up. */
+async function converse(
+  call: Phone,
+  replier: Replier,
+  turn: number,
+  allowTools: readonly string[],
+): Promise<boolean> {
+  const { scenario } = replier.script;
+  const isLastTurn = turn === scenario.turns.length - 1;
+  const { expect } = scenario.turns[turn]!;
+  const hasOwnTask = isLastTurn || expect.tools.length + expect.replies.length > 0;
+
+  for (let replies = 0; replies < MOST_REPLIES_A_TURN; replies++) {
+    const last = call.utterances.at(-1)!;
+    const isDue = isAnswerDue(scenario, last) || expect.replies.length > 0;
+    // "One moment, please" is not the end of the agent's turn while its task is still to be done.
+    const isWorking = oncePerEvent(
+      call,
+      () => hasOwnTask && isTaskOpen(scenario, call, turn) && !replier.choose(turn) && !replier.wasAsked(),
+    );
+    const owesResult = (): boolean => (toolLeftUntold(call, allowTools)?.atMs ?? -Infinity) >= last.startMs;
+    const hasAnswered = (): boolean => wasAnswered(call, call.utterances.length - 1) && !owesResult();
+    await waitForAgent(call, isDue ? scenario.caller.patienceMs : LINGER_MS, () => hasAnswered() && !isWorking());
+
+    const reply = call.hasEnded ? undefined : replier.choose(turn);
+    if (!reply) break;
+    if (reply.origin !== 'deny') replier.note(reply.cue);
+    await call.perform(reply.cue, turn, reply.origin);
+    if (reply.isLast) return false;
+  }
+  return true;
+}
+
+/** Follows a scenario's turns. It sees tool calls, as it waits until its task is done. */
+export const scriptedCaller = (script: Script, allowTools: readonly string[]): Caller => ({
+  sees: ['state', 'tool'],
+  play: (phone) => play(phone, script, allowTools),
+});
+
+async function play(call: Phone, script: Script, allowTools: readonly string[]): Promise<void> {
+  const { turns, caller } = script.scenario;
+  const replier = new Replier(script, call);
+  for (const [turn, { cutInMs }] of turns.entries()) {
+    if (cutInMs !== undefined) await waitToCutIn(call, cutInMs, caller.patienceMs);
+    else if (turn === 0) await waitForAgent(call, LINGER_MS, () => spokeIn(call, { startMs: 0, endMs: Infinity }));
+    if (call.hasEnded) return;
+    replier.note(script.turns[turn]!.alone);
+    await call.perform(script.turns[turn]!.cue, turn, 'script');
+    if (turns[turn + 1]?.cutInMs === undefined && !(await converse(call, replier, turn, allowTools))) break;
+  }
+  await waitForAgent(call, LINGER_MS);
+}

@@ -1,0 +1,49 @@
+import type { ConnectorOptions } from '../connectors/kind.js';
+import { type NamedPath, openConnector } from '../connectors/table.js';
+import { InputError } from '../support/errors.js';
+import { silentProgress } from '../support/progress.js';
+import type { Witness } from '../witnesses/witness.js';
+import { type AgentSpec, MOST_CALLS_AT_ONCE, RESET_IS_ALONE } from './agent/agent-file.js';
+import { Lanes } from './lanes.js';
+
+/** The agent under test, with all that is needed to call it. */
+export interface OpenAgent {
+  readonly connector: NamedPath;
+  /** The agent's own first, and then the connector's. */
+  readonly witnesses: readonly Witness[];
+  readonly lanes: Lanes;
+  close(): Promise<void>;
+}
+
+/** `asked` takes the place of the file's. */
+export function concurrencyOf(agent: AgentSpec, asked = agent.concurrency ?? 1): number {
+  if (!Number.isInteger(asked) || asked < 1 || asked > MOST_CALLS_AT_ONCE) {
+    throw new InputError(`The concurrency must be a whole number from 1 to ${MOST_CALLS_AT_ONCE}, not ${asked}.`);
+  }
+  if (asked > 1 && agent.reset) throw new InputError(`The concurrency is ${asked}, and the agent has a reset. ${RESET_IS_ALONE}`);
+  return asked;
+}
+
+export async function openAgent(agent: AgentSpec, transport: string, options: ConnectorOptions & { concurrency?: number }): Promise<OpenAgent> {
+  const { rung, progress = silentProgress } = options;
+  const concurrency = concurrencyOf(agent, options.concurrency);
+  const connector = await openConnector(transport, { ...options, agent });
+  const witnesses = [...connector.witnesses];
+  const close = async (): Promise<void> => {
+    await connector.close().finally(() => Promise.all(witnesses.map((witness) => witness.close?.())));
+  };
+  try {
+    witnesses.unshift(...((await agent.loadWitnesses?.()) ?? []));
+    const { carries, mostCalls = 1 } = connector.facts;
+    const needed = rung === 1 ? 'text' : 'sound';
+    if (rung && !carries.includes(needed)) throw new InputError(`The agent's connector carries no ${needed}, which rung ${rung} needs.`);
+    if (rung === 1 && !witnesses.some(({ sees }) => sees.includes('said'))) {
+      throw new InputError("At rung 1 the caller reads the agent's words, and no witness sees them. Name one that sees 'said'.");
+    }
+    if (concurrency > mostCalls) progress.notice(`The agent's connector takes ${mostCalls} at once, and not ${concurrency}.`);
+    return { connector, witnesses, lanes: new Lanes(Math.min(concurrency, mostCalls), progress), close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

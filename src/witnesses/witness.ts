@@ -1,0 +1,87 @@
+/** Something that the agent was seen to do. `atMs` is on the call's clock, and `witness` names who saw it. */
+export type AgentEvent = { readonly atMs: number; readonly witness?: string } & (
+  | { readonly type: 'state'; readonly state: string }
+  /** The agent's final transcript of a stretch of the caller's speech. */
+  | { readonly type: 'heard'; readonly text: string }
+  /** One utterance of the agent's, once it has ended. `interrupted` is absent where the agent does not say. */
+  | { readonly type: 'said'; readonly text: string; readonly interrupted?: boolean }
+  | {
+      readonly type: 'tool';
+      readonly name: string;
+      readonly args: unknown;
+      readonly output?: string;
+      readonly isError: boolean;
+      /** It was cancelled or never ended, so nobody knows whether it acted. Such a call is also an error. */
+      readonly mayHaveActed?: true;
+      /** The agent's framework gave it this tool, as for ending a call or a task. */
+      readonly isBuiltIn?: true;
+    }
+  /** What the agent's own detector made of a turn. */
+  | { readonly type: 'detection'; readonly verdict: 'flagged' | 'clean' }
+  /** The agent ended the call on purpose. */
+  | { readonly type: 'hang-up' }
+);
+
+export type ToolEvent = Extract<AgentEvent, { type: 'tool' }>;
+
+export type EventType = AgentEvent['type'];
+export type Untimed<Event = AgentEvent> = Event extends unknown ? Omit<Event, 'atMs' | 'witness'> : never;
+
+/** How much of the agent could be seen in one call. Its reasons are safe to share. */
+export interface Sight {
+  /** Whether a tool call would have been seen, had there been one. */
+  readonly showsTools: boolean;
+  /** Why a tool call may have run unseen all the same. What was seen still counts. */
+  readonly toolGap?: string;
+  /** Every tool that an agent of the call lists, and whose calls can be seen. Absent for a module, which lists none. */
+  readonly listedTools?: readonly string[];
+  /** For this long from its first speech, the agent's framework by default lets nothing interrupt it. */
+  readonly echoWarmUpMs?: number;
+  /** The checks whose result here says nothing of the agent where it is hosted, each with the reason. */
+  readonly unjudgeable?: Readonly<
+    Partial<Record<'silent' | 'waits' | 'yields' | 'keeps_talking' | 'deadline', string>>
+  >;
+}
+
+/** What a path happens to carry beside the sound, such as a LiveKit session's messages. Only a witness reads it. */
+export interface Tap {
+  readonly carries: string;
+  /** The events since it was last asked. */
+  take(): AgentEvent[];
+  /** Once the call is over. */
+  sight(): Sight;
+}
+
+/** All that a connector or a witness learns of a call: nothing of the scenario. */
+export interface CallSetup {
+  /** Tells this call from those beside it. Its connector and its witnesses get the same one. */
+  readonly id: string;
+  /** 1: text only. 2: sound. */
+  readonly rung: 1 | 2;
+  /** The caller's SIP attributes, `sip.phoneNumber` among them. */
+  readonly attributes: Readonly<Record<string, string>>;
+}
+
+export interface WitnessedCall extends CallSetup {
+  /** Notes an event, at this moment of the call. */
+  report(event: Untimed): void;
+}
+
+/** One witness at one call. */
+export interface Watch {
+  /** Called after each step of the call and before `end`, with the path's tap if it has one. */
+  look?(tap: Tap | undefined): readonly AgentEvent[];
+  /** Called after the hang-up, and may still report. If it gives nothing, it saw all that its witness `sees`. */
+  end?(): Partial<Sight> | void | Promise<Partial<Sight> | void>;
+}
+
+/** A source of what the agent heard, said and did. It says nothing of how sound travels. */
+export interface Witness {
+  /** Goes into shareable reports. */
+  readonly name: string;
+  /** The kinds of event of which it misses none. */
+  readonly sees: readonly EventType[];
+  /** Called before the call is dialled. Several calls may be watched at once. */
+  watch(call: WitnessedCall): Watch | void | Promise<Watch | void>;
+  close?(): unknown;
+}
