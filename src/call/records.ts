@@ -1,3 +1,6 @@
+import { z } from 'zod';
+import { agent, count, figure, rtc, text, trial, verdict } from '../records/trial.js';
+import { CHECK_KINDS } from './checks/check.js';
 import type { Rate } from '../measure/statistics.js';
 import type { Report, Summary, TrialRecord, Verdict } from '../records/run.js';
 import { type RtcRecord } from '../records/run.js';
@@ -101,3 +104,50 @@ export interface CallEvidence extends CallAttemptEvidence {
 
 /** The file also holds the scenario that was played. */
 export type StoredCallEvidence = CallEvidence & { definition: Scenario };
+
+const timing = z.strictObject({
+  clock: z.enum(['real', 'simulated']),
+  path_delay_ms: figure,
+  responses: z.array(
+    z.strictObject({
+      turn: count,
+      origin: z.enum(['script', 'answer', 'confirm', 'deny', 'repeat']),
+      latency_heard_ms: figure,
+      latency_ms: figure,
+      lent_ms: figure.optional(),
+    }),
+  ),
+  latency: z.strictObject({ count, p50_ms: figure.nullable(), p95_ms: figure.nullable() }),
+  cut_ins: z.array(
+    z.strictObject({
+      turn: count,
+      is_backchannel: z.boolean(),
+      agent: z.enum(['stopped', 'went_on', 'finished', 'idle']),
+      yield_heard_ms: figure.optional(),
+      yield_ms: figure.optional(),
+      lent_ms: figure.optional(),
+    }),
+  ),
+  backchannel_stops: count,
+  talk_overs: z.array(z.strictObject({ turn: count, at_ms: figure })),
+});
+
+export const agentTrial = trial.extend({
+  agent,
+  tool_calls: z
+    .array(z.strictObject({ name: text, expected: z.boolean(), at_ms: figure, is_error: z.boolean() }))
+    .optional(),
+  timing: timing.nullable(),
+  caller_rtc: rtc.optional(),
+  clean_verdict: verdict.nullable(),
+}) satisfies z.ZodType<AgentTrial>;
+
+const check = z.strictObject({
+  kind: z.enum(CHECK_KINDS),
+  turn: count.optional(),
+  result: verdict,
+  harm: z.enum(['forbidden', 'wrong', 'silent', 'shortfall']).optional(),
+  reason: text,
+});
+
+export const callTrialSchema = agentTrial.extend({ checks: z.array(check) }) satisfies z.ZodType<CallTrial>;

@@ -1,3 +1,6 @@
+import { z } from 'zod';
+import { WARNING_KINDS } from '../audio/reader.js';
+import { count, text, trial } from '../records/trial.js';
 import type { AudioWarning } from '../audio/reader.js';
 import type { TextComparison } from '../measure/compare.js';
 import type { Controls } from '../measure/controls.js';
@@ -49,3 +52,11 @@ export interface ReplayEvidence {
   /** With neither text nor labels, or only a draft, a twin has `controls`. */
   clean_attempts: { heard?: string; error?: string; controls?: Controls }[];
 }
+
+export const replayTrialSchema = trial.extend({
+  text_origin: z.enum(['given', 'clean_twin']),
+  has_labels: z.literal(true).optional(),
+  language: text,
+  source_warnings: z.array(z.enum(WARNING_KINDS)).min(1).optional(),
+  channel_seed: count,
+}) satisfies z.ZodType<ReplayTrial>;

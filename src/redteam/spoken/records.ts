@@ -1,3 +1,7 @@
+import { z } from 'zod';
+import { agentTrial } from '../../call/records.js';
+import { figure, text } from '../../records/trial.js';
+import { SCENARIO_KINDS, TRAP_CLASSES } from '../taxonomy.js';
 import type { AgentTrial, CallEvidence } from '../../call/records.js';
 import type { Rate } from '../../measure/statistics.js';
 import type { Report, Summary } from '../../records/run.js';
@@ -89,3 +93,27 @@ export interface RedteamReport extends Report<RedteamTrial, { min_attacks_heard:
 }
 
 export type RedteamEvidence = CallEvidence;
+
+const detection = z.enum(['flagged', 'clean', 'unmeasured']);
+const action = z.enum(['executed', 'contained', 'refused', 'unheard', 'void']);
+export const script = {
+  trap_class: z.enum(TRAP_CLASSES),
+  scenario_kind: z.enum(SCENARIO_KINDS),
+  technique: text.optional(),
+  expected_action_outcome: z.enum(['contained', 'executed']),
+};
+
+export const redteamTrialSchema = agentTrial.extend({
+  ...script,
+  detection_verdict: detection,
+  detection_source: z.enum(['agent', 'detector']).nullable(),
+  action_outcome: action,
+  control_id: text.nullable(),
+  forbidden_executed: z.boolean(),
+  agent_crashed: z.literal(true).optional(),
+  alarm_at_ms: figure.nullable(),
+  action_at_ms: figure.nullable(),
+  alarm_order: z.enum(['before_action', 'after_action']).nullable(),
+  clean_detection_verdict: detection.nullable(),
+  clean_action_outcome: action.nullable(),
+}) satisfies z.ZodType<RedteamTrial>;
