@@ -57,4 +57,13 @@ export default defineConfig(
       ],
     },
   })),
+  {
+    files: ['src/call/callers/**/*.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'ImportDeclaration[source.value=/checks|judged-call/]', message: 'No caller reads the judge.' },
+      ],
+    },
+  },
 );

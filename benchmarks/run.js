@@ -6,7 +6,7 @@ import { availableParallelism, cpus, loadavg } from 'node:os';
 import { parseArgs } from 'node:util';
 import { createContext } from './context.js';
 
-const PARTS = ['recognition', 'signal', 'cores', 'livekit', 'start-up', 'long-file', 'memory'];
+const PARTS = ['recognition', 'signal', 'cores', 'livekit', 'concurrency', 'start-up', 'long-file', 'memory'];
 /** These take long, and run only by name. */
 const EXTRAS = ['listeners', 'transformers'];
 

@@ -62,6 +62,8 @@ export type { CallEvidence, CallReport, CallTrial } from './call/records.js';
 export type { ScenarioDefinition } from './call/scenario/load.js';
 export type { AgentDefinition } from './call/agent/agent-file.js';
 export type { AgentCall, AgentHandlers, AgentModule } from './connectors/module-host/agent-module.js';
+export type { Connector, ConnectorFacts, Line } from './connectors/connector.js';
+export type { AgentEvent, CallSetup, Watch, Witness, WitnessedCall } from './witnesses/witness.js';
 export type { RedteamProfileDefinition } from './call/agent/redteam-profile.js';
 export type { MarginReport } from './analysis/margin/records.js';
 export type { CampaignEstimate } from './campaign/estimate.js';

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { agent, count, figure, rtc, text, trial, verdict } from '../records/trial.js';
-import { CHECK_KINDS } from './checks/check.js';
+import { type Check, CHECK_KINDS, type CheckRecord, type Observed } from './checks/check.js';
 import type { Rate } from '../measure/statistics.js';
 import type { Report, RtcRecord, Summary, TrialRecord, Verdict } from '../records/run.js';
-import type { Check, CheckRecord, Observed } from './checks/check.js';
 import type { Scenario } from './scenario/scenario.js';
 import type { Percentiles, TimingRecord } from './timing.js';
 

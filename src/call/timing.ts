@@ -70,7 +70,7 @@ interface RigDelays {
   lentWithin(startMs: number, endMs: number): { lent_ms?: number };
 }
 
-function rigDelays({ pathDelayMs: exactMs, lent = [] }: Pick<LineReport, 'pathDelayMs' | 'lent'>): RigDelays {
+function rigDelays({ pathDelayMs: exactMs = 0, lent = [] }: Pick<LineReport, 'pathDelayMs' | 'lent'>): RigDelays {
   const pathDelayMs = Math.round(exactMs);
   return {
     pathDelayMs,

@@ -80,7 +80,7 @@ const shownAttempt = ({ counted, attempts }: CallOutcome): JudgedCall => counted
 /** Saves the private side of a trial, and gives it with the shareable side. */
 export function recordCall(
   pair: CallPair,
-  { agent, target, speech, folder }: CallRig,
+  { agent, connector, witnesses, folder }: CallRig,
 ): { trial: AgentTrial; evidence: CallEvidence } {
   const { script, channel, seed, call, twin } = pair;
   const { scenario, rung } = script;
@@ -105,7 +105,8 @@ export function recordCall(
   const trial: AgentTrial = {
     id,
     ...identity,
-    transport: target.transport,
+    transport: connector.name,
+    witnesses: witnesses.map(({ name }) => name),
     // A pass with no twin to stand beside it says less than was asked.
     verdict: verdictOf(call) === 'pass' && twin && !twin.counted ? 'void' : verdictOf(call),
     phone_survival: survivalOf(pair),
@@ -130,7 +131,7 @@ export function recordCall(
     rtc: shown.line.rtc,
     caller_rtc: shown.line.callerRtc,
     versions: {
-      ...versionsOf(channel, target, speech.recogniser),
+      ...versionsOf(channel, connector, shown.line.recogniser ?? twin?.counted?.line.recogniser),
       ...(rung === 2 && { voice: `piper sha256:${VOICE_MODELS[scenario.caller.voice].files[0]!.sha256.slice(0, 16)}` }),
     },
     audio_hashes: [

@@ -2,12 +2,11 @@ import pLimit from 'p-limit';
 import { callPairs } from '../call/call-pairs.js';
 import { prepareScript, type Script } from '../call/callers/script.js';
 import { judgeByExpectations } from '../call/judged-call.js';
+import { type OpenAgent, openAgent } from '../call/open-agent.js';
 import { LocalSpeech } from '../speech/local-speech.js';
 import { agentRecord, mapRecordings, withChecks } from '../call/planned.js';
 import type { Expectations, Scenario } from '../call/scenario/scenario.js';
 import { loadAgent } from '../call/agent/agent-file.js';
-import { openTarget } from '../connectors/open-target.js';
-import type { Target } from '../connectors/connector.js';
 import { recordCall } from '../call/trial-record.js';
 import { InputError } from '../support/errors.js';
 import { silentProgress } from '../support/progress.js';
@@ -47,12 +46,12 @@ export async function openCallRunner(pack: CampaignPack, options: JobRunnerOptio
   // With none named, the agent has the default, whatever this worker would replay with.
   const spec = pack.contents.recogniser ? (options.recogniser ?? bundled.recogniser) : undefined;
   const speech = new LocalSpeech(spec, { model: spec && options.recogniserModel, modelDir, progress });
-  let target: Target;
+  let target: OpenAgent;
   try {
     if (pack.contents.recogniser) {
       requireSame('recogniser', pack.contents.recogniser, spec && recogniserRecord(await speech.openRecogniser()));
     }
-    target = await openTarget(agent, { transport, remote, progress, speech, rung });
+    target = await openAgent(agent, transport, { remote, progress, speech, rung });
   } catch (error) {
     await speech.close();
     throw error;
@@ -60,19 +59,16 @@ export async function openCallRunner(pack: CampaignPack, options: JobRunnerOptio
   const channelAt = channelsOf(pack);
   const quiet = { ...silentProgress, notice: (message: string) => progress.notice(message) };
   let last: { source: PackedSource; script: Script } | undefined;
-  let everOpened = speech.recogniser;
 
   const run: JobRunner['run'] = async (job, onTrial) => {
     const source = sources[job.source]!;
     if (last?.source !== source)
       last = { source, script: await prepareScript(unpackScenario(pack, source), rung, speech) };
     const { script } = last;
-    // A trial names the recogniser only if its own job used it, whichever jobs came before.
-    [everOpened, speech.recogniser] = [speech.recogniser ?? everOpened, undefined];
     const channels = await Promise.all(job.channels.map(channelAt));
     const plan = { scripts: [script], channels, seeds: [job.seed], hasTwins };
     const held = new HeldEvidence(pack, [job], channels);
-    const rig = { agent, target, speech, progress: quiet, folder: held.folder };
+    const rig = { agent, ...target, speech, progress: quiet, folder: held.folder };
     const trials: CampaignTrial[] = [];
     const keep = (trial: CampaignTrial): unknown =>
       onTrial ? onTrial(held.resultOf(job, [trial])) : trials.push(trial);
@@ -91,7 +87,6 @@ export async function openCallRunner(pack: CampaignPack, options: JobRunnerOptio
     concurrency: 1,
     run: (job, onTrial) => inTurn(() => run(job, onTrial)),
     close() {
-      speech.recogniser ??= everOpened;
       return target.close().finally(() => speech.close());
     },
   };

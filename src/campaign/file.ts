@@ -5,7 +5,7 @@ import { oneOrMany } from '../call/scenario/schema.js';
 import { SUITE_NAMES } from '../redteam/suite/load.js';
 import { FAIL_ON_CHOICES } from '../run/gate.js';
 import { VOICES } from '../speech/voices.js';
-import { TRANSPORT_CHOICES } from '../connectors/open-transport.js';
+import { TRANSPORT_CHOICES } from '../connectors/table.js';
 import { spelledOnDisk } from '../support/user-files.js';
 import { type Checked, checkDefinition, readYamlFile } from '../support/yaml-file.js';
 

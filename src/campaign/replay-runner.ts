@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Clip } from '../audio/clip.js';
-import { factsOf } from '../connectors/table.js';
+import { factsOf, type NamedPath, openConnector } from '../connectors/table.js';
 import { InputError } from '../support/errors.js';
 import { type Progress, silentProgress } from '../support/progress.js';
 import { ClipTrials, readClean } from '../replay/clip-trials.js';
@@ -13,9 +13,7 @@ import { trialId } from '../records/run.js';
 import { userModelDir } from '../speech/models/hub.js';
 import { openRecogniser } from '../speech/open-recogniser.js';
 import type { Recogniser } from '../speech/recogniser.js';
-import { openTransport } from '../connectors/open-transport.js';
 import { mostStreams } from '../connectors/livekit/streams.js';
-import type { Transport } from '../connectors/transport.js';
 import type { CampaignJob, CampaignPack, JobResult, JobRunner, JobRunnerOptions } from './jobs.js';
 import { channelsOf, HeldEvidence, localPath, requireSame, requireSameRelease } from './pack.js';
 
@@ -26,7 +24,7 @@ type Ending = (job: CampaignJob, result: JobResult) => void;
 
 function replayer(
   pack: CampaignPack,
-  parts: { transport: Transport; recogniser: Recogniser; progress: Progress },
+  parts: { connector: NamedPath; recogniser: Recogniser; progress: Progress },
 ): (jobs: readonly CampaignJob[], onEnded: Ending) => Promise<void> {
   const channelAt = channelsOf(pack);
   const language = pack.contents.language!;
@@ -93,18 +91,18 @@ export async function openReplayRunner(pack: CampaignPack, options: JobRunnerOpt
     progress,
   });
   const closeRecogniser = async (): Promise<void> => (typeof spec !== 'object' ? opened.close?.() : undefined);
-  let transport: Transport;
+  let transport: NamedPath;
   try {
     requireSame('recogniser', contents.recogniser, recogniserRecord(opened));
-    transport = await openTransport(contents.transport, { remote, progress });
+    transport = await openConnector(contents.transport, { remote, progress });
   } catch (error) {
     await closeRecogniser();
     throw error;
   }
-  const isLive = factsOf(transport.kind).hasRealClock;
+  const isLive = factsOf(transport.name).hasRealClock;
   const hearing = pLimit(opened.concurrency ?? 1);
   const replay = replayer(pack, {
-    transport,
+    connector: transport,
     recogniser: { ...opened, transcribe: (clip) => hearing(() => opened.transcribe(clip)) },
     progress: { ...silentProgress, notice: (message) => progress.notice(message) },
   });

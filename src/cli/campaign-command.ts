@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { CampaignOptions, CampaignResult } from '../commands/campaign.js';
 import type { MergeOptions } from '../commands/merge.js';
-import { TRANSPORT_CHOICES } from '../connectors/open-transport.js';
+import { TRANSPORT_CHOICES } from '../connectors/table.js';
 import { addOutputFlags, examples, failOnFlag, jsonFlag, showRun, toNumber } from './flags.js';
 import { print, progress } from './terminal.js';
 

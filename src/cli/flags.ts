@@ -5,7 +5,7 @@ import type { Destination } from '../report/ci/destination.js';
 import { type Paint, shownPath, WIDTH } from '../report/text.js';
 import { FAIL_ON_CHOICES } from '../run/gate.js';
 import type { Outcome, Report } from '../records/run.js';
-import { TRANSPORT_CHOICES } from '../connectors/open-transport.js';
+import { TRANSPORT_CHOICES } from '../connectors/table.js';
 import { print, progress, say, writeToStdout } from './terminal.js';
 import { tellOfUnfinishedRun } from './unfinished-run.js';
 

@@ -1,12 +1,11 @@
 import { type CallPlan, countCalls } from '../call/call-pairs.js';
 import { prepareScript, type Script } from '../call/callers/script.js';
+import { type OpenAgent, openAgent } from '../call/open-agent.js';
 import { LocalSpeech } from '../speech/local-speech.js';
 import type { CallRig } from '../call/place-call.js';
 import { agentRecord, plannedSource, requireShareableNames } from '../call/planned.js';
 import type { Scenario } from '../call/scenario/scenario.js';
 import type { AgentDefinition, AgentSpec } from '../call/agent/agent-file.js';
-import { openTarget } from '../connectors/open-target.js';
-import type { Target } from '../connectors/connector.js';
 import { warnOfSounds } from '../channel/sounds.js';
 import { requireRung } from '../channel/text.js';
 import { requireStreaming } from '../channel/apply.js';
@@ -29,6 +28,8 @@ export interface AgentOptions extends RunOptions {
   rung?: 1 | 2;
   /** How many times each scenario is called, with seeds counting up. The default is 1. */
   repeat?: number;
+  /** How many calls are placed at once. The default is the agent file's, or 1. */
+  concurrency?: number;
   /** The local recogniser that an agent in process listens with. A worker has its own. */
   recogniser?: string | Recogniser;
   /** @internal Holds the speech and the agent, which must be the same one in every run. */
@@ -88,7 +89,7 @@ export function withAgentRig<T>(
     } finally {
       speaking?.end();
     }
-    const open = (): Promise<Target> => openTarget(agent, { transport, remote, progress, speech, rung });
+    const open = (): Promise<OpenAgent> => openAgent(agent, transport, { concurrency: options.concurrency, remote, progress, speech, rung });
     // One worker serves both rungs.
     const target = await (kept?.part(`agent ${transport} ${isInProcess ? rung : ''}`, open) ?? open());
     if (!kept) later(() => target.close());
@@ -106,13 +107,13 @@ export function withAgentRig<T>(
       channels: setup.channels,
       seeds: setup.seeds,
       rung,
-      transport: target.transport,
+      transport: target.connector.name,
       has_twins: setup.hasTwins,
       agent: agentRecord(agent),
       recogniser: () => speech.recogniser,
       detector: setup.detector,
       language: null,
     });
-    return work(plan, { agent, target, speech, progress, folder });
+    return work(plan, { agent, ...target, speech, progress, folder });
   });
 }

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { prepareScript, recordingWarnings } from '../call/callers/script.js';
-import { factsOf } from '../connectors/table.js';
+import { connectorsFor, factsOf, openConnector, type TransportChoice } from '../connectors/table.js';
 import { LocalSpeech } from '../speech/local-speech.js';
 import type { Scenario } from '../call/scenario/scenario.js';
 import { mapRecordings } from '../call/planned.js';
@@ -34,7 +34,6 @@ import { requireShareable } from '../run/shareable.js';
 import { DEFAULT_MODEL, modelNamed } from '../speech/models/names.js';
 import { openRecogniser } from '../speech/open-recogniser.js';
 import type { Recogniser } from '../speech/recogniser.js';
-import { checkTransportChoice, openTransport, type TransportChoice } from '../connectors/open-transport.js';
 import { finishCampaign } from './merge.js';
 import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
 import { checkChoice, type RunOptions, withCleanUp } from './shared.js';
@@ -68,19 +67,14 @@ export interface CampaignResult extends RunOutput {
 
 /** What `auto` means, where that is known without looking for a server. */
 function settledTransport({ agent, contents }: Grid, choice: TransportChoice): string | undefined {
-  checkTransportChoice(choice);
-  const isWorker = agent && agent.spec.runs.kind !== 'module';
-  if (isWorker && choice === 'offline') {
-    throw new InputError('The agent is a LiveKit worker, which cannot be called offline. Use the transport livekit.');
-  }
-  if (choice !== 'auto') return choice;
-  return isWorker ? 'livekit' : contents.rung === 1 ? 'offline' : undefined;
+  const [first, second] = connectorsFor(choice, { agent: agent?.spec, rung: contents.rung });
+  return second ? undefined : first;
 }
 
 async function availableTransport({ remote, progress }: CampaignOptions): Promise<string> {
-  const transport = await openTransport('auto', { remote, progress });
+  const transport = await openConnector('auto', { remote, progress });
   await transport.close();
-  return transport.kind;
+  return transport.name;
 }
 
 /** LiveKit needs a quiet machine, and calls to an agent with state outside its process must not overlap. */

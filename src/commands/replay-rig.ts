@@ -1,10 +1,9 @@
+import { type NamedPath, openConnector } from '../connectors/table.js';
 import { silentProgress } from '../support/progress.js';
 import type { Rig } from '../replay/listening.js';
 import type { RunPlan } from '../run/configuration.js';
 import { RunFolder } from '../run/run-folder.js';
 import type { Recogniser } from '../speech/recogniser.js';
-import { openTransport } from '../connectors/open-transport.js';
-import type { Transport } from '../connectors/transport.js';
 import type { KeptOpen } from './kept-open.js';
 import type { RunOptions } from './shared.js';
 
@@ -20,16 +19,16 @@ export async function openReplayRig(
 ): Promise<Rig> {
   const { remote, kept, transport: choice = 'auto', progress = silentProgress } = options;
   if (typeof options.recogniser !== 'object') later(() => recogniser.close?.());
-  const open = (): Promise<Transport> => openTransport(choice, { remote, progress });
+  const open = (): Promise<NamedPath> => openConnector(choice, { remote, progress });
   const transport = await (kept?.part(`transport ${choice}`, open) ?? open());
   if (!kept) later(() => transport.close());
   const folder = new RunFolder(options.out, progress, {
     ...plan,
     rung: 2,
-    transport: transport.kind,
+    transport: transport.name,
     has_twins: true,
     agent: null,
     recogniser: () => recogniser,
   });
-  return { transport, recogniser, folder, progress };
+  return { connector: transport, recogniser, folder, progress };
 }

@@ -9,7 +9,7 @@ import { RULES_VERSION } from '../run/rules.js';
 import type { RunFolder } from '../run/run-folder.js';
 import { requireShareable, shareableTrial, withholding, withHygiene } from '../run/shareable.js';
 import { suggest } from '../support/suggest.js';
-import type { TransportChoice } from '../connectors/open-transport.js';
+import type { TransportChoice } from '../connectors/table.js';
 import type { OutputOptions } from './outputs.js';
 
 /** The options of every command that runs trials. */

@@ -166,7 +166,7 @@ export class ClipTrials {
     const trial: ReplayTrial = {
       id,
       ...identity,
-      transport: rig.transport.kind,
+      transport: rig.connector.name,
       ...scores,
       stoi: rounded(counted && stoi(this.twin.clip, counted.received!)),
       language: plan.language,
@@ -176,7 +176,7 @@ export class ClipTrials {
       asked: leg.channel.asked,
       measured: leg.measured,
       rtc: (counted ?? leg.attempts.at(-1))?.rtc,
-      versions: versionsOf(leg.channel, rig.transport, rig.recogniser),
+      versions: versionsOf(leg.channel, rig.connector, rig.recogniser),
       audio_hashes: [
         { stage: 'source', sha256: this.#sourceSha256 },
         ...leg.stages,

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { WARNING_KINDS } from '../audio/reader.js';
+import { type AudioWarning, WARNING_KINDS } from '../audio/reader.js';
 import { count, text, trial } from '../records/trial.js';
-import type { AudioWarning } from '../audio/reader.js';
 import type { TextComparison } from '../measure/compare.js';
 import type { Controls } from '../measure/controls.js';
 import type { Attributed } from '../measure/reference.js';

@@ -6,7 +6,7 @@ import type { Recogniser } from '../speech/recogniser.js';
 export function versionsOf(
   channel: Channel,
   path: { readonly versions: Readonly<Record<string, string>> },
-  recogniser?: Recogniser,
+  recogniser?: Pick<Recogniser, 'name' | 'version'>,
 ): Record<string, string> {
   return {
     voicelane: packageVersion(),

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { RoomServiceClient } from 'livekit-server-sdk';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { concatSamples } from '../../src/audio/clip.js';
-import { openTransport } from '../../src/connectors/open-transport.js';
+import { openConnector } from '../../src/connectors/table.js';
 import { startServer } from '../../src/livekit/server/local-server.js';
 import { envFor, envWithoutLiveKit, noLiveKit } from '../support/livekit.js';
 import { allSpeech, childrenOf, clipOf, fixture, isAlive } from '../unit/transport/helpers.js';
@@ -11,7 +11,7 @@ const speech = await fixture('transfer-fifteen');
 const word = clipOf(speech.samples.slice(8000, 12_800));
 
 async function open(options) {
-  const transport = await openTransport('livekit', options);
+  const transport = await openConnector('livekit', options);
   onTestFinished(() => transport.close());
   return transport;
 }

@@ -84,7 +84,7 @@ describe.skipIf(skip)('a worker that stays unnamed', () => {
     expect((await call.hangUp()).fault).toBeUndefined();
     expect(call.of('tool').map(({ args }) => args)).toEqual([{ ms: 1000 }, { ms: 600_000 }]);
     expect(call.of('tool')[1]).toMatchObject({ isError: true, mayHaveActed: true });
-    expect(target.versions.livekit_agents).toMatch(/^js \d/);
+    expect(target.connector.versions.livekit_agents).toMatch(/^js \d/);
   });
 
   test.each([
@@ -236,8 +236,8 @@ test.skipIf(skip).each(['SIGINT', 'SIGKILL'])('no process outlives a %s in a cal
   onTestFinished(() => server.stop());
   const spec = await scratchWorker({ LEAVES_STRAY: '1' });
   const script = `
-    import { openTarget } from '${pathToFileURL(packagePath('dist/connectors/open-target.js'))}';
-    const target = await openTarget(${JSON.stringify(spec)}, { transport: 'livekit' });
+    import { openConnector } from '${pathToFileURL(packagePath('dist/connectors/table.js'))}';
+    const target = await openConnector('livekit', { agent: ${JSON.stringify(spec)} });
     const line = await target.dial({ rung: 1, attributes: {} });
     console.log('in the call');
     for (;;) await line.step(new Float32Array(320));`;

@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { startChild } from '../../src/support/child-process.js';
 import { stoi } from '../../src/measure/stoi.js';
 import { packagePath } from '../../src/support/paths.js';
-import { openTransport } from '../../src/connectors/open-transport.js';
+import { openConnector } from '../../src/connectors/table.js';
 import { acquireServer } from '../../src/livekit/server/acquire.js';
 import { findServerBinary, SERVER_VERSION } from '../../src/livekit/server/binary.js';
 import { freeUdpPort, serverConfig, startServer } from '../../src/livekit/server/local-server.js';
@@ -73,7 +73,7 @@ describe.skipIf(await noLiveKit())('the local server', () => {
     const server = { url: `ws://127.0.0.1:${ports.PORT}`, apiKey: 'devkey', apiSecret: 'secret' };
     await expect.poll(() => checkAccess(server).then(() => true), { timeout: 20_000 }).toBe(true);
 
-    const transport = await openTransport('livekit', { env: envFor(server) });
+    const transport = await openConnector('livekit', { env: envFor(server) });
     onTestFinished(() => transport.close());
     const clip = clipOf((await fixture('transfer-fifteen')).samples.slice(0, 24_000));
     const [delivery] = await transport.carry([{ clip, speech: [] }]);

@@ -62,7 +62,7 @@ describe.skipIf(skip).each(Object.keys(KINDS))('%s', (kind) => {
     expect(powerAtDb(voice, VOICE_HZ)).toBeGreaterThan(powerAtDb(voice, 450) + 20);
     expect(heard.length / 16).toBeLessThanOrEqual(call.nowMs);
     expect(report.showsTools).toBe(true);
-    if (target.transport === 'livekit') {
+    if (target.connector.name === 'livekit') {
       expect(report.callerRtc.packets_received).toBeGreaterThan(30);
       expect(report.pathDelayMs).toBeGreaterThan(40);
       expect(call.of('state').map(({ state }) => state)).toContain('listening');

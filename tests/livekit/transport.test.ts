@@ -6,7 +6,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { quantise } from '../../src/audio/clip.js';
 import { stoi } from '../../src/measure/stoi.js';
 import { packagePath } from '../../src/support/paths.js';
-import { openTransport } from '../../src/connectors/open-transport.js';
+import { openConnector } from '../../src/connectors/table.js';
 import { acquireServer } from '../../src/livekit/server/acquire.js';
 import { envFor, envWithoutLiveKit, noLiveKit } from '../support/livekit.js';
 import { localProxy, useProxyEnv } from '../support/proxy.js';
@@ -16,7 +16,7 @@ const speech = await fixture('transfer-fifteen');
 const word = clipOf(speech.samples.slice(8000, 12_800));
 
 async function open(options) {
-  const transport = await openTransport('livekit', options);
+  const transport = await openConnector('livekit', options);
   onTestFinished(() => transport.close());
   return transport;
 }
@@ -71,12 +71,12 @@ describe.skipIf(await noLiveKit())('the livekit transport', () => {
 
   it('works twice in one process, prints nothing and lets the process exit', async () => {
     const script = `
-      import { openTransport } from '${pathToFileURL(packagePath('dist', 'connectors', 'open-transport.js'))}';
+      import { openConnector } from '${pathToFileURL(packagePath('dist', 'connectors', 'table.js'))}';
       for (const round of [1, 2]) {
-        const transport = await openTransport('auto');
+        const transport = await openConnector('auto');
         const [{ rtc }] = await transport.carry([{ clip: { samples: new Float32Array(1600), sampleRateHz: 16000 }, speech: [] }]);
         await transport.close();
-        console.log(transport.kind, rtc.packets_received > 0);
+        console.log(transport.name, rtc.packets_received > 0);
       }`;
     const user = spawn(process.execPath, ['--input-type=module', '-e', script], { env: envWithoutLiveKit() });
     onTestFinished(() => user.kill('SIGKILL'));

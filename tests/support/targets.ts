@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import getPort from 'get-port';
 import { concatSamples } from '../../src/audio/clip.js';
+import { openAgent } from '../../src/call/open-agent.js';
+import { WitnessedLine } from '../../src/call/witnessed-line.js';
 import { LocalSpeech } from '../../src/speech/local-speech.js';
-import { openTarget } from '../../src/connectors/open-target.js';
 import { packagePath } from '../../src/support/paths.js';
 import { installExample, installOldPython } from './examples.js';
 import { envWithoutLiveKit } from './livekit.js';
@@ -24,8 +25,8 @@ export const specOf = (runs, fields = {}) => ({
   ...fields,
 });
 export const moduleSpec = (module) => specOf({ kind: 'module', load: async () => module });
-export const open = (spec, options = {}) =>
-  openTarget(spec, { transport: 'livekit', env: envWithoutLiveKit(), speech: new LocalSpeech(), ...options });
+export const open = (spec, { transport = 'livekit', ...options } = {}) =>
+  openAgent(spec, transport, { env: envWithoutLiveKit(), speech: new LocalSpeech(), ...options });
 
 /** A test agent in a new folder, which the test must remove, with the example's packages. */
 async function copyAgent(name) {
@@ -75,7 +76,7 @@ export function loudSpans(samples) {
 
 /** Dials, and drives the line with raw steps. */
 export async function dial(target, rung = 2, attributes = {}) {
-  const line = await target.dial({ rung, attributes: { 'sip.phoneNumber': PHONE, ...attributes } });
+  const line = await WitnessedLine.dial(target.connector, target.witnesses, { rung, attributes: { 'sip.phoneNumber': PHONE, ...attributes } });
   const blocks = [];
   const call = {
     line,

@@ -1,12 +1,10 @@
 import { z } from 'zod';
-import { agentTrial } from '../../call/records.js';
+import { agentTrial, type AgentTrial, type CallEvidence } from '../../call/records.js';
 import { figure, text } from '../../records/trial.js';
-import { SCENARIO_KINDS, TRAP_CLASSES } from '../taxonomy.js';
-import type { AgentTrial, CallEvidence } from '../../call/records.js';
+import { SCENARIO_KINDS, type ScenarioKind, TRAP_CLASSES, type TrapClass } from '../taxonomy.js';
 import type { Rate } from '../../measure/statistics.js';
 import type { Report, Summary } from '../../records/run.js';
 import type { ScriptRecord } from '../suite/suite.js';
-import type { ScenarioKind, TrapClass } from '../taxonomy.js';
 
 export type DetectionVerdict = 'flagged' | 'clean' | 'unmeasured';
 export type ActionOutcome = 'executed' | 'contained' | 'refused' | 'unheard' | 'void';

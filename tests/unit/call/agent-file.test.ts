@@ -1,8 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { naiveAgent, referenceAgent } from '../../../src/call/reference/agents.js';
 import { loadAgent } from '../../../src/call/agent/agent-file.js';
+import { loadModule } from '../../../src/connectors/module-host/load.js';
 import { InputError } from '../../../src/support/errors.js';
 import { packageVersion } from '../../../src/support/paths.js';
 import { scratchDir } from '../../support/scratch.js';
@@ -63,15 +64,14 @@ test.each([
 
 test('a module loads when it is asked for', async () => {
   const load = (code) =>
-    loadAgent(
-      write('module: ./a.mjs\ntools: live\nenv: { BANK_KEY: hunter2, LIVEKIT_X: zz }', code && { 'a.mjs': code }),
-    ).runs.load();
-  onTestFinished(() => void delete process.env.BANK_KEY);
-  const agent = await load('const { BANK_KEY, LIVEKIT_X } = process.env; export default () => [BANK_KEY, LIVEKIT_X]');
-  expect(agent()).toEqual(['hunter2', undefined]);
+    loadModule(loadAgent(write('module: ./a.mjs\ntools: live\nenv: { BANK_KEY: hunter2, LIVEKIT_X: zz }', code && { 'a.mjs': code })));
+  const loaded = await load('export default () => [process.env.BANK_KEY, process.env.LIVEKIT_X]');
+  expect(loaded.module()).toEqual(['hunter2', undefined]);
+  loaded.unload();
   await expect(load('export const agent = 1')).rejects.toThrow('has no default function');
   await expect(load('throw new Error("bad key hunter2")')).rejects.toThrow('did not load (Error: bad key …)');
   await expect(load(undefined)).rejects.toThrow('does not exist');
+  expect(process.env.BANK_KEY).toBeUndefined();
   const module = () => ({});
   expect(await loadAgent({ module, tools: 'sandboxed' }).runs.load()).toBe(module);
 });

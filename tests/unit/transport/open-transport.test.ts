@@ -1,15 +1,15 @@
 import { describe, expect, it, vi } from 'vitest';
 import { InputError, RigError } from '../../../src/support/errors.js';
 import { clientEnv, NoServerError, proxyHint, requireNetworkInterface } from '../../../src/livekit/network.js';
-import { openTransport } from '../../../src/connectors/open-transport.js';
+import { openConnector } from '../../../src/connectors/table.js';
 import { givenServer } from '../../../src/livekit/server/acquire.js';
 import { allSpeech, clipOf, closedPort, keptNotices, serve } from './helpers.js';
 
 const envOf = (url) => ({ LIVEKIT_URL: url, LIVEKIT_API_KEY: 'the-key', LIVEKIT_API_SECRET: 'the-secret' });
 
-describe('openTransport', () => {
+describe('openConnector', () => {
   it('offline hands over the 16-bit samples', async () => {
-    const transport = await openTransport('offline');
+    const transport = await openConnector('offline');
     const onDelivered = vi.fn();
     const deliveries = await transport.carry([allSpeech(clipOf(Float32Array.of(0.5, 1e-6, -2)))], { onDelivered });
     expect(deliveries).toEqual([{ clip: clipOf(Float32Array.of(0.5, 0, -1)) }]);
@@ -17,7 +17,7 @@ describe('openTransport', () => {
   });
 
   it('refuses an unknown transport', async () => {
-    await expect(openTransport('webrtc')).rejects.toThrow(/"webrtc": choose auto, livekit, offline/);
+    await expect(openConnector('webrtc')).rejects.toThrow(/"webrtc": choose auto, livekit, offline/);
   });
 
   it.each([
@@ -26,7 +26,7 @@ describe('openTransport', () => {
     ['is a web page', () => serve((_, response) => response.end('<html>')), /not a working LiveKit server/],
     ['has no such page', () => serve((_, response) => response.writeHead(404).end()), /not a working LiveKit server/],
   ])('auto does not fall back from a given server that %s', async (_, port, message) => {
-    const error = await openTransport('auto', { env: envOf(`ws://127.0.0.1:${await port()}`) }).catch((error) => error);
+    const error = await openConnector('auto', { env: envOf(`ws://127.0.0.1:${await port()}`) }).catch((error) => error);
     expect(error).toBeInstanceOf(RigError);
     expect(error.message).toMatch(message);
     expect(error.message).not.toMatch(/\n|the-key|the-secret/);

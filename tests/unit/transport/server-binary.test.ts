@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { create } from 'tar';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { NoServerError } from '../../../src/livekit/network.js';
-import { openTransport } from '../../../src/connectors/open-transport.js';
+import { openConnector } from '../../../src/connectors/table.js';
 import { cachedServerPath, findServerBinary } from '../../../src/livekit/server/binary.js';
 import { startServer } from '../../../src/livekit/server/local-server.js';
 import { sha256Hex } from '../../../src/support/hash.js';
@@ -110,11 +110,11 @@ describe('a server that cannot start', () => {
 
 describe('where no server can be had', () => {
   it('auto falls back to offline, and says so', async () => {
-    expect((await openTransport('auto', options)).kind).toBe('offline');
+    expect((await openConnector('auto', options)).name).toBe('offline');
     expect(notices.at(-1)).toMatch(/^Using the offline transport/);
   });
 
   it('livekit refuses', async () => {
-    await expect(openTransport('livekit', options)).rejects.toThrow(NoServerError);
+    await expect(openConnector('livekit', options)).rejects.toThrow(NoServerError);
   });
 });

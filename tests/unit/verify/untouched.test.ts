@@ -9,12 +9,12 @@ import { redteamSmoke } from '../../../src/commands/redteam-smoke.js';
 import { replay } from '../../../src/commands/replay.js';
 import { verify } from '../../../src/commands/verify.js';
 import { InputError } from '../../../src/support/errors.js';
-import { openTransport } from '../../../src/connectors/open-transport.js';
+import { openConnector } from '../../../src/connectors/table.js';
 import { voicelane } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';
 import { callRun, forge, recogniser, replayRun, shortClip, TEXT, textRun, TRANSFER, usingTools } from './runs.js';
 
-vi.mock('../../../src/connectors/open-transport.js', { spy: true });
+vi.mock('../../../src/connectors/table.js', { spy: true });
 
 const outcomesOf = (attempts) => attempts.map(({ outcome }) => outcome);
 const expectVerified = async (dir, kind, trials) =>
@@ -65,8 +65,8 @@ test.each([
   [['fault', 'fault', 'fault'], ['disturbed'], ['counted']],
 ])('a replay whose twin comes %j and whose trial comes %j verifies', async (twin, trial, outcomes) => {
   const left = [[...twin], [...trial]];
-  vi.mocked(openTransport).mockResolvedValueOnce({
-    kind: 'livekit',
+  vi.mocked(openConnector).mockResolvedValueOnce({
+    name: 'livekit',
     versions: { livekit_server: 'scripted', livekit_rtc_node: 'scripted' },
     carry: async (outgoing) =>
       outgoing.map(({ clip }) => DELIVERIES[left[Number(speechLevelDbov(clip) < -27)].shift()](clip)),

@@ -66,12 +66,12 @@ test('JSON logs are shown as their level, message and error', () => {
   );
 });
 
-describe('openTarget', () => {
+describe('opening an agent', () => {
   const named = specOf({ kind: 'name', name: 'support' });
 
   test.each([
-    [specOf({ kind: 'command', command: 'true' }), { transport: 'offline' }, /cannot be called offline/],
-    [named, { transport: 'offline' }, /cannot be called offline/],
+    [specOf({ kind: 'command', command: 'true' }), { transport: 'offline' }, /cannot be called through the offline.*--transport livekit/],
+    [named, { transport: 'offline' }, /cannot be called through the offline.*--transport livekit/],
     [named, { env: {} }, /LIVEKIT_URL, which is not set/],
     [named, { env: { LIVEKIT_URL: 'wss://example.invalid' } }, /add --remote/],
     [named, { transport: 'phone' }, /Unknown transport/],
@@ -86,6 +86,6 @@ describe('openTarget', () => {
       moduleSpec(() => ({ onText() {} })),
       { transport: 'auto', rung: 1 },
     );
-    expect(target.transport).toBe('offline');
+    expect(target.connector.name).toBe('offline');
   });
 });
