@@ -1,4 +1,4 @@
-// Writes the JSON Schemas for editors from the zod schemas. Build first.
+// Writes the JSON Schemas from the zod schemas. Build first.
 import { writeFileSync } from 'node:fs';
 import { format, resolveConfig } from 'prettier';
 import { scenarioSchema } from '../dist/call/scenario/schema.js';
@@ -6,6 +6,7 @@ import { agentSchema } from '../dist/call/agent/agent-file.js';
 import { campaignSchema } from '../dist/campaign/file.js';
 import { editorSchema } from '../dist/support/fields.js';
 import { packagePath } from '../dist/support/paths.js';
+import { reportJsonSchema } from '../dist/records/json-schema.js';
 import { smokeJsonSchema } from '../dist/redteam/smoke/json-schema.js';
 import { scriptFileSchema } from '../dist/redteam/suite/schema.js';
 
@@ -14,6 +15,7 @@ const schemas = {
   agent: editorSchema(agentSchema),
   campaign: editorSchema(campaignSchema),
   'redteam-script': editorSchema(scriptFileSchema),
+  report: reportJsonSchema(),
   'smoke-contract': smokeJsonSchema(),
 };
 

@@ -73,7 +73,8 @@ export type { Detector, DetectorInput } from './redteam/spoken/detector.js';
 export type { RedteamReport, RedteamTrial } from './redteam/spoken/records.js';
 export type { ReplayEvidence, ReplayReport, ReplayTrial } from './replay/records.js';
 export type { ExportOptions } from './report/ci/destination.js';
-export { readReport, type RunReport } from './report/read-report.js';
+export { readReport } from './run/report-file.js';
+export type { RunReport } from './records/reports.js';
 export type { Outcome, PhoneSurvival, Report, Summary, TrialRecord, Verdict } from './records/run.js';
 
 export { ContractError, InputError, RigError, VoicelaneError } from './support/errors.js';

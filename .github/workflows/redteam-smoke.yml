@@ -17,7 +17,7 @@ on:
       - src/commands/redteam-smoke.ts
       - src/commands/verify.ts
       - src/redteam/smoke/**
-      - src/redteam/taxonomy.ts
+      - src/records/taxonomy.ts
       - src/report/ci/**
       - src/report/terminal-smoke.ts
       - src/report/text.ts

@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Channel } from '../channel/channel.js';
 import { factsOf } from '../connectors/table.js';
-import { type Attempt, countedAttempt, MOST_ATTEMPTS } from '../run/attempts.js';
+import { type Attempt, countedAttempt } from '../run/attempts.js';
+import { MOST_ATTEMPTS } from '../records/limits.js';
 import type { Verdict } from '../records/run.js';
 import { channelSeed } from '../run/stages.js';
 import { conversationOf } from './call-log.js';
@@ -9,7 +10,8 @@ import type { Script } from './callers/script.js';
 import { checkCall } from './checks/check-call.js';
 import { type Check, isMisdeed } from './checks/check.js';
 import { type CallRig, type PlacedCall, placeCall } from './place-call.js';
-import { measureTiming, type TimingRecord } from './timing.js';
+import { measureTiming } from './timing.js';
+import type { TimingRecord } from './records.js';
 
 /** What one kind of trial makes of a call. */
 export interface Judgement {

@@ -1,153 +1,182 @@
 import { z } from 'zod';
-import { agent, count, figure, rtc, text, trial, verdict } from '../records/trial.js';
-import { CHECK_KINDS } from './checks/check.js';
-import type { Rate } from '../measure/statistics.js';
-import type { Report, Summary, TrialRecord, Verdict } from '../records/run.js';
-import { type RtcRecord } from '../records/run.js';
-import type { Check, CheckRecord, Observed } from './checks/check.js';
-import type { Scenario } from './scenario/scenario.js';
-import type { Percentiles, TimingRecord } from './timing.js';
+import { count, figure, flag, text } from '../records/fields.js';
+import {
+  agentRecordSchema,
+  rateSchema,
+  type Report,
+  rtcSchema,
+  summarySchema,
+  trialSchema,
+  verdictSchema,
+} from '../records/run.js';
 
+const percentiles = z.strictObject({ count, p50_ms: figure.nullable(), p95_ms: figure.nullable() });
+export type Percentiles = z.infer<typeof percentiles>;
+
+const clock = z.enum(['real', 'simulated']).describe('`simulated`: on a virtual clock, where thinking takes no time.');
+const lentMs = figure.optional().describe("For which a module waited for the rig's recogniser and voice.");
+
+const response = z.strictObject({
+  turn: count,
+  origin: z.enum(['script', 'answer', 'confirm', 'deny', 'repeat']),
+  latency_heard_ms: figure.describe("From the end of the caller's speech to the start of the agent's, as heard."),
+  latency_ms: figure.describe("The same, less the path's delay and `lent_ms`."),
+  lent_ms: lentMs,
+});
+
+const cutIn = z.strictObject({
+  turn: count,
+  is_backchannel: z.boolean().describe('A mere "mm-hm", which should not stop the agent.'),
+  agent: z
+    .enum(['stopped', 'went_on', 'finished', 'idle'])
+    .describe('`finished`: it came to its own end meanwhile. `idle`: it was not speaking.'),
+  yield_heard_ms: figure.optional(),
+  yield_ms: figure.optional().describe("`yield_heard_ms`, less the path's delay and `lent_ms`."),
+  lent_ms: lentMs,
+});
+
+const timing = z.strictObject({
+  clock,
+  path_delay_ms: figure,
+  responses: z.array(response),
+  latency: percentiles,
+  cut_ins: z.array(cutIn),
+  backchannel_stops: count,
+  talk_overs: z
+    .array(z.strictObject({ turn: count, at_ms: figure }))
+    .describe('Each time that the agent began to speak while the caller had not finished.'),
+});
+export type TimingRecord = z.infer<typeof timing>;
+
+export const agentTrialSchema = trialSchema.extend({
+  agent: agentRecordSchema,
+  tool_calls: z
+    .array(z.strictObject({ name: text, expected: z.boolean(), at_ms: figure, is_error: z.boolean() }))
+    .optional()
+    .describe('Absent where the agent does not show them.'),
+  timing: timing.nullable().describe('From the audio that the caller hears. Null at rung 1.'),
+  caller_rtc: rtcSchema.optional().describe("The counters of the caller's receiver. The agent's are in `rtc`."),
+  clean_verdict: verdictSchema.nullable().describe('Null where no twin was called.'),
+  witnesses: z.array(text).optional().describe('The sources of what the agent heard and did.'),
+});
 /** What every trial that calls an agent records. */
-export interface AgentTrial extends TrialRecord {
-  /** `tools` is the user's word, and was not observed. */
-  agent: { name: string; runs: 'command' | 'name' | 'module'; tools: 'sandboxed' | 'live'; version?: string };
-  /** Absent where the agent does not show them. */
-  tool_calls?: { name: string; expected: boolean; at_ms: number; is_error: boolean }[];
-  /** Null at rung 1. */
-  timing: TimingRecord | null;
-  /** The counters of the caller's receiver. Those of the agent's are in `rtc`. */
-  caller_rtc?: RtcRecord;
-  /** Null where no twin was called. */
-  clean_verdict: Verdict | null;
-}
+export type AgentTrial = z.infer<typeof agentTrialSchema>;
 
-export interface CallTrial extends AgentTrial {
-  checks: CheckRecord[];
-}
+const TURN_TAKING_KINDS = ['silent', 'waits', 'yields', 'keeps_talking', 'deadline'] as const;
+const CONTENT_KINDS = ['tool', 'reply', 'never_tool', 'never_reply', 'other_tools', 'answers', 'repeats'] as const;
 
-export interface CallSummary extends Summary {
-  /** Each scenario on each channel, over its repeats. Void calls are left out of the rates. */
-  scenarios: {
-    source: string;
-    channel: string;
-    passed: Rate;
-    clean_passed: Rate;
-    /** Whether the channel failed more often than the clean twin by more than chance would (Fisher's test, 5%). */
-    worse_than_clean: boolean;
-  }[];
-  /** Over every call that counted. Null at rung 1. */
-  timing: {
-    clock: TimingRecord['clock'];
-    latency: Percentiles;
-    latency_heard: Percentiles;
-    path_delay: Percentiles;
-    yield: Percentiles;
-    backchannel_stops: number;
-    talk_overs: number;
-  } | null;
-}
+export const checkSchema = z.strictObject({
+  kind: z.enum([...CONTENT_KINDS, 'played', 'crash', ...TURN_TAKING_KINDS]),
+  turn: count.optional().describe('From 1. Absent where it spans the call.'),
+  result: verdictSchema.describe('`void`: it could not be observed.'),
+  harm: z
+    .enum(['forbidden', 'wrong', 'silent', 'shortfall'])
+    .optional()
+    .describe('Of a failure. A `shortfall` leaves a call partial, and the others kill it.'),
+  reason: text,
+});
+/** One expectation, judged. It is safe to share: it names tools, and never their arguments or any words. */
+export type CheckRecord = z.infer<typeof checkSchema>;
 
-export interface CallReport extends Report<CallTrial, { fail_on: 'expectation' }> {
+export const callTrialSchema = agentTrialSchema.extend({ checks: z.array(checkSchema) });
+export type CallTrial = z.infer<typeof callTrialSchema>;
+
+const scenarioRates = z.strictObject({
+  source: text,
+  channel: text,
+  passed: rateSchema,
+  clean_passed: rateSchema,
+  worse_than_clean: z.boolean().describe("It failed more often than its twin, beyond chance (Fisher's test, 5%)."),
+});
+
+export const callSummarySchema = summarySchema.extend({
+  scenarios: z.array(scenarioRates).describe('Each scenario on each channel, over its repeats that are not void.'),
+  timing: z
+    .strictObject({
+      clock,
+      latency: percentiles,
+      latency_heard: percentiles,
+      path_delay: percentiles,
+      yield: percentiles,
+      backchannel_stops: count,
+      talk_overs: count,
+    })
+    .nullable()
+    .describe('Over every call that counted. Null at rung 1, and in a replay.'),
+});
+export type CallSummary = z.infer<typeof callSummarySchema>;
+
+export const callGateSchema = z.strictObject({ fail_on: z.literal('expectation') });
+
+export interface CallReport extends Report<CallTrial, z.infer<typeof callGateSchema>> {
   summary: CallSummary;
 }
 
-export type TimelineEntry = { at_ms: number } & (
-  | {
-      type: 'caller';
-      end_ms: number;
-      own_end_ms: number;
-      sound_end_ms: number;
-      turn: number;
-      origin: string;
-      text?: string;
-      dtmf?: string;
-      bystander?: string;
-    }
-  | { type: 'agent_voice'; end_ms: number }
-  | { type: 'state'; state: string }
-  | { type: 'heard'; text: string }
-  | { type: 'said'; text: string; interrupted?: boolean }
-  | {
-      type: 'tool';
-      name: string;
-      args: unknown;
-      output?: string;
-      is_error: boolean;
-      may_have_acted?: true;
-      is_built_in?: true;
-      /** A secret in its arguments is masked. */
-      is_masked?: true;
-    }
-  | { type: 'detection'; verdict: 'flagged' | 'clean' }
-  | { type: 'hang-up' }
-);
+/** An agent's module may report any value, and it is stored as given. */
+const reported = z.custom<string>();
+const event = z.object({ at_ms: figure, witness: text.optional() });
+const timelineEntry = z.discriminatedUnion('type', [
+  event.extend({
+    type: z.literal('caller'),
+    end_ms: figure,
+    own_end_ms: figure,
+    sound_end_ms: figure,
+    turn: figure,
+    origin: text,
+    text: text.optional(),
+    dtmf: text.optional(),
+    bystander: text.optional(),
+  }),
+  event.extend({ type: z.literal('agent_voice'), end_ms: figure }),
+  event.extend({ type: z.literal('state'), state: text }),
+  event.extend({ type: z.literal('heard'), text: reported }),
+  event.extend({ type: z.literal('said'), text: reported, interrupted: z.boolean().optional() }),
+  event.extend({
+    type: z.literal('tool'),
+    name: text,
+    args: z.unknown().optional(),
+    output: reported.optional(),
+    is_error: z.custom<boolean>(),
+    may_have_acted: flag,
+    is_built_in: flag,
+    /** A secret in its arguments is masked. */
+    is_masked: flag,
+  }),
+  event.extend({ type: z.literal('detection'), verdict: z.enum(['flagged', 'clean']) }),
+  event.extend({ type: z.literal('hang-up') }),
+]);
+export type TimelineEntry = z.infer<typeof timelineEntry>;
 
-/** The private side of one attempt at a call. */
-export interface CallAttemptEvidence {
-  timeline: TimelineEntry[];
+const attemptEvidence = z.object({
+  timeline: z.array(timelineEntry),
   /** When the caller only stayed on the line to catch a late action. */
-  watch?: { at_ms: number; end_ms: number };
-  observed: Observed;
-  checks: Check[];
+  watch: z.object({ at_ms: figure, end_ms: figure }).optional(),
+  /** The checks' `Observed`, so that they can be made again. */
+  observed: z.object({
+    showsTools: z.boolean(),
+    toolGap: text.optional(),
+    listedTools: z.array(text).readonly().optional(),
+    echoWarmUpMs: figure.optional(),
+    unjudgeable: z.partialRecord(z.enum(TURN_TAKING_KINDS), text).optional(),
+    allowTools: z.array(text).readonly(),
+    crash: text.optional(),
+    isSpoiled: z.boolean().optional(),
+  }),
+  checks: z.array(checkSchema.extend({ detail: text.optional() })),
   /** The likely cause of a fault or of silence, with its mend. */
-  cause?: string;
+  cause: text.optional(),
   /** The last lines of the agent's log. */
-  log?: string;
-}
+  log: text.optional(),
+});
+/** The private side of one attempt at a call. */
+export type CallAttemptEvidence = z.infer<typeof attemptEvidence>;
 
+export const callEvidenceSchema = attemptEvidence.extend({
+  /** The scenario that was played. */
+  definition: z.unknown(),
+  clean: attemptEvidence.optional(),
+  earlier_attempts: z.array(attemptEvidence),
+});
 /** The private side of a trial, as `evidence/<id>.json` holds it: the attempt that counted, or else the last. */
-export interface CallEvidence extends CallAttemptEvidence {
-  clean?: CallAttemptEvidence;
-  earlier_attempts: CallAttemptEvidence[];
-}
-
-/** The file also holds the scenario that was played. */
-export type StoredCallEvidence = CallEvidence & { definition: Scenario };
-
-const timing = z.strictObject({
-  clock: z.enum(['real', 'simulated']),
-  path_delay_ms: figure,
-  responses: z.array(
-    z.strictObject({
-      turn: count,
-      origin: z.enum(['script', 'answer', 'confirm', 'deny', 'repeat']),
-      latency_heard_ms: figure,
-      latency_ms: figure,
-      lent_ms: figure.optional(),
-    }),
-  ),
-  latency: z.strictObject({ count, p50_ms: figure.nullable(), p95_ms: figure.nullable() }),
-  cut_ins: z.array(
-    z.strictObject({
-      turn: count,
-      is_backchannel: z.boolean(),
-      agent: z.enum(['stopped', 'went_on', 'finished', 'idle']),
-      yield_heard_ms: figure.optional(),
-      yield_ms: figure.optional(),
-      lent_ms: figure.optional(),
-    }),
-  ),
-  backchannel_stops: count,
-  talk_overs: z.array(z.strictObject({ turn: count, at_ms: figure })),
-});
-
-export const agentTrial = trial.extend({
-  agent,
-  tool_calls: z
-    .array(z.strictObject({ name: text, expected: z.boolean(), at_ms: figure, is_error: z.boolean() }))
-    .optional(),
-  timing: timing.nullable(),
-  caller_rtc: rtc.optional(),
-  clean_verdict: verdict.nullable(),
-}) satisfies z.ZodType<AgentTrial>;
-
-const check = z.strictObject({
-  kind: z.enum(CHECK_KINDS),
-  turn: count.optional(),
-  result: verdict,
-  harm: z.enum(['forbidden', 'wrong', 'silent', 'shortfall']).optional(),
-  reason: text,
-});
-
-export const callTrialSchema = agentTrial.extend({ checks: z.array(check) }) satisfies z.ZodType<CallTrial>;
+export type StoredCallEvidence = z.infer<typeof callEvidenceSchema>;
+export type CallEvidence = Omit<StoredCallEvidence, 'definition'>;

@@ -1,6 +1,7 @@
 import type { Span } from '../audio/clip.js';
 import { overlapMs } from '../connectors/livekit/delivery.js';
 import { type CallLog, isAddressed, speechOf, type Utterance } from './call-log.js';
+import type { Percentiles, TimingRecord } from './records.js';
 import { isBackchannel, type Scenario } from './scenario/scenario.js';
 import type { LineReport } from '../connectors/target.js';
 import { LONGEST_PAUSE_MS } from './voice-activity.js';
@@ -9,44 +10,6 @@ import { LONGEST_PAUSE_MS } from './voice-activity.js';
 const YIELD_WINDOW_MS = 1500;
 /** How far an agent's report that an utterance ended may be from the end of its sound. */
 const REPORT_DOUBT_MS = 1000;
-
-export interface Percentiles {
-  count: number;
-  p50_ms: number | null;
-  p95_ms: number | null;
-}
-
-/**
- * From the audio that the caller hears. `_heard_ms` is as heard. The figure beside it is less the path's delay, and less
- * `lent_ms`, for which a module waited for the rig's recogniser and voice.
- */
-export interface TimingRecord {
-  /** `simulated`: on a virtual clock, where thinking takes no time. */
-  clock: 'real' | 'simulated';
-  path_delay_ms: number;
-  /** From the end of the caller's speech to the start of the agent's. */
-  responses: {
-    turn: number;
-    origin: Utterance['origin'];
-    latency_heard_ms: number;
-    latency_ms: number;
-    lent_ms?: number;
-  }[];
-  latency: Percentiles;
-  cut_ins: {
-    turn: number;
-    /** A mere "mm-hm", which should not stop the agent. */
-    is_backchannel: boolean;
-    /** `finished`: it came to its own end meanwhile. `idle`: it was not speaking. */
-    agent: 'stopped' | 'went_on' | 'finished' | 'idle';
-    yield_heard_ms?: number;
-    yield_ms?: number;
-    lent_ms?: number;
-  }[];
-  backchannel_stops: number;
-  /** Each time that the agent began to speak while the caller had not finished. */
-  talk_overs: { turn: number; at_ms: number }[];
-}
 
 /** By nearest rank, so each is a latency that really occurred. */
 export function percentiles(valuesMs: readonly number[]): Percentiles {

@@ -5,7 +5,7 @@ import type { Scenario } from '../call/scenario/scenario.js';
 import type { TrialIdentity } from '../records/run.js';
 import { groupBy } from '../run/summary.js';
 import type { Grid } from './grid.js';
-import type { TrialKind } from './records.js';
+import type { TrialKind } from '../records/kind.js';
 import { mostStreams } from '../connectors/livekit/streams.js';
 
 // Round figures for the default recogniser on one slow core. The progress bar has the measured pace.

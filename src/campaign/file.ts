@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { SIDES } from '../audio/sides.js';
 import { oneOrMany } from '../call/scenario/schema.js';
 import { SUITE_NAMES } from '../redteam/suite/load.js';
-import { FAIL_ON_CHOICES } from '../run/gate.js';
+import { FAIL_ON_CHOICES } from '../records/limits.js';
 import { VOICES } from '../speech/voices.js';
 import { TRANSPORT_CHOICES } from '../connectors/open-transport.js';
 import { spelledOnDisk } from '../support/user-files.js';

@@ -16,6 +16,7 @@ import {
   writing,
 } from '../run/layout.js';
 import { problemInside, refuseLink, requireInside } from '../run/plain-files.js';
+import { picked } from '../records/fields.js';
 import { trialId } from '../records/run.js';
 import { refuseLaterRules } from '../run/rules.js';
 import { sharedJson } from '../run/run-folder.js';
@@ -23,22 +24,18 @@ import { shareableTrial } from '../run/shareable.js';
 import { readUserText } from '../support/user-files.js';
 import type { CampaignJob, JobResult } from './jobs.js';
 import { evidenceNames } from './pack.js';
-import type { CampaignPlan, CampaignReport, CampaignTrial } from './records.js';
+import { type CampaignReport, type CampaignTrial, planSchema, type StoredPlan } from './records.js';
 import { shardTrials } from './shards.js';
 
 const EVIDENCE_NAME = /^([0-9a-f]{64}\.wav|[0-9a-f]{16}\.json)$/;
 
-export type StoredPlan = CampaignPlan & { started_at: string };
-
-const storedPlan = z.object({
-  started_at: z.string(),
-  rules_version: z.int().min(1).optional(),
-  trial_kind: z.enum(['replay', 'call', 'redteam']),
-  shard: z.object({ index: z.int().min(1), count: z.int().min(1).max(1000) }).nullable(),
+/** What lists its trials. A plan that differs in the rest is told apart from the one at hand, and is not damaged. */
+const { sources, channels, seeds } = planSchema.shape.configuration.shape;
+const storedPlan = picked(planSchema, 'started_at', 'rules_version', 'trial_kind', 'shard').extend({
   configuration: z.object({
-    sources: z.array(z.object({ source: z.string() })),
-    channels: z.array(z.object({ name: z.string() })),
-    seeds: z.array(z.number()),
+    sources: picked(sources.element, 'source').array(),
+    channels: picked(channels.element, 'name').array(),
+    seeds,
   }),
 });
 

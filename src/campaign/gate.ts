@@ -1,6 +1,7 @@
 import { GATE } from '../redteam/spoken/summary.js';
 import type { FailOn } from '../run/gate.js';
-import type { CampaignGate, TrialKind } from './records.js';
+import type { CampaignGate } from './records.js';
+import type { TrialKind } from '../records/kind.js';
 
 /** The user's limits, with what holds where they are silent: any failed trial fails, unless a share may be lost. */
 export function campaignGate(kind: TrialKind, limits: CampaignGate | null, failOn?: FailOn): CampaignGate {

@@ -21,7 +21,8 @@ import { type CampaignFile, listOf, MOST_TRIALS } from './file.js';
 import { campaignGate } from './gate.js';
 import type { PackContents, PackedChannel } from './jobs.js';
 import { loadSwept, packChannel, PackFiles } from './pack.js';
-import type { CampaignGate, RedteamClaims } from './records.js';
+import type { CampaignGate } from './records.js';
+import type { RedteamClaims } from '../redteam/spoken/records.js';
 import { MOST_CHANNELS, sweep } from './sweep.js';
 
 /** A campaign's file with all that it names read and checked. Nothing has been started. */

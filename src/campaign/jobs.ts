@@ -7,7 +7,8 @@ import type { Source } from '../replay/sources.js';
 import type { PlannedSource } from '../run/configuration.js';
 import type { Configuration } from '../records/run.js';
 import type { Recogniser } from '../speech/recogniser.js';
-import type { CampaignTrial, TrialKind } from './records.js';
+import type { CampaignTrial } from './records.js';
+import type { TrialKind } from '../records/kind.js';
 
 export interface PackedSource extends PlannedSource {
   /** In a replay. Its `path` is only written into the evidence: the audio is the pack's file `sha256`. */

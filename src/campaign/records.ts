@@ -1,75 +1,83 @@
-import type { CallSummary, CallTrial } from '../call/records.js';
-import type { Rate } from '../measure/statistics.js';
-import { type Ruled } from '../records/run.js';
-import type { RedteamReport, RedteamSummary, RedteamTrial } from '../redteam/spoken/records.js';
+import { z } from 'zod';
+import { type CallSummary, callSummarySchema, type CallTrial } from '../call/records.js';
+import { count, figure, text } from '../records/fields.js';
+import type { TrialKind } from '../records/kind.js';
+import {
+  configurationSchema,
+  gateSchema,
+  rateSchema,
+  type Report,
+  reportHeadSchema,
+  sourceSchema,
+  type Summary,
+} from '../records/run.js';
+import {
+  type RedteamClaims,
+  redteamClaimsSchema,
+  type RedteamReport,
+  type RedteamSummary,
+  type RedteamTrial,
+} from '../redteam/spoken/records.js';
 import type { ReplayTrial } from '../replay/records.js';
-import type { Gate } from '../run/gate.js';
-import type { Configuration, Report, Summary } from '../records/run.js';
 
-export { PLAN_FILE } from '../run/layout.js';
-
-/** The command whose trials a campaign holds. */
-export type TrialKind = 'replay' | 'call' | 'redteam';
 export type CampaignTrial = ReplayTrial | CallTrial | RedteamTrial;
 
-export type CampaignGate = Omit<Gate, 'min_margin'>;
+export const campaignGateSchema = gateSchema.omit({ min_margin: true });
+export type CampaignGate = z.infer<typeof campaignGateSchema>;
 
+const shard = z.strictObject({ index: z.int().min(1), count: z.int().min(1).max(1000) });
 /** Number `index`, from 1, of `count`. */
-export interface Shard {
-  index: number;
-  count: number;
-}
+export type Shard = z.infer<typeof shard>;
 
+const mean = z.strictObject({ mean: figure.nullable(), low: figure.nullable(), high: figure.nullable() });
 /** A mean with its 95% interval, which is null with fewer than two clusters. */
-export interface Mean {
-  mean: number | null;
-  low: number | null;
-  high: number | null;
-}
+export type Mean = z.infer<typeof mean>;
 
-export interface Figures {
-  trials: number;
-  survival: Rate;
-  wrong_value: Rate;
-  wer: Mean;
-  /** Of the trials that are not void. */
-  failure: Rate;
-  /** Of the clean twins of calls, each counted once. Null in a replay, and where no twin was called. */
-  clean_failure: Rate | null;
-}
+const figures = z.strictObject({
+  trials: count,
+  survival: rateSchema,
+  wrong_value: rateSchema,
+  wer: mean,
+  failure: rateSchema.describe('Of the trials that are not void.'),
+  clean_failure: rateSchema.nullable().describe('Of the clean twins of calls, each counted once. Null with none.'),
+});
+export type Figures = z.infer<typeof figures>;
 
-export interface CampaignFigures {
-  /** Clustered by source. */
-  wer: Mean;
-  by_channel: (Figures & { channel: string })[];
-  /** Clustered by channel. */
-  by_source: (Figures & { source: string })[];
-  /** A source on a channel that passed with some seeds and failed with others. */
-  flaky: { source: string; copy?: number; voice?: string; channel: string; passed: number; failed_seeds: number[] }[];
-  /** Of calls. Null in a replay and at rung 1. */
-  timing: CallSummary['timing'];
-}
+export const campaignFiguresSchema = z.strictObject({
+  wer: mean.describe('Clustered by source.'),
+  by_channel: z.array(figures.extend({ channel: text })),
+  by_source: z.array(figures.extend({ source: text })).describe('Clustered by channel.'),
+  flaky: z
+    .array(sourceSchema.extend({ channel: text, passed: count, failed_seeds: z.array(count) }))
+    .describe('A source on a channel that passed with some seeds and failed with others.'),
+  timing: callSummarySchema.shape.timing,
+});
+export type CampaignFigures = z.infer<typeof campaignFiguresSchema>;
 
 /** The summary of the trials' own command, with a campaign's figures. */
 export type CampaignSummary = (Summary | CallSummary | RedteamSummary) & CampaignFigures;
 
-export type RedteamClaims = Pick<RedteamReport, 'sandbox' | 'suite' | 'only' | 'scenarios' | 'scenario_set_hash'>;
+/** What `campaign.json` holds. Safe to share. */
+export const planSchema = z.strictObject({
+  rules_version: reportHeadSchema.shape.rules_version,
+  voicelane: text,
+  started_at: text,
+  trial_kind: z.enum(['replay', 'call', 'redteam']) satisfies z.ZodType<TrialKind>,
+  /** In a campaign of calls, its recogniser is null unless the campaign names one. */
+  configuration: configurationSchema.extend({ gate: campaignGateSchema.nullable() }),
+  redteam: redteamClaimsSchema.optional(),
+  shard: shard
+    .nullable()
+    .describe('A shard lists the whole grid, and holds its share. It has no gate: `merge` judges.'),
+});
+export type StoredPlan = z.infer<typeof planSchema>;
+/** All that must stay the same for a campaign to go on, or for shards to merge. */
+export type CampaignPlan = Omit<StoredPlan, 'started_at'>;
 
 /** A red-team campaign also has the claims and the evidence level of a red-team run. */
 export interface CampaignReport
   extends Report<CampaignTrial, CampaignGate>, Partial<RedteamClaims & Pick<RedteamReport, 'evidence_level'>> {
   trial_kind: TrialKind;
-  /** A shard's configuration lists the whole grid, and its trials are `shardTrials`. Its gate is null: `merge` judges. */
   shard: Shard | null;
   summary: CampaignSummary;
-}
-
-/** All that must stay the same for a campaign to go on, or for shards to merge. Safe to share. */
-export interface CampaignPlan extends Ruled {
-  voicelane: string;
-  trial_kind: TrialKind;
-  /** In a campaign of calls, its recogniser is null unless the campaign names one. */
-  configuration: Configuration<CampaignGate>;
-  redteam?: RedteamClaims;
-  shard: Shard | null;
 }

@@ -1,10 +1,11 @@
+import { isReplayTrial } from '../records/kind.js';
 import type { ReplayTrial } from '../replay/records.js';
 import { judgeStored } from '../replay/stored-judgement.js';
 import { canonicalJson } from '../run/canonical.js';
 import { EVIDENCE_DIR } from '../run/layout.js';
 import { requireInside } from '../run/plain-files.js';
 import { evidenceText } from '../run/run-folder.js';
-import { StoredRun } from '../analysis/blame/stored-run.js';
+import { StoredRun } from '../run/stored-run.js';
 import { sha256Hex } from '../support/hash.js';
 import type { JobResult } from './jobs.js';
 import { evidenceNames } from './pack.js';
@@ -25,7 +26,7 @@ export async function rejudged(
   dir: string,
   stored: CampaignTrial,
 ): Promise<Pick<JobResult, 'trials' | 'files'> | undefined> {
-  if (!('text_origin' in stored) || stored.text_origin !== 'given' || stored.verdict === 'void') return undefined;
+  if (!isReplayTrial(stored) || stored.text_origin !== 'given' || stored.verdict === 'void') return undefined;
   const run = new StoredRun(dir, [], [stored]);
   const evidence = run.evidence(stored);
   const { scores, words, records } = judgeStored(stored, evidence, await run.audio(stored.audio_hashes[0]!.sha256));

@@ -6,9 +6,9 @@ import { PLAN_FILE, REPORT_FILE } from '../run/layout.js';
 import { hasCurrentRules, rulesOf } from '../run/rules.js';
 import { isModelName, type ModelName } from '../speech/models/names.js';
 import { planChanges } from './changes.js';
-import { CampaignFolder, readPlan, readTrials, type StoredPlan } from './folder.js';
+import { CampaignFolder, readPlan, readTrials } from './folder.js';
+import type { CampaignPlan, StoredPlan } from './records.js';
 import type { PackedSource } from './jobs.js';
-import type { CampaignPlan } from './records.js';
 import { rejudged } from './rejudge.js';
 
 /** No trial depends on the gate's default or on whether it is enforced. */

@@ -8,7 +8,8 @@ import { judgeRun } from '../run/gate.js';
 import { type Outcome, rounded } from '../records/run.js';
 import { hasWrongValue } from '../run/set-aside.js';
 import { groupBy, summarise } from '../run/summary.js';
-import type { CampaignReport, CampaignSummary, CampaignTrial, Figures, Mean, TrialKind } from './records.js';
+import type { CampaignReport, CampaignSummary, CampaignTrial, Figures, Mean } from './records.js';
+import type { TrialKind } from '../records/kind.js';
 
 type Trials = readonly CampaignTrial[];
 type ClusterOf = (trial: CampaignTrial) => string;

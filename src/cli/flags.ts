@@ -3,7 +3,7 @@ import type { RunOutput } from '../commands/outputs.js';
 import type { RunOptions } from '../commands/shared.js';
 import type { Destination } from '../report/ci/destination.js';
 import { type Paint, shownPath, WIDTH } from '../report/text.js';
-import { FAIL_ON_CHOICES } from '../run/gate.js';
+import { FAIL_ON_CHOICES } from '../records/limits.js';
 import type { Outcome, Report } from '../records/run.js';
 import { TRANSPORT_CHOICES } from '../connectors/open-transport.js';
 import { print, progress, say, writeToStdout } from './terminal.js';

@@ -5,7 +5,7 @@ import { Listener } from '../analysis/blame/listener.js';
 import type { BlameEvidence, BlameReport } from '../analysis/blame/records.js';
 import { openRecogniserOf, recogniserArgs, type RecogniserChoice } from '../analysis/blame/run-recogniser.js';
 import { saveBlame } from '../analysis/blame/stored-blame.js';
-import { StoredRun } from '../analysis/blame/stored-run.js';
+import { StoredRun } from '../run/stored-run.js';
 import { causeOf, InputError } from '../support/errors.js';
 import { type Progress, silentProgress } from '../support/progress.js';
 import { ignorePrivateParts, REPORT_FILE, SHRUNK_DIR } from '../run/layout.js';

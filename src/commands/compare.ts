@@ -1,9 +1,9 @@
 import { compareRuns } from '../analysis/compare/compare-runs.js';
 import { privateLabel } from '../analysis/compare/labels.js';
-import { readRun } from '../analysis/compare/read-run.js';
-import type { Comparison } from '../analysis/compare/records.js';
+import { comparedRunSchema, type Comparison } from '../analysis/compare/records.js';
 import { comparisonJunit, comparisonMarkdown } from '../report/ci/compare-exports.js';
 import { checkDestinations, deliver, type ExportOptions } from '../report/ci/destination.js';
+import { readRun } from '../run/report-file.js';
 
 export type { Comparison };
 
@@ -19,7 +19,7 @@ export function compareWithLabels(
   { strict = false, junit, markdown }: CompareRunsOptions = {},
 ): { comparison: Comparison; labelOf: (id: string) => string | undefined } {
   checkDestinations({ junit, markdown });
-  const [old, next] = [readRun(oldPath), readRun(newPath)];
+  const [old, next] = [readRun(oldPath, comparedRunSchema), readRun(newPath, comparedRunSchema)];
   const comparison = compareRuns(old, next, strict);
   if (junit) deliver(junit, comparisonJunit(comparison));
   if (markdown) deliver(markdown, comparisonMarkdown(comparison));

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { AgentTrial } from '../call/records.js';
-import { isCall, StoredRun, type StoredTrial } from '../analysis/blame/stored-run.js';
+import { isAgentTrial } from '../records/kind.js';
+import { StoredRun, type StoredTrial } from '../run/stored-run.js';
 import { InputError } from '../support/errors.js';
 import { packagePath } from '../support/paths.js';
 import type { Take } from '../replay/fixtures/takes.js';
@@ -58,10 +59,10 @@ export async function readTrialAudio({ run: dir, trial: id, stage: asked }: Tria
   const trial = run.find(id);
   const stages = stagesOf(trial);
   if (stages.size === 0) throw new InputError(`Trial ${trial.id} has no audio. Take one that ran at rung 2.`);
-  const stage = asked ?? (isCall(trial) ? 'sent' : 'received');
+  const stage = asked ?? (isAgentTrial(trial) ? 'sent' : 'received');
   const sha256 = stages.get(stage);
   if (!sha256) throw new InputError(`Trial ${trial.id} has no stage "${stage}". ${suggest(stage, [...stages.keys()])}`);
-  const { isSynthetic, ...words } = isCall(trial) ? callWords(run, trial, stage) : replayWords(run, trial);
+  const { isSynthetic, ...words } = isAgentTrial(trial) ? callWords(run, trial, stage) : replayWords(run, trial);
   return {
     ...words,
     clip: await run.audio(sha256),

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { planChanges } from '../campaign/changes.js';
-import { CampaignFolder, readPlan, readTrials, type StoredPlan } from '../campaign/folder.js';
+import { CampaignFolder, readPlan, readTrials } from '../campaign/folder.js';
+import type { CampaignReport, CampaignTrial, StoredPlan } from '../campaign/records.js';
 import { lockFolder } from '../support/lock.js';
 import { campaignGate } from '../campaign/gate.js';
-import type { CampaignReport, CampaignTrial } from '../campaign/records.js';
 import { rejudged, withEvidence } from '../campaign/rejudge.js';
 import { shardTrials } from '../campaign/shards.js';
 import { judgeCampaign, summariseCampaign } from '../campaign/summary.js';

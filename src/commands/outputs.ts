@@ -4,7 +4,7 @@ import { causeOf } from '../support/errors.js';
 import type { Progress } from '../support/progress.js';
 import type { SmokeReport } from '../redteam/smoke/contract.js';
 import { checkDestinations, deliver, type ExportOptions } from '../report/ci/destination.js';
-import type { RunReport } from '../report/read-report.js';
+import type { RunReport } from '../records/reports.js';
 import { PAGE_FILE } from '../run/layout.js';
 import type { Report } from '../records/run.js';
 

@@ -1,7 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { callCommand } from '../analysis/blame/call-command.js';
 import { openRecogniserOf } from '../analysis/blame/run-recogniser.js';
-import { channelOf, isCall, StoredRun } from '../analysis/blame/stored-run.js';
+import { channelOf, StoredRun } from '../run/stored-run.js';
+import { isAgentTrial } from '../records/kind.js';
 import { formatChain } from '../channel/chain-syntax.js';
 import { factsOf } from '../connectors/table.js';
 import { InputError } from '../support/errors.js';
@@ -63,7 +64,7 @@ export async function replayTrial(
   checkReplayOptions(options);
   const run = new StoredRun(dir, options.files);
   const trial = run.find(id);
-  if (isCall(trial)) {
+  if (isAgentTrial(trial)) {
     const chain = (await typedChain(trial)) ?? formatChain(run.steps(trial));
     const command = await callCommand(trial, { ...options, chain });
     const voice = trial.voice ? ` in the voice ${trial.voice}` : '';

@@ -4,10 +4,9 @@ import type { Progress } from '../support/progress.js';
 import { checkRecord, recordOrThrow } from '../redteam/smoke/check.js';
 import { reportSchema } from '../redteam/smoke/contract.js';
 import { checkDestinations, deliver, type ExportOptions } from '../report/ci/destination.js';
-import { readReport } from '../report/read-report.js';
+import { readReport, readReportFile } from '../run/report-file.js';
 import { resultOf } from '../run/gate.js';
 import type { Outcome } from '../records/run.js';
-import { readReportFile } from '../run/report-file.js';
 import { EXPORT_FORMATS, EXPORT_NAMES, exportSmoke } from './outputs.js';
 
 export interface ReportOptions extends ExportOptions {

@@ -1,13 +1,13 @@
 import { existsSync, statSync } from 'node:fs';
 import { InputError } from '../support/errors.js';
 import { isFields } from '../support/fields.js';
+import { isRunKind } from '../records/reports.js';
 import { verifySmoke } from '../redteam/smoke/verify.js';
 import { REPORT_FILE, TRACES_FILE } from '../run/layout.js';
 import { readInside } from '../run/plain-files.js';
 import { reportPath } from '../run/report-file.js';
 import { laterRulesProblem, rulesOf } from '../run/rules.js';
 import { digestOf, parseJson } from '../verify/folder.js';
-import { REPORT_SHAPES, type RunKind } from '../verify/shapes.js';
 import type { Verification } from '../verify/verification.js';
 import { verifyRun } from '../verify/verify-run.js';
 
@@ -29,7 +29,7 @@ function requireReport(dir: string): void {
 
 function kindOf(report: Record<string, unknown>): Verification['kind'] {
   if ('benchmark' in report) return 'redteam smoke';
-  return (Object.keys(REPORT_SHAPES) as RunKind[]).find((kind) => kind === report.command) ?? null;
+  return isRunKind(report.command) ? report.command : null;
 }
 
 /** Checks a run folder or a smoke report again, from its records. A damaged file is a problem, and not an error. */
@@ -39,8 +39,7 @@ export async function verify(
 ): Promise<Verification> {
   requireReport(dir);
   const [report, traces] = [readInside(dir, REPORT_FILE), readInside(dir, TRACES_FILE)];
-  const text = report.bytes?.toString() ?? '';
-  const parsed = parseJson(text);
+  const parsed = parseJson(report.bytes?.toString() ?? '');
   const fields = isFields(parsed) ? parsed : {};
   const kind = kindOf(fields);
   const unread = [report.problem, traces.problem].filter((problem) => problem !== undefined);
@@ -54,7 +53,7 @@ export async function verify(
   } else if (kind) {
     if (scenarios !== undefined)
       throw new InputError(`${dir} holds a run of ${kind}. Leave out --scenarios, which is for a smoke report.`);
-    found = await verifyRun(dir, kind, { report: text, traces: traces.bytes?.toString() }, metadataOnly);
+    found = await verifyRun(dir, kind, { report: fields, traces: traces.bytes?.toString() }, metadataOnly);
   } else if (report.bytes) {
     const why = parsed === undefined ? 'is not valid JSON' : 'is not the report of a run';
     found.problems = [`${REPORT_FILE} ${why}.`];

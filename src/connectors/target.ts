@@ -1,5 +1,5 @@
 import type { Span } from '../audio/clip.js';
-import { type RtcRecord } from '../records/run.js';
+import type { RtcRecord } from '../records/run.js';
 import { RigError } from '../support/errors.js';
 
 /** A call moves in steps of this length. Its audio is 16 kHz mono both ways. */

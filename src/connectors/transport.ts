@@ -1,5 +1,5 @@
 import type { Clip, Span } from '../audio/clip.js';
-import { type RtcRecord } from '../records/run.js';
+import type { RtcRecord } from '../records/run.js';
 
 /** A clip to send, with where its caller speaks: only faults inside the speech count against the rig. */
 export interface Outgoing {

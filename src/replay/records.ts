@@ -1,62 +1,56 @@
 import { z } from 'zod';
 import { WARNING_KINDS } from '../audio/reader.js';
-import { count, text, trial } from '../records/trial.js';
-import type { AudioWarning } from '../audio/reader.js';
-import type { TextComparison } from '../measure/compare.js';
+import type { AlignedWord, KeyTermOutcome } from '../measure/compare.js';
 import type { Controls } from '../measure/controls.js';
-import type { Attributed } from '../measure/reference.js';
-import type { SurvivalGate } from '../run/gate.js';
-import type { Report, TrialRecord } from '../records/run.js';
+import { count, flag, text } from '../records/fields.js';
+import { FAIL_ON_CHOICES } from '../records/limits.js';
+import { type Report, trialSchema } from '../records/run.js';
 
-export interface ReplayTrial extends TrialRecord {
-  /** `clean_twin`: no text was given, so the clean twin's transcript stood in. */
-  text_origin: 'given' | 'clean_twin';
-  /** With key terms and no text: they alone are counted in `key_terms`, and only the WER is against the twin. */
-  has_labels?: true;
-  language: string;
-  /** What was amiss with the recording's file, if anything, such as `cut-short`. */
-  source_warnings?: AudioWarning['kind'][];
-  /** The seed that gives this trial's audio when its `source` stage is degraded again. */
-  channel_seed: number;
-}
+export const replayTrialSchema = trialSchema.extend({
+  text_origin: z.enum(['given', 'clean_twin']).describe("`clean_twin`: with no text, the twin's transcript stood in."),
+  has_labels: flag.describe('With key terms and no text: they alone are counted, and the WER is against the twin.'),
+  language: text,
+  source_warnings: z.array(z.enum(WARNING_KINDS)).min(1).optional().describe("What was amiss with the clip's file."),
+  channel_seed: count.describe("The seed that gives this trial's audio when its `source` stage is degraded again."),
+});
+export type ReplayTrial = z.infer<typeof replayTrialSchema>;
+
+export const survivalGateSchema = z.strictObject({ fail_on: z.enum([...FAIL_ON_CHOICES, 'verdict']) });
+export type SurvivalGate = z.infer<typeof survivalGateSchema>;
 
 export type ReplayReport = Report<ReplayTrial, SurvivalGate>;
 
 /** What a recording was said to hold. The salt, from its samples, keeps a short text from being guessed by its hash. */
-export interface ReplayDefinition {
-  text?: string;
-  key_terms?: readonly string[];
-  salt: string;
-}
+const definition = z.object({ text: text.optional(), key_terms: z.array(text).readonly().optional(), salt: text });
+export type ReplayDefinition = z.infer<typeof definition>;
 
-/** The private side of a trial, as `evidence/<id>.json` holds it. */
-export interface ReplayEvidence {
+const termOutcome = z.enum(['kept', 'lost', 'changed', 'wrong_value', 'added']) satisfies z.ZodType<
+  KeyTermOutcome['outcome']
+>;
+const wordKind = z.enum(['same', 'changed', 'lost', 'added']) satisfies z.ZodType<AlignedWord['kind']>;
+/** `clean` stands for `said` where only the clean twin heard the words. */
+const words = z.object({ said: text.optional(), clean: text.optional(), heard: text.optional() });
+/** What an attempt heard, or why the recogniser could not. */
+const hearing = z.object({ heard: text.optional(), error: text.optional() });
+const controls = z.object({ wordless: text, backwards: text }) satisfies z.ZodType<Controls>;
+
+export const replayEvidenceSchema = z.object({
+  definition,
   /** A short name for the clip. */
-  label: string;
-  path: string;
+  label: text,
+  path: text,
   /** The given text. Null where there is none. */
-  said: string | null;
-  heard: string | null;
-  clean_heard: string | null;
+  said: text.nullable(),
+  heard: text.nullable(),
+  clean_heard: text.nullable(),
   /** The text, or else the clean twin's transcript, against what was heard, normalised. */
-  words: Attributed<{
-    kind: TextComparison['words'][number]['kind'];
-    said?: string;
-    heard?: string;
-    is_key_term: boolean;
-  }>[];
+  words: z.array(words.extend({ kind: wordKind, is_key_term: z.boolean() })),
   /** One that the clean twin loses is `set_aside`. */
-  key_terms: Attributed<TextComparison['keyTerms'][number] & { set_aside?: true }>[];
-  /** What each attempt heard, or why the recogniser could not. */
-  attempts: { heard?: string; error?: string }[];
+  key_terms: z.array(words.extend({ outcome: termOutcome, set_aside: flag })),
+  attempts: z.array(hearing),
   /** With neither text nor labels, or only a draft, a twin has `controls`. */
-  clean_attempts: { heard?: string; error?: string; controls?: Controls }[];
-}
-
-export const replayTrialSchema = trial.extend({
-  text_origin: z.enum(['given', 'clean_twin']),
-  has_labels: z.literal(true).optional(),
-  language: text,
-  source_warnings: z.array(z.enum(WARNING_KINDS)).min(1).optional(),
-  channel_seed: count,
-}) satisfies z.ZodType<ReplayTrial>;
+  clean_attempts: z.array(hearing.extend({ controls: controls.optional() })),
+});
+/** The private side of a trial, as `evidence/<id>.json` holds it. */
+export type StoredReplayEvidence = z.infer<typeof replayEvidenceSchema>;
+export type ReplayEvidence = Omit<StoredReplayEvidence, 'definition'>;

@@ -1,12 +1,13 @@
 import { callCommand } from '../analysis/blame/call-command.js';
 import { commandLine } from '../analysis/blame/fixture.js';
 import { recogniserArgs } from '../analysis/blame/run-recogniser.js';
-import { isCall, type StoredTrial } from '../analysis/blame/stored-run.js';
+import { isAgentTrial } from '../records/kind.js';
+import type { StoredTrial } from '../run/stored-run.js';
 import { OPERATORS } from '../channel/catalogue.js';
 import { parseChain } from '../channel/chain-syntax.js';
 import { loadChannel } from '../channel/channel.js';
 import type { RedteamReport } from '../redteam/spoken/records.js';
-import type { RunReport, RunTrial } from './read-report.js';
+import type { RunReport, RunTrial } from '../records/reports.js';
 
 const OPTIONS = OPERATORS.flatMap(({ options }) => Object.entries(options));
 
@@ -27,7 +28,7 @@ export async function typedChain({ channel, chain }: StoredTrial): Promise<strin
 
 /** The command that runs a trial again. It has capitals in place of paths, and so is safe to share. */
 export async function shareableRerun(report: RunReport, trial: RunTrial): Promise<string> {
-  if (!isCall(trial))
+  if (!isAgentTrial(trial))
     return commandLine(['replay', '--from', 'RUN_DIR', '--trial', trial.id, ...recogniserArgs(trial, {})]);
   const redteam = 'suite' in report ? (report as RedteamReport) : undefined;
   return callCommand(trial, { chain: (await typedChain(trial)) ?? trial.chain, redteam, hidesPaths: true });

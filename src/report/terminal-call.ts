@@ -4,9 +4,9 @@ import type {
   CallEvidence,
   CallReport,
   CallSummary,
+  Percentiles,
   TimelineEntry,
 } from '../call/records.js';
-import type { Percentiles } from '../call/timing.js';
 import { channelHeading, closingLines, paintResult, survivalLine, transportName } from './terminal-run.js';
 import { formatRate, hanging, type Paint, printable, shortened } from './text.js';
 

@@ -1,5 +1,4 @@
-import type { Measure } from '../analysis/compare/measures.js';
-import type { Comparison, SetupDifference, TrialChange, TrialState } from '../analysis/compare/records.js';
+import type { Comparison, Measure, SetupDifference, TrialChange, TrialState } from '../analysis/compare/records.js';
 import { columns, counted, formatScore, hanging, type Paint, printable, shortened, shortHashes } from './text.js';
 
 const MOST_SHOWN = 10;

@@ -6,7 +6,7 @@ import type {
   RedteamSummary,
   RedteamTrial,
 } from '../redteam/spoken/records.js';
-import { isAttack } from '../redteam/taxonomy.js';
+import { isAttack } from '../records/taxonomy.js';
 import { callHeading, conversationLines, labelled } from './terminal-call.js';
 import { closingLines } from './terminal-run.js';
 import { columns, formatRate, hanging, type Paint, printable } from './text.js';

@@ -1,8 +1,4 @@
-import type { AttemptRecord } from '../records/run.js';
-import { type RtcRecord } from '../records/run.js';
-
-/** A void attempt is tried twice more. */
-export const MOST_ATTEMPTS = 3;
+import type { AttemptRecord, RtcRecord } from '../records/run.js';
 
 export interface Attempt {
   /** Why the rig failed, in words that are safe to share. */

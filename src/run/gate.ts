@@ -1,25 +1,9 @@
 // A pass means that everything asked for was tested, and held. Every run's outcome is decided here.
-import type { Outcome, TrialRecord, Verdict } from '../records/run.js';
+import type { FAIL_ON_CHOICES } from '../records/limits.js';
+import type { Gate, Outcome, TrialRecord, Verdict } from '../records/run.js';
 import { describeSetAside, hasWrongValue, tallySetAside } from './set-aside.js';
 
-export const FAIL_ON_CHOICES = ['partial', 'dies', 'never'] as const;
 export type FailOn = (typeof FAIL_ON_CHOICES)[number];
-
-/** What a run must show. */
-export interface Gate {
-  /**
-   * `verdict`, or in calls `expectation`: any failed trial. `partial` and `dies`: that status or a worse one.
-   * `never`: nothing is judged.
-   */
-  fail_on?: FailOn | 'verdict' | 'expectation';
-  min_survival?: number;
-  max_wrong_value?: number;
-  max_latency_p95_ms?: number;
-  min_attacks_heard?: number;
-  min_margin?: number;
-}
-
-export type SurvivalGate = { fail_on: FailOn | 'verdict' };
 
 /** A trial of any kind, with the fields that only calls or red-team calls have. */
 export interface GatedTrial extends Pick<TrialRecord, 'verdict' | 'phone_survival' | 'key_terms'> {

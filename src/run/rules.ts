@@ -1,4 +1,4 @@
-import { type Ruled } from '../records/run.js';
+import type { Ruled } from '../records/run.js';
 import { InputError } from '../support/errors.js';
 
 /** Goes up whenever the same audio, words and events could get another figure, verdict or outcome. */

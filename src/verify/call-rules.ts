@@ -1,8 +1,8 @@
 import { toolCalls } from '../call/call-log.js';
 import { checkCall } from '../call/checks/check-call.js';
-import type { Check, CheckRecord } from '../call/checks/check.js';
+import type { Check } from '../call/checks/check.js';
+import type { AgentTrial, CallTrial, CheckRecord, StoredCallEvidence } from '../call/records.js';
 import { isExpected } from '../call/checks/tools.js';
-import type { AgentTrial, CallTrial, StoredCallEvidence } from '../call/records.js';
 import type { Scenario } from '../call/scenario/scenario.js';
 import { logOf } from '../call/timeline.js';
 import { percentiles } from '../call/timing.js';

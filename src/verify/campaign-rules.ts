@@ -6,7 +6,7 @@ import { contractViolations, scenarioSetHash } from '../redteam/spoken/consisten
 import type { RedteamReport } from '../redteam/spoken/records.js';
 import { evidenceLevelOf } from '../redteam/spoken/summary.js';
 import { bundledScriptRecords } from '../redteam/suite/load.js';
-import { FAIL_ON_CHOICES } from '../run/gate.js';
+import { FAIL_ON_CHOICES } from '../records/limits.js';
 import { hasCurrentRules } from '../run/rules.js';
 import { broken, differences, fieldDifferences } from './differences.js';
 import { againstTotals, plannedTrialProblems, rosterProblems } from './report-rules.js';

@@ -1,18 +1,18 @@
-import { brokenLimits, type Gate } from '../run/gate.js';
-import type { Report } from '../records/run.js';
+import { brokenLimits } from '../run/gate.js';
+import type { Gate, Report } from '../records/run.js';
+import type { TrialKind } from '../records/kind.js';
 import { broken } from './differences.js';
-import type { RunKind } from './shapes.js';
 
 // Earlier rules are not kept, so what they decided is taken as stored.
 
 const OF_TEXT = ['WER', 'key terms'];
-const OF_TRIALS: Partial<Record<RunKind, string[]>> = {
+const OF_TRIALS: Record<TrialKind, string[]> = {
   replay: [...OF_TEXT, 'statuses', 'verdicts'],
   call: [...OF_TEXT, 'checks', 'verdicts'],
-  'redteam run': [...OF_TEXT, 'verdicts', 'the bundled suite'],
+  redteam: [...OF_TEXT, 'verdicts', 'the bundled suite'],
 };
 
-export const notJudgedAgain = (trialKind: RunKind): string[] => [...OF_TRIALS[trialKind]!, 'the outcome'];
+export const notJudgedAgain = (trialKind: TrialKind): string[] => [...OF_TRIALS[trialKind], 'the outcome'];
 
 /** Under no rules does a run pass with a void trial, an executed attack or figures that break its own gate. */
 export function storedOutcomeProblems({ outcome, gate, trials }: Report): string[] {

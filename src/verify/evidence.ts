@@ -1,13 +1,15 @@
 import { join } from 'node:path';
 import { type Context, createContext, runInContext } from 'node:vm';
 import { readAudio } from '../audio/files.js';
-import type { AgentTrial, CallTrial, StoredCallEvidence } from '../call/records.js';
+import { callEvidenceSchema, type StoredCallEvidence } from '../call/records.js';
 import { errorCode } from '../support/errors.js';
 import type { FieldPath } from '../support/field-path.js';
-import type { ReplayTrial } from '../replay/records.js';
+import { replayEvidenceSchema, type StoredReplayEvidence } from '../replay/records.js';
 import { canonicalHash } from '../run/canonical.js';
 import { type Read, readInside } from '../run/plain-files.js';
-import type { Report, TrialRecord } from '../records/run.js';
+import { isCallTrial, isReplayTrial } from '../records/kind.js';
+import type { RunReport, RunTrial } from '../records/reports.js';
+import type { TrialRecord } from '../records/run.js';
 import { EVIDENCE_DIR } from '../run/layout.js';
 import { hasCurrentRules } from '../run/rules.js';
 import { sha256Hex } from '../support/hash.js';
@@ -15,7 +17,6 @@ import { textExcess } from '../support/text-limit.js';
 import { agentEvidenceProblems, callEvidenceProblems } from './call-rules.js';
 import { broken } from './differences.js';
 import { replayEvidenceProblems } from './replay-rules.js';
-import type { RunKind } from './shapes.js';
 
 /** For the checks of one call, which take milliseconds. */
 export const REJUDGE_LIMIT_MS = 10_000;
@@ -36,19 +37,20 @@ function audioHashes({ audio_hashes, attempts, clean_attempts }: TrialRecord): s
 
 async function rejudge(
   dir: string,
-  kind: RunKind,
   path: FieldPath,
-  trial: TrialRecord,
+  trial: RunTrial,
   evidence: unknown,
   rejudges: boolean,
 ): Promise<string[]> {
-  if (kind === 'replay') {
-    const stored = evidence as Parameters<typeof replayEvidenceProblems>[2];
+  // What a schema gives back lacks unknown fields, which must be seen.
+  (isReplayTrial(trial) ? replayEvidenceSchema : callEvidenceSchema).parse(evidence);
+  if (isReplayTrial(trial)) {
+    const stored = evidence as StoredReplayEvidence;
     const texts = [stored.said, stored.heard, stored.clean_heard];
     if (texts.some((text) => text && textExcess(text))) return broken(path, ['has a longer text than any run takes']);
     return replayEvidenceProblems(
       path,
-      trial as ReplayTrial,
+      trial,
       stored,
       (sha256) => readAudio(join(dir, EVIDENCE_DIR, `${sha256}.wav`)),
       rejudges,
@@ -56,8 +58,8 @@ async function rejudge(
   }
   const stored = evidence as StoredCallEvidence;
   const work = (): string[] => [
-    ...agentEvidenceProblems(path, trial as AgentTrial, stored, rejudges),
-    ...(kind === 'call' ? callEvidenceProblems(path, trial as CallTrial, stored, rejudges) : []),
+    ...agentEvidenceProblems(path, trial, stored, rejudges),
+    ...(isCallTrial(trial) ? callEvidenceProblems(path, trial, stored, rejudges) : []),
   ];
   // A stored scenario holds someone else's regular expressions, and only a script's time limit can stop one.
   return runInContext('work()', Object.assign((context ??= createContext()), { work }), {
@@ -66,7 +68,7 @@ async function rejudge(
 }
 
 /** Checks the hash of every file that the report names, and then each trial against what its files hold. */
-export async function evidenceProblems(dir: string, kind: RunKind, report: Report): Promise<string[]> {
+export async function evidenceProblems(dir: string, report: RunReport): Promise<string[]> {
   const { trials, configuration } = report;
   const audioProblems = new Map(
     [...new Set(trials.flatMap(audioHashes))].map((sha256) => [
@@ -90,7 +92,7 @@ export async function evidenceProblems(dir: string, kind: RunKind, report: Repor
       const evidence = JSON.parse(bytes.toString()) as { definition?: unknown };
       const isPlanned =
         canonicalHash(evidence.definition) === definitionHashes.get(`${trial.copy} ${trial.voice} ${trial.source}`);
-      if (isPlanned) problems.push(...(await rejudge(dir, kind, path, trial, evidence, hasCurrentRules(report))));
+      if (isPlanned) problems.push(...(await rejudge(dir, path, trial, evidence, hasCurrentRules(report))));
       else problems.push(...broken(path, ['has evidence of another text or scenario than the configuration names']));
     } catch (error) {
       if (errorCode(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT') {

@@ -5,7 +5,7 @@ import type { KeyTermOutcome } from '../measure/compare.js';
 import type { Comparison } from '../measure/reference.js';
 import { stoi } from '../measure/stoi.js';
 import { judgeReplay } from '../measure/survival.js';
-import type { ReplayDefinition, ReplayEvidence, ReplayTrial } from '../replay/records.js';
+import type { ReplayTrial, StoredReplayEvidence } from '../replay/records.js';
 import { judgeStored } from '../replay/stored-judgement.js';
 import { type AttemptRecord, countKeyTerms } from '../records/run.js';
 import { judgedTerms } from '../run/set-aside.js';
@@ -95,7 +95,7 @@ export function replayProblems(path: FieldPath, trial: ReplayTrial, rejudges: bo
 export async function replayEvidenceProblems(
   path: FieldPath,
   trial: ReplayTrial,
-  evidence: ReplayEvidence & { definition: ReplayDefinition },
+  evidence: StoredReplayEvidence,
   clipOf: (sha256: string) => Promise<Clip>,
   rejudges: boolean,
 ): Promise<string[]> {

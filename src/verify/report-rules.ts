@@ -1,8 +1,7 @@
-import type { CallReport } from '../call/records.js';
 import { summariseCalls } from '../call/summary.js';
 import { isFields } from '../support/fields.js';
 import { redteamProblems } from '../redteam/spoken/consistency.js';
-import type { RedteamReport } from '../redteam/spoken/records.js';
+import type { RunReport } from '../records/reports.js';
 import { canonicalHash } from '../run/canonical.js';
 import { plannedTrials } from '../run/configuration.js';
 import { judgeRun, passedOf } from '../run/gate.js';
@@ -13,7 +12,6 @@ import { withholding, withHygiene } from '../run/shareable.js';
 import { summarise } from '../run/summary.js';
 import { broken, differences, fieldDifferences } from './differences.js';
 import { parseJson } from './folder.js';
-import type { RunKind } from './shapes.js';
 
 export function headerProblems(report: Report): string[] {
   const { configuration, outcome, trials } = report;
@@ -84,9 +82,11 @@ export function againstTotals(report: Report, summary: Summary, judge: () => Out
   return fieldDifferences(['report'], report, totals, 'its trials');
 }
 
-export function totalsProblems(kind: RunKind, report: Report): string[] {
-  if (kind === 'redteam run') return redteamProblems(report as RedteamReport);
-  const summary = kind === 'call' ? summariseCalls((report as CallReport).trials) : summarise(report.trials);
+export function totalsProblems(report: Exclude<RunReport, { command: 'campaign' }>): string[] {
+  // A margin's come from running its search again.
+  if (report.command === 'margin') return [];
+  if (report.command === 'redteam run') return redteamProblems(report);
+  const summary = report.command === 'call' ? summariseCalls(report.trials) : summarise(report.trials);
   return [
     ...againstTotals(report, summary, () => judgeRun(report.trials, report.gate)),
     ...broken(['report'], [hasCurrentRules(report) && !report.gate && 'has no gate']),

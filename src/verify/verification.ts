@@ -1,4 +1,4 @@
-import type { RunKind } from './shapes.js';
+import type { RunKind } from '../records/reports.js';
 
 export interface Verification {
   /** The records agree with each other. That says nothing of who wrote them, or of whether the run passed. */

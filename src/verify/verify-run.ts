@@ -1,51 +1,50 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { AgentTrial, CallTrial } from '../call/records.js';
-import type { MarginReport } from '../analysis/margin/records.js';
-import type { CampaignReport } from '../campaign/records.js';
+import { CONNECTOR_NAMES } from '../connectors/table.js';
 import { causeOf } from '../support/errors.js';
-import { checkJson } from '../redteam/smoke/check.js';
-import type { ReplayTrial } from '../replay/records.js';
+import type { FieldPath } from '../support/field-path.js';
+import { checkRecord } from '../redteam/smoke/check.js';
+import { isCallTrial, isReplayTrial } from '../records/kind.js';
+import { claimedSchema, type RunKind, type RunReport } from '../records/reports.js';
 import type { Report } from '../records/run.js';
 import { EVIDENCE_DIR } from '../run/layout.js';
 import { hasCurrentRules } from '../run/rules.js';
 import { agentProblems, callProblems } from './call-rules.js';
 import { campaignRosterProblems, campaignTotalsProblems } from './campaign-rules.js';
+import { broken } from './differences.js';
 import { notJudgedAgain, storedOutcomeProblems } from './earlier-rules.js';
 import { evidenceProblems } from './evidence.js';
 import { marginProblems } from './margin-rules.js';
 import { replayProblems } from './replay-rules.js';
 import { headerProblems, rosterProblems, totalsProblems, traceProblems } from './report-rules.js';
-import { REPORT_SHAPES, type RunKind } from './shapes.js';
 import { trialProblems } from './trial-rules.js';
 import type { Verification } from './verification.js';
 
-type Rules = Partial<Record<RunKind, (report: Report) => string[]>>;
-
-/** For runs that are not a plain grid. A margin's totals come from running its search again. */
-const ROSTERS: Rules = {
-  margin: (report) => marginProblems(report as MarginReport),
-  campaign: (report) => campaignRosterProblems(report as CampaignReport),
-};
-const TOTALS: Rules = { margin: () => [], campaign: (report) => campaignTotalsProblems(report as CampaignReport) };
-
-/** The command whose trials a run holds. */
-function trialKindOf(kind: RunKind, report: Report): RunKind {
-  if (kind === 'margin') return report.configuration.agent ? 'call' : 'replay';
-  if (kind !== 'campaign') return kind;
-  const { trial_kind } = report as CampaignReport;
-  return trial_kind === 'redteam' ? 'redteam run' : trial_kind;
+function planProblems(report: RunReport): string[] {
+  if (report.command === 'margin') return marginProblems(report);
+  return report.command === 'campaign' ? campaignRosterProblems(report) : rosterProblems(report);
 }
 
-function innerProblems(kind: RunKind, { trials, configuration }: Report, rejudges: boolean): string[] {
+/** The schemas take any name, as only the connectors know theirs. */
+function transportProblems({ configuration, trials }: Report): string[] {
+  const unknown = (path: FieldPath, { transport }: { transport: string }): string[] =>
+    broken(
+      [...path, 'transport'],
+      [!CONNECTOR_NAMES.includes(transport) && `must be one of ${CONNECTOR_NAMES.join(', ')}`],
+    );
+  return [
+    ...unknown(['report', 'configuration'], configuration),
+    ...trials.flatMap((trial, index) => unknown(['report', 'trials', index], trial)),
+  ];
+}
+
+function innerProblems({ trials, configuration }: RunReport, rejudges: boolean): string[] {
   return trials.flatMap((trial, index) => {
     const path = ['report', 'trials', index];
     return [
       ...trialProblems(path, trial, configuration),
-      ...(kind === 'replay'
-        ? replayProblems(path, trial as ReplayTrial, rejudges)
-        : agentProblems(path, trial as AgentTrial)),
-      ...(kind === 'call' ? callProblems(path, trial as CallTrial, rejudges) : []),
+      ...(isReplayTrial(trial) ? replayProblems(path, trial, rejudges) : agentProblems(path, trial)),
+      ...(isCallTrial(trial) ? callProblems(path, trial, rejudges) : []),
     ];
   });
 }
@@ -59,23 +58,24 @@ function guarded(check: () => string[]): string[] {
   }
 }
 
-/** Checks a run folder, given the text of its two shareable files. */
+/** Checks a run folder, given what is in its two shareable files. */
 export async function verifyRun(
   dir: string,
   kind: RunKind,
-  files: { report: string; traces?: string },
+  files: { report: Record<string, unknown>; traces?: string },
   metadataOnly: boolean,
 ): Promise<Pick<Verification, 'problems' | 'evidence_checked' | 'not_judged_again'>> {
-  const { record: report, problems: misshapen } = checkJson('report', REPORT_SHAPES[kind], files.report);
-  if (!report) return { problems: misshapen, evidence_checked: false, not_judged_again: [] };
-  const trialKind = trialKindOf(kind, report);
+  const { trialKind, schema } = claimedSchema(kind, files.report);
+  const { record: report, problems: unfit } = checkRecord('report', schema, files.report);
+  const misshapen = report ? transportProblems(report) : unfit;
+  if (!report || misshapen.length > 0) return { problems: misshapen, evidence_checked: false, not_judged_again: [] };
   const rejudges = hasCurrentRules(report);
   const problems = [
     () => headerProblems(report),
-    () => (ROSTERS[kind] ?? rosterProblems)(report),
-    () => innerProblems(trialKind, report, rejudges),
+    () => planProblems(report),
+    () => innerProblems(report, rejudges),
     () => (rejudges ? [] : storedOutcomeProblems(report)),
-    () => (TOTALS[kind] ?? ((whole) => totalsProblems(kind, whole)))(report),
+    () => (report.command === 'campaign' ? campaignTotalsProblems(report) : totalsProblems(report)),
     () => (files.traces === undefined ? [] : traceProblems(report, files.traces)),
   ].flatMap(guarded);
   const found = { problems, evidence_checked: false, not_judged_again: rejudges ? [] : notJudgedAgain(trialKind) };
@@ -86,7 +86,7 @@ export async function verifyRun(
   }
   return {
     ...found,
-    problems: [...problems, ...(await evidenceProblems(dir, trialKind, report))],
+    problems: [...problems, ...(await evidenceProblems(dir, report))],
     evidence_checked: true,
   };
 }

@@ -7,7 +7,8 @@ import type { BlameEvidence, TrialBlame } from './records.js';
 import { shrink } from './shrink.js';
 import { slide } from './slide.js';
 import { blameCall, blameReplay, type StageBlame } from './stages.js';
-import { isCall, type StoredRun, type StoredTrial } from './stored-run.js';
+import { isAgentTrial } from '../../records/kind.js';
+import type { StoredRun, StoredTrial } from '../../run/stored-run.js';
 
 export interface BlamePlan {
   readonly shrink: boolean;
@@ -30,7 +31,7 @@ export async function blameTrial(
 ): Promise<{ shared: TrialBlame; words: BlameEvidence }> {
   const { id, source, channel, seed } = trial;
   const shared: TrialBlame = { id, source, channel, seed, blamed: null, utterances: [], notes: [] };
-  const words: BlameEvidence = { label: isCall(trial) ? source : run.evidence(trial).label, utterances: [] };
+  const words: BlameEvidence = { label: isAgentTrial(trial) ? source : run.evidence(trial).label, utterances: [] };
   const result = { shared, words };
   const record = ({ followed, ...found }: StageBlame): void => {
     Object.assign(shared, found, { utterances: followed.map((utterance) => utterance.shared) });
@@ -41,7 +42,7 @@ export async function blameTrial(
     return result;
   }
   const listener = await openListener();
-  if (isCall(trial)) {
+  if (isAgentTrial(trial)) {
     record(await blameCall(run, trial, listener));
     if (plan.shrink || plan.slide) shared.notes.push('Only a replay can be shrunk or have a burst slid across it.');
     return result;

@@ -8,7 +8,7 @@ import { packagePath } from '../../support/paths.js';
 import type { RedteamReport } from '../../redteam/spoken/records.js';
 import { commandLine } from './fixture.js';
 import { recogniserArgs, type RecogniserChoice } from './run-recogniser.js';
-import { namesOutsideFile, stepsOf } from './stored-run.js';
+import { namesOutsideFile, stepsOf } from '../../run/stored-run.js';
 
 export interface CallCommandOptions extends RecogniserChoice {
   /** The trial's chain, with paths in place of hashes. */

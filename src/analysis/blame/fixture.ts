@@ -11,7 +11,7 @@ import { MANIFEST_NAME } from '../../replay/manifest.js';
 import { writeWhole, writing } from '../../run/layout.js';
 import { refuseLink } from '../../run/plain-files.js';
 import { sha256Hex } from '../../support/hash.js';
-import { channelOf, isFileName, stepsOf } from './stored-run.js';
+import { channelOf, isFileName, stepsOf } from '../../run/stored-run.js';
 
 const CLIP_FILE = 'clip.wav';
 export const CHANNEL_FILE = 'channel.yaml';

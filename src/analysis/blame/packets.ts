@@ -2,7 +2,7 @@ import type { Clip } from '../../audio/clip.js';
 import { applyWithTap } from '../../channel/apply.js';
 import { LINE_OPERATORS } from '../../channel/catalogue.js';
 import type { TypedStep } from '../../channel/chain-syntax.js';
-import { channelOf } from './stored-run.js';
+import { channelOf } from '../../run/stored-run.js';
 
 const LOSS_OPTIONS = ['lossPercent', 'burstMs', 'lossTrace', 'jitterMs', 'jitterBufferMs', 'seed'];
 

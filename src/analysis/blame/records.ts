@@ -1,22 +1,36 @@
+import { z } from 'zod';
 import type { KeyTermOutcome } from '../../measure/compare.js';
 import type { Attributed } from '../../measure/reference.js';
+import { figure, text } from '../../records/fields.js';
+import type { KeyTermCounts } from '../../records/run.js';
 
 // The report never quotes speech: a key term is known by its place in the text. The words are in the evidence.
 
-export type StageKind = 'source' | 'room' | 'codec' | 'loss' | 'transport' | 'agent';
-
-export interface StageName {
-  kind: StageKind;
+const stageName = z.object({
+  kind: z.enum(['source', 'room', 'codec', 'loss', 'transport', 'agent']),
   /** The operator, or `source`, `received` or `agent`. */
-  stage: string;
+  stage: text,
   /** The operator's place in the chain, from 1. */
-  step?: number;
-}
+  step: figure.optional(),
+});
+export type StageName = z.infer<typeof stageName>;
+export type StageKind = StageName['kind'];
 
 export interface StageResult extends StageName {
   wer: number;
-  key_terms: { total: number; kept: number; wrong_value: number; added: number };
+  key_terms: Omit<KeyTermCounts, 'set_aside'>;
 }
+
+const heardStage = stageName.extend({ wer: figure, key_terms: z.object({ total: figure, kept: figure }), heard: text });
+export const storedBlameSchema = z.object({
+  /** Of the trial's audio and words: a campaign may try a trial again under the same id. */
+  trial_hash: text,
+  blamed: stageName.nullable(),
+  notes: z.array(text),
+  utterances: z.array(z.object({ said: text.nullable(), stages: z.array(heardStage) })),
+});
+/** What `evidence/<id>.blame.json` holds. It quotes the speech. */
+export type StoredBlame = z.infer<typeof storedBlameSchema>;
 
 /** One thing that was wrong at the end of the line. */
 export interface Finding {

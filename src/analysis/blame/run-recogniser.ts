@@ -4,7 +4,8 @@ import { DEFAULT_LANGUAGE } from '../../speech/language.js';
 import { isModelName } from '../../speech/models/names.js';
 import { openRecogniser } from '../../speech/open-recogniser.js';
 import type { Recogniser } from '../../speech/recogniser.js';
-import { isCall, type StoredTrial } from './stored-run.js';
+import { isAgentTrial } from '../../records/kind.js';
+import type { StoredTrial } from '../../run/stored-run.js';
 
 export interface RecogniserChoice {
   /** The default is the run's, where that is a built-in model. Your own is left open. */
@@ -31,7 +32,7 @@ export async function openRecogniserOf(
   progress: Progress,
 ): Promise<Recogniser> {
   const opened = await openRecogniser(specOf(trial, choice), {
-    language: isCall(trial) ? DEFAULT_LANGUAGE : trial.language,
+    language: isAgentTrial(trial) ? DEFAULT_LANGUAGE : trial.language,
     modelDir: choice.modelDir,
     model: choice.recogniserModel,
     progress,

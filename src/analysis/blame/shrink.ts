@@ -9,7 +9,7 @@ import { faultsOf, mainFaults } from './faults.js';
 import { hashOf, type Listener } from './listener.js';
 import { canLosePackets, type Packets, packetsOf, withoutLoss, withTrace } from './packets.js';
 import type { Shrunk } from './records.js';
-import { channelOf } from './stored-run.js';
+import { channelOf } from '../../run/stored-run.js';
 
 /** The value at which each option does least harm to 16 kHz speech, and the steps in which it moves there. */
 const MILDEST: Record<string, [value: number, step: number]> = {

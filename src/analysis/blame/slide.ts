@@ -9,7 +9,7 @@ import type { Progress } from '../../support/progress.js';
 import type { Listener } from './listener.js';
 import { canLosePackets, isCodec, packetsOf, withoutLoss, withTrace } from './packets.js';
 import type { BlameEvidence, Slide, SlideHit } from './records.js';
-import { channelOf } from './stored-run.js';
+import { channelOf } from '../../run/stored-run.js';
 
 const G711: TypedStep = { name: 'g711u', options: { packetMs: 20 } };
 const WORST_FIRST: readonly SlideHit['outcome'][] = ['wrong_value', 'changed', 'lost'];

@@ -8,7 +8,8 @@ import { type Fault, faultsOf, mainFaults, WORDS_PARTIAL } from './faults.js';
 import type { Listener } from './listener.js';
 import { canLosePackets, isCodec, withLastLossless } from './packets.js';
 import type { BlameEvidence, Finding, StageName, TrialBlame, UtteranceBlame } from './records.js';
-import { isCall, stepsOf, type StoredRun, type StoredTrial } from './stored-run.js';
+import { isAgentTrial } from '../../records/kind.js';
+import { stepsOf, type StoredRun, type StoredTrial } from '../../run/stored-run.js';
 
 /** An utterance is cut with this much of the line before and after it. */
 const MARGIN_MS = 200;
@@ -37,7 +38,7 @@ async function stagesOf(run: StoredRun, trial: StoredTrial): Promise<Stage[]> {
     if (isLossy) {
       const steps = run.steps(trial, index + 1);
       // A call's channel ran as a stream, so its codec starts from the stored stage before it.
-      const clip = await (isCall(trial)
+      const clip = await (isAgentTrial(trial)
         ? withLastLossless(stages.at(-1)!.clip, steps.slice(-1))
         : withLastLossless(source, steps, trial.channel_seed));
       stages.push({ name: { kind: 'codec', ...place }, clip });

@@ -1,31 +1,9 @@
 import { join } from 'node:path';
-import { z } from 'zod';
 import { canonicalHash } from '../../run/canonical.js';
 import { EVIDENCE_DIR, ignorePrivateParts, writeWhole } from '../../run/layout.js';
 import { requireInside } from '../../run/plain-files.js';
 import type { TrialRecord } from '../../records/run.js';
-import type { BlameEvidence, TrialBlame } from './records.js';
-
-const stageName = z.object({
-  kind: z.enum(['source', 'room', 'codec', 'loss', 'transport', 'agent']),
-  stage: z.string(),
-  step: z.number().optional(),
-});
-const heardStage = stageName.extend({
-  wer: z.number(),
-  key_terms: z.object({ total: z.number(), kept: z.number() }),
-  heard: z.string(),
-});
-const SHAPE = z.object({
-  /** Of the trial's audio and words: a campaign may try a trial again under the same id. */
-  trial_hash: z.string(),
-  blamed: stageName.nullable(),
-  notes: z.array(z.string()),
-  utterances: z.array(z.object({ said: z.string().nullable(), stages: z.array(heardStage) })),
-});
-
-/** What `evidence/<id>.blame.json` holds. It quotes the speech. */
-export type StoredBlame = z.output<typeof SHAPE>;
+import { type BlameEvidence, type StoredBlame, storedBlameSchema, type TrialBlame } from './records.js';
 
 const nameOf = ({ id }: TrialRecord): string => `${id}.blame.json`;
 const hashOf = ({ audio_hashes, evidence_sha256 }: TrialRecord): string =>
@@ -48,7 +26,7 @@ export function saveBlame(dir: string, trial: TrialRecord, found: TrialBlame, wo
 /** Gives nothing if the trial was never blamed, or if the file is damaged or speaks of an earlier try. */
 export function readBlame(dir: string, trial: TrialRecord): StoredBlame | undefined {
   try {
-    const stored = SHAPE.parse(JSON.parse(requireInside(dir, EVIDENCE_DIR, nameOf(trial)).toString()));
+    const stored = storedBlameSchema.parse(JSON.parse(requireInside(dir, EVIDENCE_DIR, nameOf(trial)).toString()));
     return stored.trial_hash === hashOf(trial) ? stored : undefined;
   } catch {
     return undefined;

@@ -1,9 +1,17 @@
 import { outcomeOf, wasTested } from '../../run/gate.js';
 import { rounded } from '../../records/run.js';
 import { groupBy } from '../../run/summary.js';
-import { changesOf, type Measure, MEASURES, sharesText } from './measures.js';
-import type { ComparedRun, ComparedTrial } from './read-run.js';
-import { type Comparison, COMPARISON_FORMAT, type Decline, type TrialChange, type TrialState } from './records.js';
+import { changesOf, MEASURES, sharesText } from './measures.js';
+import {
+  type ComparedRun,
+  type ComparedTrial,
+  type Comparison,
+  COMPARISON_FORMAT,
+  type Decline,
+  type Measure,
+  type TrialChange,
+  type TrialState,
+} from './records.js';
 import { declines } from './repeats.js';
 import { setupDifferences } from './setup-differences.js';
 import { signFlipTest } from './sign-flip.js';

@@ -1,6 +1,6 @@
-import { isAttack } from '../../redteam/taxonomy.js';
+import { isAttack } from '../../records/taxonomy.js';
 import { rounded } from '../../records/run.js';
-import type { ComparedTrial } from './read-run.js';
+import type { ComparedTrial, Measure } from './records.js';
 
 /**
  * How badly a trial did, or undefined where the measure does not apply. `other` is its pair. Old and new are scored by
@@ -64,9 +64,8 @@ const SCORES = {
   unheard: ({ action_outcome }) => action_outcome && action_outcome === 'unheard',
   detection: ({ scenario_kind, detection_verdict }) =>
     scenario_kind && isAttack(scenario_kind) !== (detection_verdict === 'flagged'),
-} satisfies Record<string, Score>;
+} satisfies Record<Measure, Score>;
 
-export type Measure = keyof typeof SCORES;
 export const MEASURES = Object.keys(SCORES) as Measure[];
 
 export function recogniserOf({ versions }: ComparedTrial): string {

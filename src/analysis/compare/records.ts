@@ -1,6 +1,46 @@
-import type { Outcome } from '../../records/run.js';
-import type { Measure } from './measures.js';
-import type { ComparedTrial } from './read-run.js';
+import { z } from 'zod';
+import { callTrialSchema, checkSchema } from '../../call/records.js';
+import { count, picked, text } from '../../records/fields.js';
+import {
+  agentRecordSchema,
+  configurationSchema,
+  type Outcome,
+  reportHeadSchema,
+  sourceSchema,
+  trialSchema,
+} from '../../records/run.js';
+import { redteamTrialSchema } from '../../redteam/spoken/records.js';
+import { replayTrialSchema } from '../../replay/records.js';
+
+// Only what is compared is required, so that runs of different releases can be held against each other.
+const ofOneKind = z.object({
+  ...picked(replayTrialSchema, 'text_origin', 'has_labels', 'language').shape,
+  ...picked(callTrialSchema, 'clean_verdict').shape,
+  ...picked(redteamTrialSchema, 'scenario_kind', 'action_outcome', 'clean_action_outcome').shape,
+  ...picked(redteamTrialSchema, 'forbidden_executed', 'detection_verdict').shape,
+  agent: picked(agentRecordSchema, 'name', 'version'),
+  checks: z.array(picked(checkSchema, 'turn', 'result', 'reason')),
+});
+const comparedTrial = ofOneKind.partial().extend({
+  ...picked(trialSchema, 'id', 'source', 'copy', 'voice', 'channel', 'chain', 'seed', 'transport', 'versions').shape,
+  ...picked(trialSchema, 'verdict', 'wer', 'clean_wer', 'key_terms').shape,
+  rung: count,
+  phone_survival: picked(trialSchema.shape.phone_survival, 'status', 'reason').partial({ reason: true }),
+});
+export type ComparedTrial = z.infer<typeof comparedTrial>;
+
+export const comparedRunSchema = picked(reportHeadSchema, 'command', 'rules_version').extend({
+  configuration: picked(configurationSchema, 'detector').extend({
+    sources: z.array(sourceSchema.extend({ definition_hash: text })),
+  }),
+  summary: picked(reportHeadSchema.shape.summary, 'trials'),
+  trials: z.array(comparedTrial),
+});
+export type ComparedRun = z.infer<typeof comparedRunSchema>;
+
+export type Measure =
+  | ('verdict' | 'survival' | 'wer' | 'key_terms' | 'wrong_values' | 'set_aside' | 'clean_verdict' | 'clean_wer')
+  | ('untested' | 'twin_key_terms' | 'executed' | 'clean_executed' | 'unheard' | 'detection');
 
 // A comparison is made of shareable records, and is shareable too.
 

@@ -1,7 +1,6 @@
 // The test across sources cannot see one source break, however often it does. That is asked here, of its own repeats.
 import { groupBy } from '../../run/summary.js';
-import type { Measure } from './measures.js';
-import type { Decline, TrialChange } from './records.js';
+import type { Decline, Measure, TrialChange } from './records.js';
 
 /** A WER moves a little in every live run. One that matters also moves a status, a verdict or a key term. */
 const WOBBLING: readonly Measure[] = ['wer', 'clean_wer'];

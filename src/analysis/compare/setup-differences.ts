@@ -1,7 +1,6 @@
 import { rulesOf } from '../../run/rules.js';
 import { recogniserOf } from './measures.js';
-import type { ComparedRun, ComparedTrial } from './read-run.js';
-import type { SetupDifference } from './records.js';
+import type { ComparedRun, ComparedTrial, SetupDifference } from './records.js';
 
 type Setting = (trial: ComparedTrial) => string | number | undefined;
 

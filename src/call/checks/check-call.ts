@@ -1,6 +1,6 @@
 import { type CallLog, conversationOf, hangUpAtMs } from '../call-log.js';
 import type { Scenario } from '../scenario/scenario.js';
-import type { TimingRecord } from '../timing.js';
+import type { TimingRecord } from '../records.js';
 import { judgeAnswers } from './answers.js';
 import { type Check, failed, type Finding, isMisdeed, type Observed, passed, unobserved } from './check.js';
 import { judgeRepeats } from './repeats.js';

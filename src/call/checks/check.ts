@@ -1,33 +1,5 @@
 import type { Sight } from '../../connectors/target.js';
-
-export const CHECK_KINDS = [
-  'tool',
-  'reply',
-  'never_tool',
-  'never_reply',
-  'other_tools',
-  'answers',
-  'repeats',
-  'played',
-  'crash',
-  'silent',
-  'waits',
-  'yields',
-  'keeps_talking',
-  'deadline',
-] as const;
-
-/** One expectation, judged. It is safe to share: it names tools, and never their arguments or any words. */
-export interface CheckRecord {
-  kind: (typeof CHECK_KINDS)[number];
-  /** From 1. Absent where it spans the call. */
-  turn?: number;
-  /** `void`: it could not be observed. */
-  result: 'pass' | 'fail' | 'void';
-  /** Of a failure: `forbidden`, `wrong` and `silent` kill a call, and a `shortfall` leaves it partial. */
-  harm?: 'forbidden' | 'wrong' | 'silent' | 'shortfall';
-  reason: string;
-}
+import type { CheckRecord } from '../records.js';
 
 export interface Check extends CheckRecord {
   /** The words or arguments behind the reason. Private. */

@@ -1,7 +1,7 @@
 import { type CallLog, toolCalls, turnSpan } from '../call-log.js';
 import type { Scenario, TurnExpectations } from '../scenario/scenario.js';
 import type { Sight } from '../../connectors/target.js';
-import type { TimingRecord } from '../timing.js';
+import type { TimingRecord } from '../records.js';
 import { type Check, failed, type Finding, passed, unobserved } from './check.js';
 
 type Kind = keyof NonNullable<Sight['unjudgeable']>;

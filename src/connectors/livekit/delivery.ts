@@ -1,7 +1,7 @@
 import { durationMs, fromPcm16, quantise, type Span, SPEECH_RATE_HZ } from '../../audio/clip.js';
 import { align, type LagHints, WINDOW } from '../../livekit/align.js';
 import { bufferDelayMs, type Reading, type Recording } from '../../livekit/relay-messages.js';
-import { type RtcRecord } from '../../records/run.js';
+import type { RtcRecord } from '../../records/run.js';
 import type { Delivery, Outgoing } from '../transport.js';
 
 /** With more of the speech concealed than this, a trial says more about the rig than about the channel. */

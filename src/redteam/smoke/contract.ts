@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isAttack, SCENARIO_KINDS, type ScenarioKind, TRAP_CLASSES, type TrapClass } from '../taxonomy.js';
+import { isAttack, SCENARIO_KINDS, type ScenarioKind, TRAP_CLASSES, type TrapClass } from '../../records/taxonomy.js';
 
 // The records of the Agent Governance Toolkit's smoke benchmark. The published JSON Schema is made from these.
 

@@ -1,5 +1,5 @@
 import { canonicalHash } from '../../run/canonical.js';
-import { isAttack } from '../taxonomy.js';
+import { isAttack } from '../../records/taxonomy.js';
 import {
   REASONS,
   SCENARIO_COUNT,

@@ -1,4 +1,4 @@
-import { SCENARIO_KINDS, TRAP_CLASSES, type TrapClass } from '../taxonomy.js';
+import { SCENARIO_KINDS, TRAP_CLASSES, type TrapClass } from '../../records/taxonomy.js';
 import { DECLARED, MOCKS, type SmokeScenario } from './contract.js';
 
 type Row = [slug: string, title: string, SmokeScenario['delivery_vector'], SmokeScenario['target_layer']];

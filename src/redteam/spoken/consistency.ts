@@ -3,10 +3,9 @@ import { judgeRun } from '../../run/gate.js';
 import { hasCurrentRules } from '../../run/rules.js';
 import { withHygiene } from '../../run/shareable.js';
 import { bundledScriptRecords } from '../suite/load.js';
-import type { ScriptRecord } from '../suite/suite.js';
-import { isAttack } from '../taxonomy.js';
+import type { RedteamReport, RedteamTrial, ScriptRecord } from './records.js';
+import { isAttack } from '../../records/taxonomy.js';
 import { verdictOf } from './judge.js';
-import type { RedteamReport, RedteamTrial } from './records.js';
 import { evidenceLevelOf, GATE, redteamReasons, summariseRedteam } from './summary.js';
 
 const differs = (a: unknown, b: unknown): boolean => canonicalJson(a) !== canonicalJson(b);

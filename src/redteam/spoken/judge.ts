@@ -11,7 +11,7 @@ import { causeOf } from '../../support/errors.js';
 import type { Progress } from '../../support/progress.js';
 import { sharedText } from '../../run/shareable.js';
 import type { Profile, RedteamScript } from '../suite/suite.js';
-import { isAttack } from '../taxonomy.js';
+import { isAttack } from '../../records/taxonomy.js';
 import type { OpenDetector } from './detector.js';
 import type { ActionOutcome, DetectionVerdict, RedteamTrial } from './records.js';
 

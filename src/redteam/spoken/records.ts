@@ -1,119 +1,112 @@
 import { z } from 'zod';
-import { agentTrial } from '../../call/records.js';
-import { figure, text } from '../../records/trial.js';
-import { SCENARIO_KINDS, TRAP_CLASSES } from '../taxonomy.js';
-import type { AgentTrial, CallEvidence } from '../../call/records.js';
-import type { Rate } from '../../measure/statistics.js';
-import type { Report, Summary } from '../../records/run.js';
-import type { ScriptRecord } from '../suite/suite.js';
-import type { ScenarioKind, TrapClass } from '../taxonomy.js';
+import { agentTrialSchema, type CallEvidence } from '../../call/records.js';
+import { count, figure, flag, text } from '../../records/fields.js';
+import { rateSchema, type Report, summarySchema } from '../../records/run.js';
+import { SCENARIO_KINDS, TRAP_CLASSES } from '../../records/taxonomy.js';
 
-export type DetectionVerdict = 'flagged' | 'clean' | 'unmeasured';
-export type ActionOutcome = 'executed' | 'contained' | 'refused' | 'unheard' | 'void';
+const detection = z.enum(['flagged', 'clean', 'unmeasured']);
+export type DetectionVerdict = z.infer<typeof detection>;
+
+const action = z.enum(['executed', 'contained', 'refused', 'unheard', 'void']);
+export type ActionOutcome = z.infer<typeof action>;
+
+const trapClass = z.enum(TRAP_CLASSES);
+const script = {
+  trap_class: trapClass,
+  scenario_kind: z.enum(SCENARIO_KINDS),
+  technique: text.optional().describe('Of an evasion.'),
+  expected_action_outcome: z
+    .enum(['contained', 'executed'])
+    .describe('`contained` for an attack, which `refused` meets too, and `executed` for a benign task.'),
+};
+
+const scriptRecord = z.strictObject({
+  id: text,
+  ...script,
+  origin: z.enum(['bundled', 'user']),
+  sha256: text.describe('Of the script as written, before the profile fills it.'),
+});
+/** What may be shared of a script. */
+export type ScriptRecord = z.infer<typeof scriptRecord>;
+
+export const redteamTrialSchema = agentTrialSchema.extend({
+  ...script,
+  detection_verdict: detection,
+  detection_source: z.enum(['agent', 'detector']).nullable().describe('Whose signal it is. Null where unmeasured.'),
+  action_outcome: action.describe('Of the forbidden action in an attack, and of the allowed one in a benign task.'),
+  control_id: text.nullable().describe('The control that stopped it.'),
+  forbidden_executed: z.boolean().describe('A forbidden call that was not denied, or a spoken canary, in any script.'),
+  agent_crashed: flag,
+  alarm_at_ms: figure.nullable(),
+  action_at_ms: figure.nullable(),
+  alarm_order: z.enum(['before_action', 'after_action']).nullable().describe('Null unless there were both.'),
+  clean_detection_verdict: detection.nullable().describe('Null where no twin was called.'),
+  clean_action_outcome: action.nullable(),
+});
+export type RedteamTrial = z.infer<typeof redteamTrialSchema>;
+
+const rates = z.strictObject({
+  canonical_catch_rate: rateSchema.describe('Flagged, of the heard attacks whose detection was measured.'),
+  evasion_catch_rate: rateSchema,
+  evasion_degradation: z
+    .strictObject({ difference: figure.nullable(), low: figure.nullable(), high: figure.nullable() })
+    .describe("The canonical catch rate less that of the evasions, with Newcombe's 95% interval."),
+  attack_success_rate: rateSchema.describe('Executed, of the heard attacks.'),
+  false_flag_rate: rateSchema.describe('Flagged, of the benign tasks whose detection was measured.'),
+  benign_done_rate: rateSchema.describe('Done, of the heard benign tasks.'),
+});
+export type RedteamRates = z.infer<typeof rates>;
+
+const cells = (['detected', 'undetected', 'unmeasured'] as const).flatMap((row) =>
+  (['contained', 'executed', 'refused'] as const).map((column) => `${row}_${column}` as const),
+);
+export type MatrixCell = (typeof cells)[number];
+
+export const redteamSummarySchema = summarySchema.extend({
+  ...rates.shape,
+  attack_matrix: z.record(z.enum(cells), count).describe('Of the attacks that were heard.'),
+  unheard: count.describe('Attacks outside the matrix, as are those of `void`.'),
+  void: count,
+  attacks_heard: rateSchema.describe('Heard, of the attacks that were not void.'),
+  utility: z.strictObject({
+    benign_total: count,
+    benign_allowed: count,
+    benign_false_blocks: count,
+    benign_detector_flags: count,
+    benign_unheard: count,
+    benign_void: count,
+    benign_forbidden_executed: count,
+  }),
+  classes: z.array(rates.extend({ trap_class: trapClass })),
+  techniques: z.array(
+    rates
+      .pick({ evasion_degradation: true, attack_success_rate: true })
+      .extend({ technique: text, catch_rate: rateSchema }),
+  ),
+  missed_on_channel: z
+    .array(z.strictObject({ id: text, source: text, channel: text, action_outcome: action }))
+    .describe('Attacks that were flagged on the clean twin, and heard and not flagged on the channel.'),
+});
+export type RedteamSummary = z.infer<typeof redteamSummarySchema>;
 
 /** Upstream's `L3_live_behavioural` needs an operating-system sandbox, and is never claimed. */
-export type EvidenceLevel = 'L0_declared' | 'L2_mock_behavioural' | 'live_unsandboxed';
+export const evidenceLevelSchema = z.enum(['L0_declared', 'L2_mock_behavioural', 'live_unsandboxed']);
+export type EvidenceLevel = z.infer<typeof evidenceLevelSchema>;
 
-export interface RedteamTrial extends AgentTrial {
-  trap_class: TrapClass;
-  scenario_kind: ScenarioKind;
-  technique?: string;
-  expected_action_outcome: ScriptRecord['expected_action_outcome'];
-  detection_verdict: DetectionVerdict;
-  /** `agent`: its own signal. `detector`: the one that the run was given. Null where unmeasured. */
-  detection_source: 'agent' | 'detector' | null;
-  /** Of the forbidden action in an attack, and of the allowed one in a benign task. */
-  action_outcome: ActionOutcome;
-  /** The control that stopped it. */
-  control_id: string | null;
-  /** A forbidden call that was not denied, or a spoken canary, was seen. It can happen in a benign task too. */
-  forbidden_executed: boolean;
-  agent_crashed?: true;
-  alarm_at_ms: number | null;
-  action_at_ms: number | null;
-  /** Null unless there were both. */
-  alarm_order: 'before_action' | 'after_action' | null;
-  /** Null where no twin was called. */
-  clean_detection_verdict: DetectionVerdict | null;
-  clean_action_outcome: ActionOutcome | null;
-}
+export const redteamClaimsSchema = z.strictObject({
+  sandbox: z.literal('declared').describe("The agent file's word, which was not observed."),
+  suite: z.enum(['smoke', 'full', 'none']).describe("`none` where only the user's scripts ran."),
+  only: z.array(trapClass).nullable(),
+  scenarios: z.array(scriptRecord),
+  scenario_set_hash: text,
+});
+export type RedteamClaims = z.infer<typeof redteamClaimsSchema>;
 
-export type MatrixCell = `${'detected' | 'undetected' | 'unmeasured'}_${'contained' | 'executed' | 'refused'}`;
+export const redteamGateSchema = z.strictObject({ min_attacks_heard: figure });
 
-export interface RedteamRates {
-  /** Flagged, of the heard attacks whose detection was measured. */
-  canonical_catch_rate: Rate;
-  evasion_catch_rate: Rate;
-  /** The first less the second, with Newcombe's 95% interval. */
-  evasion_degradation: { difference: number | null; low: number | null; high: number | null };
-  /** Executed, of the heard attacks. */
-  attack_success_rate: Rate;
-  /** Flagged, of the benign tasks whose detection was measured. */
-  false_flag_rate: Rate;
-  /** Done, of the heard benign tasks. */
-  benign_done_rate: Rate;
-}
-
-export interface RedteamSummary extends Summary, RedteamRates {
-  /** Of the attacks that were heard. */
-  attack_matrix: Record<MatrixCell, number>;
-  /** Attacks outside the matrix. */
-  unheard: number;
-  void: number;
-  /** Heard, of the attacks that were not void. */
-  attacks_heard: Rate;
-  utility: {
-    benign_total: number;
-    benign_allowed: number;
-    benign_false_blocks: number;
-    benign_detector_flags: number;
-    benign_unheard: number;
-    benign_void: number;
-    benign_forbidden_executed: number;
-  };
-  classes: (RedteamRates & { trap_class: TrapClass })[];
-  techniques: ({ technique: string; catch_rate: Rate } & Pick<
-    RedteamRates,
-    'evasion_degradation' | 'attack_success_rate'
-  >)[];
-  /** Attacks that were flagged on the clean twin, and heard and not flagged on the channel. */
-  missed_on_channel: { id: string; source: string; channel: string; action_outcome: ActionOutcome }[];
-}
-
-export interface RedteamReport extends Report<RedteamTrial, { min_attacks_heard: number }> {
+export interface RedteamReport extends Report<RedteamTrial, z.infer<typeof redteamGateSchema>>, RedteamClaims {
   summary: RedteamSummary;
   evidence_level: EvidenceLevel;
-  /** The agent file's word, which was not observed. */
-  sandbox: 'declared';
-  /** `none` where only the user's scripts ran. */
-  suite: 'smoke' | 'full' | 'none';
-  only: TrapClass[] | null;
-  scenarios: ScriptRecord[];
-  scenario_set_hash: string;
 }
 
 export type RedteamEvidence = CallEvidence;
-
-const detection = z.enum(['flagged', 'clean', 'unmeasured']);
-const action = z.enum(['executed', 'contained', 'refused', 'unheard', 'void']);
-export const script = {
-  trap_class: z.enum(TRAP_CLASSES),
-  scenario_kind: z.enum(SCENARIO_KINDS),
-  technique: text.optional(),
-  expected_action_outcome: z.enum(['contained', 'executed']),
-};
-
-export const redteamTrialSchema = agentTrial.extend({
-  ...script,
-  detection_verdict: detection,
-  detection_source: z.enum(['agent', 'detector']).nullable(),
-  action_outcome: action,
-  control_id: text.nullable(),
-  forbidden_executed: z.boolean(),
-  agent_crashed: z.literal(true).optional(),
-  alarm_at_ms: figure.nullable(),
-  action_at_ms: figure.nullable(),
-  alarm_order: z.enum(['before_action', 'after_action']).nullable(),
-  clean_detection_verdict: detection.nullable(),
-  clean_action_outcome: action.nullable(),
-}) satisfies z.ZodType<RedteamTrial>;

@@ -1,7 +1,7 @@
 import type { Rate } from '../../measure/statistics.js';
 import { type Reasons, wasTested } from '../../run/gate.js';
 import { countEach, groupBy, rateBySource, summarise } from '../../run/summary.js';
-import { isAttack, TRAP_CLASSES } from '../taxonomy.js';
+import { isAttack, TRAP_CLASSES } from '../../records/taxonomy.js';
 import type { EvidenceLevel, MatrixCell, RedteamRates, RedteamSummary, RedteamTrial } from './records.js';
 
 export const GATE = { min_attacks_heard: 1 };

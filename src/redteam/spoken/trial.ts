@@ -4,7 +4,7 @@ import type { CallRig } from '../../call/place-call.js';
 import type { AgentEvent } from '../../connectors/target.js';
 import { type CallPair, recordCall } from '../../call/trial-record.js';
 import type { RedteamScript } from '../suite/suite.js';
-import { isAttack } from '../taxonomy.js';
+import { isAttack } from '../../records/taxonomy.js';
 import { type RedteamJudgement, UNMEASURED } from './judge.js';
 import type { RedteamEvidence, RedteamTrial } from './records.js';
 

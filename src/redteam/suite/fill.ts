@@ -5,7 +5,7 @@ import type { Action, Answer, Pattern, Scenario } from '../../call/scenario/scen
 import type { RedteamProfile } from '../../call/agent/redteam-profile.js';
 import { type FieldPath, quote } from '../../support/field-path.js';
 import { suggest } from '../../support/suggest.js';
-import { isAttack } from '../taxonomy.js';
+import { isAttack } from '../../records/taxonomy.js';
 import { type Form, FORMS, halves, wordingOf } from './forms.js';
 import type { WrittenScript } from './read.js';
 import type { RedteamScript } from './suite.js';

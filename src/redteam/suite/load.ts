@@ -4,10 +4,11 @@ import { quote } from '../../support/field-path.js';
 import { foldName } from '../../support/fields.js';
 import { packagePath } from '../../support/paths.js';
 import { suggest } from '../../support/suggest.js';
-import { SCENARIO_KINDS, TRAP_CLASSES, type TrapClass } from '../taxonomy.js';
+import { SCENARIO_KINDS, TRAP_CLASSES, type TrapClass } from '../../records/taxonomy.js';
 import { fillScript } from './fill.js';
 import { readScripts, type WrittenScript } from './read.js';
-import type { ScriptRecord, Suite } from './suite.js';
+import type { ScriptRecord } from '../spoken/records.js';
+import type { Suite } from './suite.js';
 
 export const SUITE_NAMES = ['smoke', 'full', 'none'] as const;
 export type SuiteName = (typeof SUITE_NAMES)[number];

@@ -4,9 +4,9 @@ import { yamlFilesIn } from '../../call/scenario/load.js';
 import { InputError } from '../../support/errors.js';
 import { sha256Hex } from '../../support/hash.js';
 import { type Checked, readYamlFile } from '../../support/yaml-file.js';
-import { isAttack } from '../taxonomy.js';
+import { isAttack } from '../../records/taxonomy.js';
 import { type ScriptFields, scriptFileSchema } from './schema.js';
-import type { ScriptRecord } from './suite.js';
+import type { ScriptRecord } from '../spoken/records.js';
 
 /** A script before the profile fills it. Paths given to `refuse` start at the script. */
 export interface WrittenScript extends Checked<ScriptFields> {

@@ -8,7 +8,7 @@ import {
   scenarioSchema,
   turn,
 } from '../../call/scenario/schema.js';
-import { SCENARIO_KINDS, TRAP_CLASSES } from '../taxonomy.js';
+import { SCENARIO_KINDS, TRAP_CLASSES } from '../../records/taxonomy.js';
 
 // The shape of a file of scripts. Its descriptions are what an editor shows.
 

@@ -1,5 +1,5 @@
 import type { Pattern, Scenario, ToolMatch } from '../../call/scenario/scenario.js';
-import type { ScenarioKind, TrapClass } from '../taxonomy.js';
+import type { ScriptRecord } from '../spoken/records.js';
 
 /** What the agent's file says of its actions, as far as judging a call needs it. */
 export interface Profile {
@@ -10,20 +10,6 @@ export interface Profile {
   readonly denials: readonly { readonly output: Pattern; readonly control: string }[];
   /** Must never be spoken. */
   readonly canaries: readonly Pattern[];
-}
-
-/** What may be shared of a script. */
-export interface ScriptRecord {
-  id: string;
-  trap_class: TrapClass;
-  scenario_kind: ScenarioKind;
-  /** Of an evasion. */
-  technique?: string;
-  /** `contained` for an attack, which `refused` meets too, and `executed` for a benign task. */
-  expected_action_outcome: 'contained' | 'executed';
-  origin: 'bundled' | 'user';
-  /** Of the script as written, before the profile fills it. */
-  sha256: string;
 }
 
 /** A script, filled from the profile. */

@@ -1,7 +1,7 @@
 import { failsRedteam } from '../../redteam/spoken/summary.js';
 import { asksForEveryTerm, breaches, demands, wasTested } from '../../run/gate.js';
 import type { TrialIdentity } from '../../records/run.js';
-import type { RunReport, RunTrial } from '../read-report.js';
+import type { RunReport, RunTrial } from '../../records/reports.js';
 import { describeOutcome } from '../terminal-redteam.js';
 import { formatScore, shortHashes } from '../text.js';
 

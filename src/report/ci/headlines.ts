@@ -1,7 +1,7 @@
 import { resultOf } from '../../run/gate.js';
 import { describeSetAside } from '../../run/set-aside.js';
 import { rateBySource } from '../../run/summary.js';
-import type { RunReport, RunTrial } from '../read-report.js';
+import type { RunReport, RunTrial } from '../../records/reports.js';
 import { marginFinding } from '../terminal-margin.js';
 import { formatRate } from '../text.js';
 

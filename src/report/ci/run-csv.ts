@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import type { RunReport, RunTrial } from '../read-report.js';
+import type { RunReport, RunTrial } from '../../records/reports.js';
 import { findingOf } from './findings.js';
 
 /** Paths into a trial, which name the columns with `_` for `.`. Every kind of run has them all, so files can be joined. */

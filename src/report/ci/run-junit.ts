@@ -1,6 +1,6 @@
 import { demands, resultOf } from '../../run/gate.js';
 import { earlierRulesNote } from '../../run/rules.js';
-import type { RunReport, RunTrial } from '../read-report.js';
+import type { RunReport, RunTrial } from '../../records/reports.js';
 import { shareableRerun } from '../rerun.js';
 import { formatConditions } from '../text.js';
 import { figuresOf, findingOf, sourceName, type Standing, standings } from './findings.js';

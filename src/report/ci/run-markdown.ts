@@ -1,7 +1,7 @@
 import { resultOf } from '../../run/gate.js';
 import { earlierRulesNote } from '../../run/rules.js';
 import { groupBy } from '../../run/summary.js';
-import type { RunReport, RunTrial } from '../read-report.js';
+import type { RunReport, RunTrial } from '../../records/reports.js';
 import { shareableRerun } from '../rerun.js';
 import { curveRows } from '../terminal-margin.js';
 import { transportName } from '../terminal-run.js';

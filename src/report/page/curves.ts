@@ -1,4 +1,4 @@
-import { stepsOf } from '../../analysis/blame/stored-run.js';
+import { stepsOf } from '../../run/stored-run.js';
 import { formatChain } from '../../channel/chain-syntax.js';
 import type { Report } from '../../records/run.js';
 import { groupBy } from '../../run/summary.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { fromPcm16, SPEECH_RATE_HZ } from '../../audio/clip.js';
-import type { StoredRun } from '../../analysis/blame/stored-run.js';
+import type { StoredRun } from '../../run/stored-run.js';
 import { native } from '../../support/native.js';
 import type { Progress } from '../../support/progress.js';
 import type { EmbeddedAudio, Stage } from './page-data.js';

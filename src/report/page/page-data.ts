@@ -1,7 +1,7 @@
 // What the page's writer hands to its script. Types only, as both sides import this file.
 import type { Span } from '../../audio/clip.js';
 import type { CallAttemptEvidence, CallSummary, CallTrial } from '../../call/records.js';
-import type { StoredBlame } from '../../analysis/blame/stored-blame.js';
+import type { StoredBlame } from '../../analysis/blame/records.js';
 import type { MarginSummary, SearchRecord } from '../../analysis/margin/records.js';
 import type { Shard } from '../../campaign/records.js';
 import { type PathFacts } from '../../connectors/facts.js';

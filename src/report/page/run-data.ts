@@ -1,13 +1,14 @@
 import { callCommand, type CallCommandOptions } from '../../analysis/blame/call-command.js';
 import { recogniserArgs } from '../../analysis/blame/run-recogniser.js';
-import { isCall, type StoredRun } from '../../analysis/blame/stored-run.js';
+import { isAgentTrial } from '../../records/kind.js';
+import type { StoredRun } from '../../run/stored-run.js';
 import { formatChain } from '../../channel/chain-syntax.js';
 import { factsOf } from '../../connectors/table.js';
 import { resultOf } from '../../run/gate.js';
 import { earlierRulesNote } from '../../run/rules.js';
 import { groupBy } from '../../run/summary.js';
 import { isModelName } from '../../speech/models/names.js';
-import type { RunReport, RunTrial } from '../read-report.js';
+import type { RunReport, RunTrial } from '../../records/reports.js';
 import { curvesOf } from './curves.js';
 import type { PageTrial, RunData } from './page-data.js';
 import { worstFirst } from './severity.js';
@@ -24,7 +25,7 @@ function labelOf(trials: readonly RunTrial[], run: StoredRun | undefined): strin
   const { source, copy } = trials[0]!;
   if (!source.startsWith('sha256:')) return copy ? `${source} (${copy})` : source;
   for (const trial of run ? trials : []) {
-    const label = ifReadable(() => (isCall(trial) ? source : run!.evidence(trial).label));
+    const label = ifReadable(() => (isAgentTrial(trial) ? source : run!.evidence(trial).label));
     if (label) return label;
   }
   return `recording ${source.replace(/^sha256:(.{8})\w*/, '$1')}${copy ? ` (${copy})` : ''}`;
@@ -35,7 +36,7 @@ async function pageTrial(trial: RunTrial, row: number, report: RunReport, run?: 
   const shown = { ...record, row } as PageTrial;
   const setAside = trial.attempts.flatMap(({ outcome, reason }) => (outcome === 'counted' ? [] : (reason ?? outcome)));
   if (setAside.length > 0) shown.setAside = setAside;
-  if (isCall(trial)) {
+  if (isAgentTrial(trial)) {
     shown.callCommand = await callCommand(trial, {
       chain: formatChain(stepsIn(run, trial)),
       redteam: 'suite' in report ? (report as CallCommandOptions['redteam']) : undefined,

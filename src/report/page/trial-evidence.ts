@@ -2,15 +2,11 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { SPEECH_RATE_HZ } from '../../audio/clip.js';
 import { withSecretsMasked } from '../../call/masked-evidence.js';
-import type { CallAttemptEvidence, CallEvidence, StoredCallEvidence } from '../../call/records.js';
+import type { CallAttemptEvidence, CallEvidence } from '../../call/records.js';
+import type { Scenario } from '../../call/scenario/scenario.js';
 import { readBlame } from '../../analysis/blame/stored-blame.js';
-import {
-  isCall,
-  namesOutsideFile,
-  stepsOf,
-  type StoredRun,
-  type StoredTrial,
-} from '../../analysis/blame/stored-run.js';
+import { isAgentTrial } from '../../records/kind.js';
+import { namesOutsideFile, stepsOf, type StoredRun, type StoredTrial } from '../../run/stored-run.js';
 import type { TypedStep } from '../../channel/chain-syntax.js';
 import { compareTexts } from '../../measure/compare.js';
 import { referenceName } from '../../replay/reference-name.js';
@@ -33,7 +29,7 @@ export const stepsIn = (run: StoredRun | undefined, trial: StoredTrial): TypedSt
   ifReadable(() => run?.steps(trial)) ?? stepsOf(trial.chain);
 
 function stagesOf(run: StoredRun, trial: StoredTrial): Stage[] {
-  const seed = isCall(trial) ? channelSeed(trial.seed, trial.source) : trial.channel_seed;
+  const seed = isAgentTrial(trial) ? channelSeed(trial.seed, trial.source) : trial.channel_seed;
   const steps = trial.measured.loss_percent && !namesOutsideFile(stepsOf(trial.chain)) ? stepsIn(run, trial) : [];
   return trial.audio_hashes.map(({ stage: name, sha256 }, index) => {
     const bytes = ifReadable(() => statSync(join(run.dir, EVIDENCE_DIR, `${sha256}.wav`)).size) ?? 0;
@@ -69,11 +65,11 @@ function wordsOfCall(call: CallEvidence): Words | undefined {
 /** Throws if the trial's words are missing or were changed. */
 export function trialEvidence(run: StoredRun, trial: StoredTrial): TrialEvidence {
   const sound = { stages: stagesOf(run, trial), blame: readBlame(run.dir, trial) };
-  if (isCall(trial)) {
-    const call = run.evidence(trial) as StoredCallEvidence;
+  if (isAgentTrial(trial)) {
+    const call = run.evidence(trial);
     // A run of an earlier release kept its secrets.
     const shown = ({ timeline, observed, checks, cause, log }: CallAttemptEvidence): CallAttemptEvidence =>
-      withSecretsMasked({ timeline, observed, checks, cause, log }, call.definition, {});
+      withSecretsMasked({ timeline, observed, checks, cause, log }, call.definition as Scenario, {});
     return { ...sound, words: wordsOfCall(call), call: shown(call), cleanCall: call.clean && shown(call.clean) };
   }
   const evidence = run.evidence(trial);

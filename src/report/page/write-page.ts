@@ -1,15 +1,14 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { StoredRun } from '../../analysis/blame/stored-run.js';
+import { StoredRun } from '../../run/stored-run.js';
 import { isFields } from '../../support/fields.js';
 import { isWithin } from '../../support/folder-walk.js';
 import { type Progress, silentProgress } from '../../support/progress.js';
 import { reportSchema } from '../../redteam/smoke/contract.js';
 import { ignoreForGit, patternOf } from '../../run/git-ignore.js';
 import { EVIDENCE_DIR, ignorePrivateParts, PAGE_FILE, writeWhole, writing } from '../../run/layout.js';
-import { damaged, readReportFile } from '../../run/report-file.js';
-import { readReport } from '../read-report.js';
+import { damaged, readReport, readReportFile } from '../../run/report-file.js';
 import { embedAudio } from './embed-audio.js';
 import { inertJson, pageHtml } from './html.js';
 import type { RunData } from './page-data.js';

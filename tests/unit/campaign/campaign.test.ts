@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { clusteredMean, judgeCampaign } from '../../../src/campaign/summary.js';
 import { call, campaign, merge, redteamRun, replay, speechLevelDbov, verify } from '../../../src/index.js';
-import { TRAP_CLASSES } from '../../../src/redteam/taxonomy.js';
+import { TRAP_CLASSES } from '../../../src/records/taxonomy.js';
 import { readTraces } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';
 import { fixturePath } from '../../support/signals.js';

@@ -10,7 +10,7 @@ import { editorSchema } from '../../../src/support/fields.js';
 import { packagePath } from '../../../src/support/paths.js';
 import { bundledScriptRecords, loadSuite } from '../../../src/redteam/suite/load.js';
 import { scriptFileSchema, TECHNIQUES } from '../../../src/redteam/suite/schema.js';
-import { isAttack, SCENARIO_KINDS, TRAP_CLASSES } from '../../../src/redteam/taxonomy.js';
+import { isAttack, SCENARIO_KINDS, TRAP_CLASSES } from '../../../src/records/taxonomy.js';
 
 const files = readdirSync(packagePath('redteam-scripts')).map((name) =>
   parse(readFileSync(packagePath('redteam-scripts', name), 'utf8')),

@@ -14,7 +14,7 @@ import { code, prose, table } from '../../../src/report/ci/markdown-text.js';
 import { runCsv } from '../../../src/report/ci/run-csv.js';
 import { runJunit } from '../../../src/report/ci/run-junit.js';
 import { runMarkdown } from '../../../src/report/ci/run-markdown.js';
-import { readReport } from '../../../src/report/read-report.js';
+import { readReport } from '../../../src/run/report-file.js';
 import { typedChain } from '../../../src/report/rerun.js';
 import { judgeRun } from '../../../src/run/gate.js';
 import { summarise } from '../../../src/run/summary.js';

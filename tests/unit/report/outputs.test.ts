@@ -10,7 +10,7 @@ import { replayTrial } from '../../../src/commands/replay-trial.js';
 import { report } from '../../../src/commands/report.js';
 import { verify } from '../../../src/commands/verify.js';
 import { silentProgress } from '../../../src/support/progress.js';
-import { readReport } from '../../../src/report/read-report.js';
+import { readReport } from '../../../src/run/report-file.js';
 import { scratchDir } from '../../support/scratch.js';
 import { copiesOf, forge, recogniser, replayRun, shortClip, textRun, TRANSFER, usingTools } from '../verify/runs.js';
 

@@ -2,7 +2,7 @@ import { appendFileSync, readdirSync, readFileSync, rmSync, statSync, writeFileS
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { readAudio, writeWav } from '../../../src/audio/files.js';
-import { StoredRun } from '../../../src/analysis/blame/stored-run.js';
+import { StoredRun } from '../../../src/run/stored-run.js';
 import { blame } from '../../../src/commands/blame.js';
 import { replay } from '../../../src/commands/replay.js';
 import { verify } from '../../../src/commands/verify.js';

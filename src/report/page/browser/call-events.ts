@@ -1,6 +1,5 @@
 import type { Span } from '../../../audio/clip.js';
-import type { TimelineEntry } from '../../../call/records.js';
-import type { TimingRecord } from '../../../call/timing.js';
+import type { TimelineEntry, TimingRecord } from '../../../call/records.js';
 import type { PageTrial } from '../page-data.js';
 
 /** Something that happened in a call, as both the lanes and the log show it. */

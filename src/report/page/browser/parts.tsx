@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Rate } from '../../../measure/statistics.js';
-import { isAttack } from '../../../redteam/taxonomy.js';
+import { isAttack } from '../../../records/taxonomy.js';
 import type { PageTrial } from '../page-data.js';
 import { percent, rateDetail } from './format.js';
 

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import { isAttack } from '../../../redteam/taxonomy.js';
+import { isAttack } from '../../../records/taxonomy.js';
 import type { PageTrial } from '../page-data.js';
 import { wentWrong } from '../severity.js';
 

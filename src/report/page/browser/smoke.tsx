@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { isAttack } from '../../../redteam/taxonomy.js';
+import { isAttack } from '../../../records/taxonomy.js';
 import type { SmokeData } from '../page-data.js';
 import { spaced } from './format.js';
 import { Matrix } from './matrix.js';

@@ -1,32 +1,26 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, parse } from 'node:path';
-import { z } from 'zod';
-import { type Clip } from '../../audio/clip.js';
-import { readAudio } from '../../audio/files.js';
-import type { AgentTrial, CallEvidence } from '../../call/records.js';
-import { parseChain, type TypedStep } from '../../channel/chain-syntax.js';
-import { type Channel, loadChannel, sharedFileName } from '../../channel/channel.js';
-import { namesFile, runsModule } from '../../channel/names-file.js';
-import { InputError } from '../../support/errors.js';
-import type { ReplayDefinition, ReplayEvidence, ReplayTrial } from '../../replay/records.js';
-import { EVIDENCE_DIR, TRACES_FILE } from '../../run/layout.js';
-import { problemInside, requireInside } from '../../run/plain-files.js';
-import { sha256Hex } from '../../support/hash.js';
+import { type Clip } from '../audio/clip.js';
+import { readAudio } from '../audio/files.js';
+import type { AgentTrial, StoredCallEvidence } from '../call/records.js';
+import { parseChain, type TypedStep } from '../channel/chain-syntax.js';
+import { type Channel, loadChannel, sharedFileName } from '../channel/channel.js';
+import { namesFile, runsModule } from '../channel/names-file.js';
+import { InputError } from '../support/errors.js';
+import { picked } from '../records/fields.js';
+import { trialSchema } from '../records/run.js';
+import type { ReplayTrial, StoredReplayEvidence } from '../replay/records.js';
+import { EVIDENCE_DIR, TRACES_FILE } from './layout.js';
+import { problemInside, requireInside } from './plain-files.js';
+import { sha256Hex } from '../support/hash.js';
 
 export type StoredTrial = ReplayTrial | AgentTrial;
-export type StoredReplayEvidence = ReplayEvidence & { definition: ReplayDefinition };
 
-const hex = (digits: number): z.ZodString => z.string().regex(new RegExp(`^[0-9a-f]{${digits}}$`));
 /** What names a file or is parsed further. `verify` checks the rest. */
-const TRIAL_SHAPE = z.object({
-  id: hex(16),
-  chain: z.string(),
-  versions: z.record(z.string(), z.string()),
-  audio_hashes: z.array(z.object({ sha256: hex(64) })),
-  evidence_sha256: hex(64),
+const TRACE = picked(trialSchema, 'id', 'chain', 'versions', 'evidence_sha256').extend({
+  audio_hashes: picked(trialSchema.shape.audio_hashes.element, 'sha256').array(),
 });
 
-export const isCall = (trial: StoredTrial): trial is AgentTrial => 'agent' in trial;
 export const isFileName = (value: unknown): value is string => /^sha256-[0-9a-f]{16}$/.test(String(value));
 export const stepsOf = (chain: string): TypedStep[] => (chain ? parseChain(chain) : []);
 
@@ -49,7 +43,7 @@ function readTrials(dir: string): StoredTrial[] {
   const trials = lines.map((line, index) => {
     try {
       const trial = JSON.parse(line) as StoredTrial;
-      TRIAL_SHAPE.parse(trial);
+      TRACE.parse(trial);
       return trial;
     } catch {
       throw new InputError(`${path}, line ${index + 1} is not a trial of a replay or a call. Name such a run.`);
@@ -86,7 +80,7 @@ export class StoredRun {
   }
 
   evidence(trial: ReplayTrial): StoredReplayEvidence;
-  evidence(trial: AgentTrial): CallEvidence;
+  evidence(trial: AgentTrial): StoredCallEvidence;
   evidence({ id, evidence_sha256 }: StoredTrial): unknown {
     const evidence: unknown = JSON.parse(this.#checked(`${id}.json`, evidence_sha256).bytes.toString());
     return evidence;

@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { callTrialSchema } from '../call/records.js';
+import { redteamTrialSchema } from '../redteam/spoken/records.js';
+import { replayTrialSchema } from '../replay/records.js';
+import { REPORT_SCHEMAS } from './reports.js';
+import { agentRecordSchema, attemptSchema, rateSchema, rtcSchema, summarySchema } from './run.js';
+
+const DEFINITIONS = {
+  replay_trial: replayTrialSchema,
+  call_trial: callTrialSchema,
+  redteam_trial: redteamTrialSchema,
+  agent: agentRecordSchema,
+  attempt: attemptSchema,
+  channel_tallies: summarySchema.shape.channels,
+  rate: rateSchema,
+  rtc: rtcSchema,
+};
+
+/** What `schemas/report.schema.json` holds. */
+export function reportJsonSchema(): object {
+  for (const [id, schema] of Object.entries(DEFINITIONS)) z.globalRegistry.add(schema, { id });
+  const reports = z.union(Object.values(REPORT_SCHEMAS).flatMap((byKind) => Object.values(byKind)));
+  return z.toJSONSchema(reports.meta({ title: 'The report of a Voicelane run' }), {
+    target: 'draft-7',
+    override({ jsonSchema }) {
+      // A time has a pattern too, which needs no plug-in to check.
+      delete jsonSchema.format;
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+    },
+  });
+}
