@@ -42,8 +42,8 @@ async function rejudge(
   evidence: unknown,
   rejudges: boolean,
 ): Promise<string[]> {
-  // What a schema gives back lacks unknown fields, which must be seen.
-  (isReplayTrial(trial) ? replayEvidenceSchema : callEvidenceSchema).parse(evidence);
+  // Earlier rules stored less. What the schema gives back is not used, as it lacks unknown fields, which must be seen.
+  if (rejudges) (isReplayTrial(trial) ? replayEvidenceSchema : callEvidenceSchema).parse(evidence);
   if (isReplayTrial(trial)) {
     const stored = evidence as StoredReplayEvidence;
     const texts = [stored.said, stored.heard, stored.clean_heard];

@@ -23,6 +23,16 @@ const ajv = new Ajv({ strictTypes: false }).addSchema(published, 'report');
 const faultsOf = (value, part = '') => (ajv.validate(`report${part}`, value) ? [] : ajv.errors);
 const problemsOf = async (dir) => (await verify(dir)).problems.join('\n');
 
+function editTimeline(dir, edit) {
+  forge(dir, ({ trials: [trial] }) => {
+    trial.evidence_sha256 = editEvidence(dir, trial, (text) => {
+      const evidence = JSON.parse(text);
+      edit(evidence.timeline);
+      return JSON.stringify(evidence);
+    });
+  });
+}
+
 test('the published schema is the one that scripts/make-schemas.js writes', () => {
   expect(published).toEqual(reportJsonSchema());
 });
@@ -83,7 +93,7 @@ test.each([
 
 test('a call may name its witnesses, and an agent that a connector reaches', async () => {
   const { dir } = await textRun(scratchDir(), usingTools(TRANSFER), { page: false });
-  editEvidence(dir, 0, ({ timeline }) => (timeline.at(-1).witness = 'mine'));
+  editTimeline(dir, (timeline) => (timeline.at(-1).witness = 'mine'));
   forge(dir, (report) => {
     report.trials[0].witnesses = ['mine'];
     for (const { agent } of [report.configuration, report.trials[0]]) agent.runs = 'connector';
@@ -97,7 +107,7 @@ test("evidence must have its kind's fields, and keeps whatever a module reported
   const agent = usingTools({ ...TRANSFER, output: { done: true } });
   const { dir } = await textRun(scratchDir(), agent, { page: false });
   expect(await problemsOf(dir)).toBe('');
-  editEvidence(dir, 0, ({ timeline }) => timeline.push({ type: 'other', at_ms: 0 }));
+  editTimeline(dir, (timeline) => timeline.push({ type: 'other', at_ms: 0 }));
   expect(await problemsOf(dir)).toContain('not in the form of a trial of its kind');
 });
 

@@ -20,7 +20,7 @@ function withoutZod(args) {
 test.each([
   ['--help', []],
   ['channels', []],
-  ['degrade', [fixturePath('transfer-fifteen'), '--channel', 'pstn', '--out', 'out.wav']],
+  ['degrade', [fixturePath('transfer-fifteen'), 'out.wav', '--channel', 'pstn']],
 ])('%s does not wait for the schemas to load', async (command, args) => {
   expect(await withoutZod([command, ...args])).toMatchObject({ code: 0 });
 });
