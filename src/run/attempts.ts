@@ -1,8 +1,5 @@
 import type { AttemptRecord, RtcRecord } from '../records/run.js';
 
-/** A void attempt is tried twice more. */
-export const MOST_ATTEMPTS = 3;
-
 export interface Attempt {
   /** Why the rig failed, in words that are safe to share. */
   readonly fault?: string;
