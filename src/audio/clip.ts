@@ -30,7 +30,7 @@ export function checkRate(sampleRateHz: number): number {
 
 /** Refuses a clip that a caller built wrongly. */
 export function checkClip(clip: Clip): Clip {
-  checkRate(clip.sampleRateHz);
+  checkRate(clip?.sampleRateHz);
   if (clip.samples instanceof Float32Array && allFinite(clip.samples)) return clip;
   throw new InputError("A clip's samples must be a Float32Array of finite numbers, with full scale at -1 and 1.");
 }

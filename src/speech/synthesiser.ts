@@ -62,6 +62,7 @@ class Piper implements Synthesiser {
   }
 
   async speak(text: string, { voice = 'ljspeech', speed = 1 }: SpeakOptions = {}): Promise<Clip> {
+    if (typeof text !== 'string') throw new InputError('The text to speak must be a string.');
     checkVoice(voice);
     if (!(speed >= 0.5 && speed <= 2)) throw new InputError(`The speed is ${speed}. Give a number from 0.5 to 2.`);
     if (text.length > MAX_TEXT_CHARS) {

@@ -121,7 +121,7 @@ function describe(issue: z.core.$ZodRawIssue, hasSecrets = false): string | unde
 }
 
 /** Of a union's forms, the fault lies in the one that the user was writing. */
-function innermost(issue: z.core.$ZodIssue): { path: FieldPath; message: string } {
+export function innermost(issue: z.core.$ZodIssue): { path: FieldPath; message: string } {
   if (issue.code !== 'invalid_union') return issue;
   const meant = issue.errors
     .map((issues) => issues[0]!)

@@ -1,16 +1,22 @@
-// `voicelane/vitest`. Importing it adds the matchers. Whatever is exported here is kept in every later release.
+// `voicelane/vitest`. Importing it adds the matchers.
 
 import { afterAll, expect } from 'vitest';
+import { checked } from '../api/checked.js';
+import { definition, options, rig, text } from '../api/shapes.js';
 import type { ChannelSpec } from '../channel/channel.js';
 import { requireAllAwaited } from './awaiting.js';
-import { defaultRig } from './fixture.js';
+import { createTest as createUncheckedTest, defaultRig } from './fixture.js';
 import { toHaveCalledTool, toRespondWithin, toSurvive, toYieldWithin } from './matchers.js';
-import type { SurviveOptions } from './rig.js';
+import type { RigOptions, SurviveOptions } from './rig.js';
 import type { TimingOptions } from './timing-claims.js';
 
-export { createTest, type Rig } from './fixture.js';
+export type { Rig } from './fixture.js';
 export type { RigCallOptions, RigOptions, SurviveOptions } from './rig.js';
 export type { TimingOptions } from './timing-claims.js';
+
+export const createTest = checked(createUncheckedTest, {
+  options: options<RigOptions>({ ...rig, agent: definition, language: text }),
+});
 
 // vitest's assertions extend this global interface. Its own module would be the wrong copy where the package is linked.
 declare global {
