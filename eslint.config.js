@@ -25,6 +25,7 @@ const layers = [
   'report',
   'doctor',
   'commands',
+  'api',
   'vitest',
   'cli',
 ];
@@ -35,6 +36,16 @@ export default defineConfig(
   tseslint.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ['tests/browser/**'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['tests/**', 'vitest.config.ts'],
+    ignores: ['tests/support/real-time.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'Property[key.name="retry"]', message: 'Only real time is a reason to retry: use REAL_TIME.' },
+      ],
+    },
+  },
   {
     files: ['src/**/*.{ts,tsx}'],
     extends: [tseslint.configs.recommendedTypeChecked],

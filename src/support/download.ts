@@ -29,7 +29,7 @@ export class ChecksumError extends Error {
 }
 
 /** Where a download lies until it is whole. A later one goes on from its end. */
-export const partialPath = (path: string): string => `${path}.download`;
+const partialPath = (path: string): string => `${path}.download`;
 
 export async function hashFile(path: string): Promise<string> {
   const hash = createHash('sha256');

@@ -1,6 +1,7 @@
 import { closeSync, existsSync, fstatSync, openSync, readdirSync, readSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, join } from 'node:path';
+import type * as DetectLibc from 'detect-libc';
 import type * as Addon from '../../native/index.js';
 import { causeOf, RigError } from './errors.js';
 import { packagePath } from './paths.js';
@@ -9,6 +10,9 @@ export type Native = typeof Addon;
 
 const ELF_MAGIC = '\x7fELF';
 const ELF_PROCESSORS: Partial<Record<number, string>> = { 0x3e: 'x64', 0xb7: 'arm64' };
+
+const require = createRequire(import.meta.url);
+const detectLibc = (): typeof DetectLibc => require('detect-libc') as typeof DetectLibc;
 
 let addon: Native | undefined;
 
@@ -19,7 +23,7 @@ export function native(): Native {
 
 /** The name under which a package carries the addon for this machine, such as `linux-x64-gnu` or `darwin-arm64`. */
 export function platformName(): string {
-  const libc = process.platform === 'linux' ? (glibcVersion() ? '-gnu' : '-musl') : '';
+  const libc = process.platform === 'linux' ? (detectLibc().familySync() === 'glibc' ? '-gnu' : '-musl') : '';
   return `${process.platform}-${process.arch}${libc}`;
 }
 
@@ -39,7 +43,7 @@ export function loadAddon(folder = packagePath('native')): Native {
   }
   try {
     checkElf(path);
-    return createRequire(import.meta.url)(path) as Native;
+    return require(path) as Native;
   } catch (error) {
     throw new RigError(`The audio addon does not load on ${platformName()}: ${misfit(error, path)}. ${buildMend()}`, {
       cause: error,
@@ -67,19 +71,9 @@ function checkElf(path: string): void {
 function misfit(error: unknown, path: string): string {
   const cause = causeOf(error).replaceAll(`${path}: `, '');
   const [, library, version] = /version .(GLIBC|GLIBCXX|CXXABI)_([\d.]+). not found/.exec(cause) ?? [];
-  if (library === 'GLIBC') return `it needs glibc ${version}, and this machine has ${glibcVersion()}`;
+  if (library === 'GLIBC') return `it needs glibc ${version}, and this machine has ${detectLibc().versionSync()}`;
   if (library) return `it needs a newer libstdc++ (${library}_${version})`;
   return /invalid ELF header|file too short|not a mach-o|not a valid Win32/i.test(cause)
     ? 'the file is damaged, or was built for another system'
     : cause;
-}
-
-function glibcVersion(): string | undefined {
-  // A full report would look up the name of every open socket's address.
-  const report = process.report as typeof process.report & { excludeNetwork?: boolean };
-  const { excludeNetwork = false } = report;
-  report.excludeNetwork = true;
-  const { header } = report.getReport() as { header: { glibcVersionRuntime?: string } };
-  report.excludeNetwork = excludeNetwork;
-  return header.glibcVersionRuntime;
 }

@@ -1,9 +1,10 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { existsSync, readlinkSync, rmSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, stat } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { errorCode } from './errors.js';
+import { sha256Hex } from './hash.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** Longer than any download or build leaves its temporary path untouched. */
@@ -66,7 +67,7 @@ export function writeAtomically(path: string, write: (temporaryPath: string) => 
 /** A process id means something only to those with the same tag. Containers and machines can share a cache. */
 function machineTag(): string {
   const namespace = existsSync(PID_NAMESPACE) ? readlinkSync(PID_NAMESPACE) : '';
-  return createHash('sha256').update(`${hostname()} ${namespace}`).digest('hex').slice(0, 8);
+  return sha256Hex(`${hostname()} ${namespace}`).slice(0, 8);
 }
 
 async function removeAbandoned(path: string): Promise<void> {

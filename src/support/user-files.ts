@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { closeSync, existsSync, openSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
-import { parseEnv } from 'node:util';
+import type * as Dotenv from 'dotenv';
 import { causeOf, errorCode, InputError, RigError, type VoicelaneError } from './errors.js';
 
 /** About the most that Node reads at once, and the most that it holds in one string. */
@@ -103,13 +104,9 @@ export function readUserStart(what: string, path: string, maxBytes: number): str
   }
 }
 
-/** The variables of a `.env` file. No message quotes it, as it holds keys. */
 export function readEnvFile(path: string): Record<string, string> {
-  // Node's parser joins a line of spaces, or one with no "=", to the name below it.
-  const text = readUserText('the file', path, MAX_ENV_BYTES).replace(/\r\n?/g, '\n');
-  const variables = parseEnv(text.replace(/^[ \t]+(?=#|$)/gm, '')) as Record<string, string>;
-  if (!Object.keys(variables).some((name) => /[\s#]/.test(name))) return variables;
-  throw new InputError(`Cannot read the file ${path}: a line is neither NAME=value nor a # comment. Mend it.`);
+  const { parse } = createRequire(import.meta.url)('dotenv') as typeof Dotenv;
+  return parse(readUserText('the file', path, MAX_ENV_BYTES));
 }
 
 /** The SHA-256 of a file of any size, in a fixed amount of memory. */
