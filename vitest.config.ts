@@ -15,8 +15,7 @@ export default defineConfig({
       project('speech', 1, heavy),
       project('livekit', 2, heavy),
       project('faults', 3, heavy),
-      // A small recogniser in real time can mishear even a clean line, and never the same way twice.
-      project('agents', 4, { ...heavy, retry: 2 }),
+      project('agents', 4, heavy),
       project('conformance', 5, heavy),
       // From a git URL, the set-up builds the addon from nothing.
       project('install', 6, { ...heavy, hookTimeout: 2_400_000 }),

@@ -5,6 +5,7 @@ import { openRecogniser } from '../../src/speech/open-recogniser.js';
 import { readJson, voicelane } from '../support/cli.js';
 import { installExample } from '../support/examples.js';
 import { noLiveKit } from '../support/livekit.js';
+import { REAL_TIME } from '../support/real-time.js';
 import { scratchDir } from '../support/scratch.js';
 import { processes } from '../unit/transport/helpers.js';
 
@@ -37,7 +38,7 @@ async function passesTransfer(example, ...flags) {
   return { trial, textsOf: (type) => entries(type).map(({ text }) => text) };
 }
 
-describe.skipIf(await noLiveKit())('the example workers', () => {
+describe.skipIf(await noLiveKit())('the example workers', REAL_TIME, () => {
   // A first download inside the worker would count against its time to register.
   beforeAll(async () => (await openRecogniser()).close());
 

@@ -22,10 +22,9 @@ async function npm(...args) {
   expect(code, stdout + stderr).toBe(0);
 }
 
-// The example is offline, so a second try would fail in the same way.
-test('the matchers are typed in a project that links the package', { retry: 0 }, () => npm('run', 'typecheck'));
+test('the matchers are typed in a project that links the package', () => npm('run', 'typecheck'));
 
-test('the example passes with its own copy of vitest, and leaves runs that verify', { retry: 0 }, async () => {
+test('the example passes with its own copy of vitest, and leaves runs that verify', async () => {
   const runsDir = join(dir, 'voicelane-runs');
   const runs = () => (existsSync(runsDir) ? readdirSync(runsDir) : []).filter((name) => name !== 'clips');
   const earlier = runs();

@@ -5,6 +5,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { call } from '../../src/commands/call.js';
 import { installExample } from '../support/examples.js';
 import { noLiveKit } from '../support/livekit.js';
+import { REAL_TIME } from '../support/real-time.js';
 import { scratchDir } from '../support/scratch.js';
 import { toolWorker } from '../support/targets.js';
 
@@ -15,7 +16,7 @@ async function trialsOf(dir, agentLines, scenarios, rung) {
   return { out, trials: report.trials };
 }
 
-describe.skipIf(await noLiveKit())("a worker's verdict", () => {
+describe.skipIf(await noLiveKit())("a worker's verdict", REAL_TIME, () => {
   test('rests on what its tools really did', async () => {
     const { dir, command } = await toolWorker('Python');
     onTestFinished(() => rmSync(dir, { recursive: true }));

@@ -17,7 +17,7 @@ const isLinux = process.platform === 'linux';
 const skip = !isLinux || (await noLiveKit());
 const STRACE = ['strace', '-f', '-qq', '-yy', '--seccomp-bpf', '-s0', '-e', 'trace=connect,sendto,sendmsg,sendmmsg'];
 const canTrace = spawnSync(STRACE[0], [...STRACE.slice(1), 'true']).status === 0;
-if (!canTrace) process.stderr.write('What leaves the machine was NOT tested: strace is missing or not allowed.\n');
+const UNTRACED = 'What leaves the machine was NOT tested: strace is missing or not allowed.';
 
 const OWN_ADDRESSES = Object.values(networkInterfaces()).flatMap((list) => list.map(({ address }) => address));
 const isOwn = (address) => /^(::ffff:)?127\./.test(address) || OWN_ADDRESSES.includes(address);
@@ -43,7 +43,7 @@ function departures(trace) {
   return calls.filter(({ address, port }) => port === '53' || !isOwn(address)).map(({ line }) => line);
 }
 
-async function expectKeptIn(args, cwd) {
+async function expectKeptIn(context, args, cwd) {
   const trace = join(cwd, 'trace');
   const wrapper = canTrace ? [...STRACE, '-o', trace] : [];
   const { code, output, sockets } = await watch([...args, '--transport', 'livekit'], { cwd, wrapper }).ended;
@@ -53,22 +53,25 @@ async function expectKeptIn(args, cwd) {
   expect(all.filter(({ protocol, command }) => protocol === 'tcp' && /livekit-server/.test(command))).not.toEqual([]);
   const open = all.filter(({ isLoopback }) => !isLoopback);
   expect(open.filter(({ command }) => !CLIENT.test(command))).toEqual([]);
-  if (canTrace) expect(departures(readFileSync(trace, 'utf8'))).toEqual([]);
+  // With half of its claim unchecked, the test does not pass: it is skipped, and in CI it fails.
+  context.skip(!canTrace && !process.env.CI, UNTRACED);
+  expect(canTrace, UNTRACED).toBe(true);
+  expect(departures(readFileSync(trace, 'utf8'))).toEqual([]);
 }
 
 describe.skipIf(skip)("only LiveKit's client binds beyond loopback, and nothing is sent off the machine", () => {
-  test('in a replay', async () => {
+  test('in a replay', async (context) => {
     // Fills the cache.
     await (await openRecogniser()).close();
-    await expectKeptIn(['replay', fixturePath('transfer-fifteen'), '--channel', 'clean'], scratchDir());
+    await expectKeptIn(context, ['replay', fixturePath('transfer-fifteen'), '--channel', 'clean'], scratchDir());
   });
 
-  test('in a call to a started worker', async () => {
+  test('in a call to a started worker', async (context) => {
     const { dir, runs, env } = await workerSpec();
     onTestFinished(() => rmSync(dir, { recursive: true }));
     writeFileSync(join(dir, 'agent.yaml'), JSON.stringify({ command: runs.command, tools: 'sandboxed', env }));
     writeFileSync(join(dir, 'hello.yaml'), 'turns:\n  - say: bye\n');
-    await expectKeptIn(['call', 'hello.yaml', '--agent', 'agent.yaml', '--rung', '1'], dir);
+    await expectKeptIn(context, ['call', 'hello.yaml', '--agent', 'agent.yaml', '--rung', '1'], dir);
   });
 });
 

@@ -10,6 +10,7 @@ import { checkAddon } from '../../src/doctor/machine.js';
 import { platformName } from '../../src/support/native.js';
 import { packagePath } from '../../src/support/paths.js';
 import { readJson } from '../support/cli.js';
+import { REAL_TIME } from '../support/real-time.js';
 import { FROM_GIT, installProject, must, run, userEnv } from './project.js';
 
 const scratch = mkdtempSync(join(tmpdir(), 'voicelane-install-'));
@@ -87,8 +88,7 @@ test('imports only its own files and its dependencies', () => {
   expect(imports.filter((each) => !isThere(each))).toEqual([]);
 });
 
-// A starved machine voids a real-time trial.
-test('replays a WAV through LiveKit and writes its page, with no build tool on PATH', { retry: 2 }, async () => {
+test('replays a WAV through LiveKit and writes its page, with no build tool on PATH', REAL_TIME, async () => {
   rmSync(join(project.dir, 'run'), { recursive: true, force: true });
   expect(await voicelane(...REPLAY, '--out', 'run')).toMatchObject({ code: 0 });
   expectHeardThroughLiveKit('run');
@@ -96,7 +96,7 @@ test('replays a WAV through LiveKit and writes its page, with no build tool on P
   expect(readFileSync(join(project.dir, 'run', 'report.html'), 'utf8').includes(script.trim())).toBe(true);
 });
 
-test('works with no network once the cache is filled', { retry: 2 }, async ({ skip }) => {
+test('works with no network once the cache is filled', REAL_TIME, async ({ skip }) => {
   needs(skip, [...NO_NETWORK, 'sh', '-c', ADD_INTERFACE], 'make a network namespace');
   const offline = (...args) => [...NO_NETWORK, 'sh', '-c', `${ADD_INTERFACE} && exec "$@"`, 'sh', ...command(...args)];
   const checks = checksOf({ stdout: await must(offline('doctor', '--json'), project.dir) });
@@ -123,12 +123,16 @@ test('the addon loads on a processor without AVX2, which doctor fails', async ({
   ]);
 });
 
-test("on another platform's package, a command and doctor say what is missing and how to build it", async () => {
+function packForAnotherPlatform() {
   const prebuilt = join(project.installed, 'native', 'prebuilt');
   moveAside(join(prebuilt, `${platformName()}.node`), join(prebuilt, 'aix-ppc64.node'));
   moveAside(join(project.dir, 'node_modules', '@livekit', 'rtc-ffi-bindings'));
   const script = join(project.installed, 'scripts', 'build-addon.js');
-  const degrade = command('degrade', 'call.wav', 'out.wav', '--channel', 'pstn');
+  return { script, degrade: command('degrade', 'call.wav', 'out.wav', '--channel', 'pstn') };
+}
+
+test("on another platform's package, a command and doctor say what is missing and how to build it", async () => {
+  const { script, degrade } = packForAnotherPlatform();
 
   const refused = await run(degrade, project.dir);
   expect(refused).toMatchObject({ code: 3, stderr: expect.stringContaining(`${platformName()}, only for aix-ppc64`) });
@@ -143,12 +147,15 @@ test("on another platform's package, a command and doctor say what is missing an
     code: 3,
     stderr: expect.stringContaining('needs Rust'),
   });
+});
 
-  // Minutes of compiling, so it goes with the other test that compiles.
-  if (!FROM_GIT) return;
+// Minutes of compiling, so it goes with the other test that compiles.
+test.runIf(FROM_GIT)('the script that they name builds an addon that works', { timeout: 2_400_000 }, async () => {
+  const { script, degrade } = packForAnotherPlatform();
+  expect(await run(degrade, project.dir)).toMatchObject({ code: 3 });
   await must(['node', script], project.dir);
-  await must(degrade, project.dir);
-}, 2_400_000);
+  expect(await run(degrade, project.dir)).toMatchObject({ code: 0 });
+});
 
 test('npm builds nothing when it prepares a checkout for an install in it, or for a link to it', async () => {
   const checkout = mkdtempSync(join(scratch, 'checkout-'));

@@ -3,18 +3,18 @@ import { once } from 'node:events';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { BIN, voicelane } from '../support/cli.js';
 import { noLiveKit } from '../support/livekit.js';
+import { REAL_TIME } from '../support/real-time.js';
 import { scratchDir } from '../support/scratch.js';
 import { fixturePath } from '../support/signals.js';
 
 describe.skipIf(await noLiveKit())('replay through a real room', () => {
   const args = ['replay', fixturePath('do-not-cancel'), '--channel', 'pstn', '--channel', 'noise:snrDb=-20', '--json'];
 
-  test('starts a server by itself, and tells a good line from a hopeless one', async () => {
+  test('starts a server by itself, and tells a good line from a hopeless one', REAL_TIME, async () => {
     const { code, stdout } = await voicelane([...args, '--fail-on', 'dies'], { cwd: scratchDir() });
     const { trials } = JSON.parse(stdout);
-    // A real room never gives the same samples twice, so a word that is no key term may go either way.
     expect(trials.map((trial) => [trial.transport, trial.verdict, trial.phone_survival.status])).toEqual([
-      ['livekit', 'pass', expect.stringMatching(/^(survives|partial)$/)],
+      ['livekit', 'pass', 'survives'],
       ['livekit', 'fail', 'dies'],
     ]);
     expect(trials[0].key_terms).toMatchObject({ total: 1, kept: 1 });

@@ -60,11 +60,17 @@ test('any text is refused as input, or is a channel whose chain reads back the s
     fc.string({ unit: 'binary' }),
     soup.map((parts) => parts.flat().join('')),
   );
+  const counts = { refused: 0, readBack: 0 };
   const property = fc.asyncProperty(texts, async (text) => {
     const channel = await loadChannel(text).catch(refused);
-    if (channel?.chain) expect(parseChain((await loadChannel(channel.chain)).chain)).toEqual(parseChain(channel.chain));
+    if (!channel) counts.refused++;
+    if (!channel?.chain) return;
+    counts.readBack++;
+    expect(parseChain((await loadChannel(channel.chain)).chain)).toEqual(parseChain(channel.chain));
   });
   await fc.assert(property, { seed: 1, numRuns: 500 });
+  expect(counts.refused).toBeGreaterThan(100);
+  expect(counts.readBack).toBeGreaterThan(40);
 });
 
 test.each([NaN, Infinity, -Infinity])(
