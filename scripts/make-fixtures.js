@@ -1,7 +1,7 @@
 // Speaks the bundled fixtures and talkers again. Run it with "npm run fixtures".
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { durationMs, sha256Hex } from '../dist/audio/clip.js';
-import { encodeWav } from '../dist/audio/files.js';
+import { encodeWav } from '../dist/audio/wav.js';
 import { packagePath } from '../dist/support/paths.js';
 import { silentProgress } from '../dist/support/progress.js';
 import { syntheticOrigin, trimmedSpeech } from '../dist/replay/fixtures/spoken.js';

@@ -1,7 +1,7 @@
 // Makes the sounds that the bundled scenarios play: node scripts/make-scenario-sounds.js
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { SPEECH_RATE_HZ } from '../dist/audio/clip.js';
-import { encodeWav } from '../dist/audio/files.js';
+import { encodeWav } from '../dist/audio/wav.js';
 import { atSpeechLevel } from '../dist/audio/level.js';
 import { packagePath } from '../dist/support/paths.js';
 import { Random } from '../dist/support/random.js';

@@ -12,8 +12,6 @@ import { refusal } from './refusals.js';
 import type { Side } from './sides.js';
 import { encodeWav } from './wav.js';
 
-export { encodeWav };
-
 /** Two hours at 48 kHz, which is 1.4 GB of samples. */
 export const CLIP_LIMIT: LengthLimit = { samples: 2 * 3600 * 48_000, reason: 'the most that is held in memory' };
 /** Past this, a file is first counted and then read again, so that a refusal costs no memory and a clip no copy. */

@@ -11,9 +11,9 @@ import { clockTime, damaged, ffmpegCommand, refusal, unsupported } from './refus
 import { Mixer, type Side, SIDES } from './sides.js';
 import { TalkerMeter } from './talkers.js';
 
-export const MAX_CHANNELS = 64;
+const MAX_CHANNELS = 64;
 /** Room for the longest WAV that we can write, as 32-bit stereo. */
-export const MAX_FILE_BYTES = 20e9;
+const MAX_FILE_BYTES = 20e9;
 /** Floats may pass full scale, but not by 60 dB: those are integers that were never scaled. */
 const MAX_MAGNITUDE = 1000;
 

@@ -3,7 +3,7 @@ import type Wavefile from 'wavefile';
 import { type Clip, toPcm16 } from './clip.js';
 
 export const WAV_HEADER_BYTES = 44;
-export const WAV_SAMPLE_BYTES = 2;
+const WAV_SAMPLE_BYTES = 2;
 /** A WAV file's size must fit 32 bits: 12 hours at 48 kHz. */
 export const MAX_WAV_SAMPLES = Math.floor((2 ** 32 - 1 - WAV_HEADER_BYTES) / WAV_SAMPLE_BYTES);
 

@@ -6,16 +6,7 @@ import { reverb } from './operators/reverb.js';
 import { bandpass, clip, gain, resample } from './operators/shaping.js';
 import { webAudio } from './operators/web-audio.js';
 
-export const ROOM_OPERATORS: readonly OperatorKind[] = [
-  noise,
-  interference,
-  reverb,
-  gain,
-  clip,
-  bandpass,
-  resample,
-  webAudio,
-];
+const ROOM_OPERATORS: readonly OperatorKind[] = [noise, interference, reverb, gain, clip, bandpass, resample, webAudio];
 export const LINE_OPERATORS = codecs;
 export const TEXT_OPERATORS: readonly OperatorKind[] = [mishear];
 export const SOUND_OPERATORS = [...ROOM_OPERATORS, ...LINE_OPERATORS];

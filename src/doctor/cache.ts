@@ -7,7 +7,7 @@ import { type DoctorCheck, fail, ok } from './check.js';
 /** For the speech that calls synthesise. */
 const SPARE_BYTES = 50e6;
 
-export const megabytes = (bytes: number): string => `${Math.round(bytes / 1e6).toLocaleString('en')} MB`;
+const megabytes = (bytes: number): string => `${Math.round(bytes / 1e6).toLocaleString('en')} MB`;
 
 /** `wantedBytes` is the room that the missing downloads will take. */
 export async function checkCache(wantedBytes: number): Promise<DoctorCheck> {

@@ -8,8 +8,6 @@ import { type AlignedTexts, alignTexts, termsAt } from './aligned-texts.js';
 import { mentionsIn } from './key-terms.js';
 import { type KeyTermOutcome, keyTermOutcomes } from './outcomes.js';
 
-export type { KeyTermOutcome };
-
 /** A normalised word, or a whole number, as it was said and as it was heard. */
 export interface AlignedWord {
   kind: 'same' | 'changed' | 'lost' | 'added';

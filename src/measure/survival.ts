@@ -1,4 +1,4 @@
-import type { KeyTermOutcome } from './compare.js';
+import type { KeyTermOutcome } from './outcomes.js';
 import type { Comparison } from './reference.js';
 
 export type SurvivalStatus = 'survives' | 'partial' | 'dies' | 'untested';

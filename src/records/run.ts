@@ -1,5 +1,5 @@
 import type { Conditions } from '../channel/conditions.js';
-import type { KeyTermOutcome } from '../measure/compare.js';
+import type { KeyTermOutcome } from '../measure/outcomes.js';
 import type { Rate } from '../measure/statistics.js';
 import type { SurvivalStatus } from '../measure/survival.js';
 import { sha256Hex } from '../support/hash.js';

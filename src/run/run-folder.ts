@@ -2,7 +2,7 @@ import { channel } from 'node:diagnostics_channel';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Clip } from '../audio/clip.js';
-import { encodeWav } from '../audio/files.js';
+import { encodeWav } from '../audio/wav.js';
 import { sha256Hex } from '../support/hash.js';
 import type { Progress } from '../support/progress.js';
 import { keepChannelFiles } from './channel-files.js';

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { encodeWav } from '../audio/files.js';
+import { encodeWav } from '../audio/wav.js';
 import { InputError } from '../support/errors.js';
 import { JsonLinesProcess } from '../support/json-lines-process.js';
 import { type ExternalOptions, type Recogniser, textOf } from './recogniser.js';

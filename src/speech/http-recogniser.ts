@@ -1,6 +1,6 @@
 import type { OpenAI } from 'openai';
 import type { Clip } from '../audio/clip.js';
-import { encodeWav } from '../audio/files.js';
+import { encodeWav } from '../audio/wav.js';
 import { causeOf, errorCode, InputError, RigError } from '../support/errors.js';
 import { request } from '../support/http.js';
 import { MAX_ANSWER_BYTES, parseObject } from '../support/json-lines-process.js';

@@ -69,7 +69,7 @@ function withoutArticles(t: Tokens, parts: Part[]): Part[] {
 }
 
 /** "Account", "account number is", "card ending in". */
-export function hasLabel(t: Tokens, at: number): boolean {
+function hasLabel(t: Tokens, at: number): boolean {
   return t.is('label', at - 1) || (t.is('label', at - 2) && /^(is|in|with|es|est|ist|è|é)$/.test(t.text(at - 1)));
 }
 

@@ -1,7 +1,7 @@
 import type { Clip } from '../audio/clip.js';
 import { factsOf } from '../connectors/table.js';
 import type { FieldPath } from '../support/field-path.js';
-import type { KeyTermOutcome } from '../measure/compare.js';
+import type { KeyTermOutcome } from '../measure/outcomes.js';
 import type { Comparison } from '../measure/reference.js';
 import { stoi } from '../measure/stoi.js';
 import { judgeReplay } from '../measure/survival.js';

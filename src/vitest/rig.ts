@@ -4,7 +4,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import pLimit from 'p-limit';
 import { checkClip, type Clip } from '../audio/clip.js';
-import { encodeWav } from '../audio/files.js';
+import { encodeWav } from '../audio/wav.js';
 import type { ScenarioDefinition } from '../call/scenario/load.js';
 import type { AgentDefinition } from '../call/agent/agent-file.js';
 import type { ChannelSpec } from '../channel/channel.js';

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { encodeWav } from '../../src/audio/files.js';
+import { encodeWav } from '../../src/audio/wav.js';
 import { AGENT_TOPICS, TRANSCRIPTION_TOPIC } from '../../src/witnesses/livekit/agent-messages.js';
 import { LIMITS } from '../../src/connectors/livekit/limits.js';
 import { RoomCall } from '../../src/connectors/livekit/room-call.js';

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { stringify as toYaml } from 'yaml';
 import { type Clip } from '../../audio/clip.js';
-import { encodeWav } from '../../audio/files.js';
+import { encodeWav } from '../../audio/wav.js';
 import type { TypedStep } from '../../channel/chain-syntax.js';
 import { type Reference } from '../../measure/reference.js';
 import { ManifestSheet } from '../../replay/fixtures/sheet.js';

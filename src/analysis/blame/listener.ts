@@ -1,6 +1,6 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { type Clip, quantise } from '../../audio/clip.js';
-import { encodeWav } from '../../audio/files.js';
+import { encodeWav } from '../../audio/wav.js';
 import { isSilent } from '../../replay/listening.js';
 import type { Recogniser } from '../../speech/recogniser.js';
 import { sha256Hex } from '../../support/hash.js';

@@ -1,4 +1,4 @@
-import type { KeyTermOutcome } from '../../measure/compare.js';
+import type { KeyTermOutcome } from '../../measure/outcomes.js';
 import type { Attributed } from '../../measure/reference.js';
 
 // The report never quotes speech: a key term is known by its place in the text. The words are in the evidence.

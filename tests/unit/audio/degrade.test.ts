@@ -2,7 +2,8 @@ import { lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync, truncateS
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { concatSamples } from '../../../src/audio/clip.js';
-import { encodeWav, readAudio } from '../../../src/audio/files.js';
+import { readAudio } from '../../../src/audio/files.js';
+import { encodeWav } from '../../../src/audio/wav.js';
 import { applyChannel } from '../../../src/channel/apply.js';
 import { degrade } from '../../../src/commands/degrade.js';
 import { scratchDir } from '../../support/scratch.js';

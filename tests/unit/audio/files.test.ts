@@ -1,7 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { encodeWav, listAudioFiles, readAudio, writeWav } from '../../../src/audio/files.js';
+import { listAudioFiles, readAudio, writeWav } from '../../../src/audio/files.js';
+import { encodeWav } from '../../../src/audio/wav.js';
 import { InputError } from '../../../src/support/errors.js';
 import { scratchDir } from '../../support/scratch.js';
 import { readWarned, saved } from './ffmpeg.js';

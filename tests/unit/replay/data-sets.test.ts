@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { concatSamples, durationMs } from '../../../src/audio/clip.js';
-import { encodeWav } from '../../../src/audio/files.js';
+import { encodeWav } from '../../../src/audio/wav.js';
 import { InputError } from '../../../src/support/errors.js';
 import { addFixtures, campaign, checkFixtures, margin, replay, verify } from '../../../src/index.js';
 import { readSource } from '../../../src/replay/source-audio.js';

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { renameSync, truncateSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { encodeWav } from '../../../src/audio/files.js';
+import { encodeWav } from '../../../src/audio/wav.js';
 import { loadScenarios } from '../../../src/call/scenario/load.js';
 import { loadAgent } from '../../../src/call/agent/agent-file.js';
 import { readCampaign } from '../../../src/campaign/file.js';
@@ -128,12 +128,9 @@ test.each([
   await expect(loadChannel(filesOf({ 'a.yaml': text })('a.yaml'))).rejects.toThrow(message);
 });
 
-test('a line of an env file with no "=" spoils no name, and is not quoted', async () => {
+test('a line of an env file with no "=" spoils no name', () => {
   const path = filesOf({ '.env': 'A=1\nmy secret\nB=2\n' })('.env');
-  const error = await thrownBy(() => readEnvFile(path));
-  // Later releases of Node pass over the line.
-  if (error) expect(error.message).toMatch(/^(?!.*secret).*neither NAME=value/);
-  else expect(readEnvFile(path)).toEqual({ A: '1', B: '2' });
+  expect(readEnvFile(path)).toEqual({ A: '1', B: '2' });
 });
 
 test.each([

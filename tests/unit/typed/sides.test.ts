@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { encodeWav } from '../../../src/audio/files.js';
+import { encodeWav } from '../../../src/audio/wav.js';
 import { prepareScript } from '../../../src/call/callers/script.js';
 import { LocalSpeech } from '../../../src/speech/local-speech.js';
 import { plannedSource } from '../../../src/call/planned.js';
