@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { closeSync, existsSync, openSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
@@ -86,11 +85,14 @@ export function readUserFile(what: string, path: string, maxBytes = MAX_BINARY_B
   }
 }
 
-/** Reads UTF-8, with or without a byte-order mark. */
+/** Reads UTF-8, with or without a byte-order mark. No text holds a NUL, though UTF-8 allows one. */
 export function readUserText(what: string, path: string, maxBytes = MAX_TEXT_BYTES): string {
   const bytes = readUserFile(what, path, maxBytes);
-  // UTF-16 with no mark is valid UTF-8 in which every other byte is zero.
-  if (isUtf8(bytes) && !bytes.subarray(0, 2).includes(0)) return new TextDecoder().decode(bytes);
+  try {
+    if (!bytes.includes(0)) return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    // It is refused below.
+  }
   throw new InputError(`Cannot read ${what} ${path}: it is not UTF-8 text. Save it as UTF-8.`);
 }
 

@@ -73,6 +73,7 @@ describe.each(Object.entries(FORMATS))('the %s file', (_, [name, clean, read]) =
 
   test('is refused in another encoding', async () => {
     await expectRefusal(pathOf(Buffer.from(`${clean}é`, 'latin1')), /not UTF-8/);
+    await expectRefusal(pathOf(`${clean}\0`), /not UTF-8 text\. Save it as UTF-8/);
     await expectRefusal(pathOf(Buffer.from(`\uFEFF${clean}`, 'utf16le')), /not UTF-8/);
     await expectRefusal(pathOf(Buffer.from(clean.replaceAll('é', 'e'), 'utf16le')), /not UTF-8/);
   });
