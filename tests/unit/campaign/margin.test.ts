@@ -176,7 +176,7 @@ test("a preset's bit rate takes only its codec's values, and verifies", async ()
 
 test.each([
   [{ channel: 'pstn' }, 'no option marked'],
-  [{ channel: undefined }, 'needs one channel'],
+  [{ channel: undefined }, 'options.channel must be a string'],
   [{ channel: 'noise:snrDb=?,g711u:lossPercent=?' }, '2 options marked'],
   [{ channel: 'noise:snr=?' }, 'snrDb'],
   [{ channel: 'nose:snrDb=?' }, 'no channel or operator'],
@@ -191,7 +191,7 @@ test.each([
   [{ channel: 'mishear:dropPercent=?', from: 0, to: 50 }, 'rung'],
   [{ from: undefined }, 'no usual range'],
   [{ to: 0 }, 'too narrow'],
-  [{ to: NaN }, '--to is a value'],
+  [{ to: NaN }, 'options.to must be a number, not NaN'],
   [{ rate: 50 }, 'rate must be'],
   [{ trials: 2.5 }, 'trials must be'],
   [{ minMargin: 3 }, 'outside the range'],
