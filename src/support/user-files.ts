@@ -1,14 +1,11 @@
 import { createHash } from 'node:crypto';
 import { closeSync, existsSync, openSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
-import type * as Dotenv from 'dotenv';
 import { causeOf, errorCode, InputError, RigError, type VoicelaneError } from './errors.js';
 
 /** About the most that Node reads at once, and the most that it holds in one string. */
 const MAX_BINARY_BYTES = 2000 * 2 ** 20;
 const MAX_TEXT_BYTES = 500 * 2 ** 20;
-const MAX_ENV_BYTES = 2 ** 20;
 const START_BYTES = 2048;
 
 /** The one-line error for a user's file that would not open. `what` names its role, such as "the manifest". */
@@ -104,11 +101,6 @@ export function readUserStart(what: string, path: string, maxBytes: number): str
   } catch (error) {
     throw unreadable(what, path, error);
   }
-}
-
-export function readEnvFile(path: string): Record<string, string> {
-  const { parse } = createRequire(import.meta.url)('dotenv') as typeof Dotenv;
-  return parse(readUserText('the file', path, MAX_ENV_BYTES));
 }
 
 /** The SHA-256 of a file of any size, in a fixed amount of memory. */

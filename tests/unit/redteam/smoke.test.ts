@@ -106,7 +106,6 @@ describe('redteamSmoke', () => {
     }
     expect([...packages].sort()).toEqual([
       'fastest-levenshtein',
-      'node:buffer',
       'node:crypto',
       'node:fs',
       'node:path',

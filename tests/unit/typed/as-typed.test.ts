@@ -13,7 +13,7 @@ import { InputError } from '../../../src/support/errors.js';
 import { readScripts } from '../../../src/redteam/suite/read.js';
 import { readManifest } from '../../../src/replay/manifest.js';
 import { findSources } from '../../../src/replay/sources.js';
-import { readEnvFile } from '../../../src/support/user-files.js';
+import { readEnvFile } from '../../../src/support/env-file.js';
 import { tone } from '../../support/signals.js';
 import { filesOf, thrownBy } from './folder.js';
 
