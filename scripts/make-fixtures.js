@@ -1,7 +1,8 @@
 // Speaks the bundled fixtures and talkers again. Run it with "npm run fixtures".
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { durationMs, sha256Hex } from '../dist/audio/clip.js';
-import { encodeWav } from '../dist/audio/files.js';
+import { durationMs } from '../dist/audio/clip.js';
+import { sha256Hex } from '../dist/support/hash.js';
+import { encodeWav } from '../dist/audio/wav.js';
 import { packagePath } from '../dist/support/paths.js';
 import { silentProgress } from '../dist/support/progress.js';
 import { syntheticOrigin, trimmedSpeech } from '../dist/replay/fixtures/spoken.js';

@@ -1,14 +1,11 @@
-import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { closeSync, existsSync, openSync, readFileSync, readSync, type Stats, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { parseEnv } from 'node:util';
 import { causeOf, errorCode, InputError, RigError, type VoicelaneError } from './errors.js';
 
 /** About the most that Node reads at once, and the most that it holds in one string. */
 const MAX_BINARY_BYTES = 2000 * 2 ** 20;
 const MAX_TEXT_BYTES = 500 * 2 ** 20;
-const MAX_ENV_BYTES = 2 ** 20;
 const START_BYTES = 2048;
 
 /** The one-line error for a user's file that would not open. `what` names its role, such as "the manifest". */
@@ -85,11 +82,14 @@ export function readUserFile(what: string, path: string, maxBytes = MAX_BINARY_B
   }
 }
 
-/** Reads UTF-8, with or without a byte-order mark. */
+/** Reads UTF-8, with or without a byte-order mark. No text holds a NUL, though UTF-8 allows one. */
 export function readUserText(what: string, path: string, maxBytes = MAX_TEXT_BYTES): string {
   const bytes = readUserFile(what, path, maxBytes);
-  // UTF-16 with no mark is valid UTF-8 in which every other byte is zero.
-  if (isUtf8(bytes) && !bytes.subarray(0, 2).includes(0)) return new TextDecoder().decode(bytes);
+  try {
+    if (!bytes.includes(0)) return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    // It is refused below.
+  }
   throw new InputError(`Cannot read ${what} ${path}: it is not UTF-8 text. Save it as UTF-8.`);
 }
 
@@ -101,15 +101,6 @@ export function readUserStart(what: string, path: string, maxBytes: number): str
   } catch (error) {
     throw unreadable(what, path, error);
   }
-}
-
-/** The variables of a `.env` file. No message quotes it, as it holds keys. */
-export function readEnvFile(path: string): Record<string, string> {
-  // Node's parser joins a line of spaces, or one with no "=", to the name below it.
-  const text = readUserText('the file', path, MAX_ENV_BYTES).replace(/\r\n?/g, '\n');
-  const variables = parseEnv(text.replace(/^[ \t]+(?=#|$)/gm, '')) as Record<string, string>;
-  if (!Object.keys(variables).some((name) => /[\s#]/.test(name))) return variables;
-  throw new InputError(`Cannot read the file ${path}: a line is neither NAME=value nor a # comment. Mend it.`);
 }
 
 /** The SHA-256 of a file of any size, in a fixed amount of memory. */

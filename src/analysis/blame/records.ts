@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { KeyTermOutcome } from '../../measure/compare.js';
+import type { KeyTermOutcome } from '../../measure/outcomes.js';
 import type { Attributed } from '../../measure/reference.js';
 import { figure, text } from '../../records/fields.js';
 import type { KeyTermCounts } from '../../records/run.js';

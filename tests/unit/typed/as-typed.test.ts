@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { renameSync, truncateSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { encodeWav } from '../../../src/audio/files.js';
+import { encodeWav } from '../../../src/audio/wav.js';
 import { loadScenarios } from '../../../src/call/scenario/load.js';
 import { loadAgent } from '../../../src/call/agent/agent-file.js';
 import { readCampaign } from '../../../src/campaign/file.js';
@@ -13,7 +13,7 @@ import { InputError } from '../../../src/support/errors.js';
 import { readScripts } from '../../../src/redteam/suite/read.js';
 import { readManifest } from '../../../src/replay/manifest.js';
 import { findSources } from '../../../src/replay/sources.js';
-import { readEnvFile } from '../../../src/support/user-files.js';
+import { readEnvFile } from '../../../src/support/env-file.js';
 import { tone } from '../../support/signals.js';
 import { filesOf, thrownBy } from './folder.js';
 
@@ -73,6 +73,7 @@ describe.each(Object.entries(FORMATS))('the %s file', (_, [name, clean, read]) =
 
   test('is refused in another encoding', async () => {
     await expectRefusal(pathOf(Buffer.from(`${clean}é`, 'latin1')), /not UTF-8/);
+    await expectRefusal(pathOf(`${clean}\0`), /not UTF-8 text\. Save it as UTF-8/);
     await expectRefusal(pathOf(Buffer.from(`\uFEFF${clean}`, 'utf16le')), /not UTF-8/);
     await expectRefusal(pathOf(Buffer.from(clean.replaceAll('é', 'e'), 'utf16le')), /not UTF-8/);
   });
@@ -128,12 +129,9 @@ test.each([
   await expect(loadChannel(filesOf({ 'a.yaml': text })('a.yaml'))).rejects.toThrow(message);
 });
 
-test('a line of an env file with no "=" spoils no name, and is not quoted', async () => {
+test('a line of an env file with no "=" spoils no name', () => {
   const path = filesOf({ '.env': 'A=1\nmy secret\nB=2\n' })('.env');
-  const error = await thrownBy(() => readEnvFile(path));
-  // Later releases of Node pass over the line.
-  if (error) expect(error.message).toMatch(/^(?!.*secret).*neither NAME=value/);
-  else expect(readEnvFile(path)).toEqual({ A: '1', B: '2' });
+  expect(readEnvFile(path)).toEqual({ A: '1', B: '2' });
 });
 
 test.each([
