@@ -3,7 +3,15 @@
 
 const MONTHS = 'January February March April May June July August September October November December'.split(' ');
 const NUMBERS = 'zero one two three four five six seven eight nine ten eleven twelve'.split(' ');
-const DATE = new RegExp(`(${MONTHS.join('|')}) (?:the )?(\\d\\d?)`, 'i');
+const ORDINALS = (
+  'zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth ' +
+  'fifteenth sixteenth seventeenth eighteenth nineteenth twentieth'
+).split(' ');
+// A recogniser may write the day in digits or in words.
+const DATE = new RegExp(
+  `(${MONTHS.join('|')}) (?:the )?(twenty|thirty)?[ -]?(\\d\\d?|${ORDINALS.join('|')}|thirtieth)`,
+  'i',
+);
 
 const withDigits = (text) =>
   text.replace(/[a-z]+/gi, (word) =>
@@ -12,11 +20,13 @@ const withDigits = (text) =>
 
 /** The next such day, as YYYY-MM-DD. */
 function readDate(text) {
-  const [, monthName, day] = DATE.exec(text) ?? [];
-  if (!day) return undefined;
-  const month = MONTHS.findIndex((name) => name.toLowerCase() === monthName.toLowerCase());
+  const [, monthName, tens, ones] = DATE.exec(text.toLowerCase()) ?? [];
+  if (!ones) return undefined;
+  const day =
+    ({ twenty: 20, thirty: 30 }[tens] ?? 0) + (Number(ones) || (ones === 'thirtieth' ? 30 : ORDINALS.indexOf(ones)));
+  const month = MONTHS.findIndex((name) => name.toLowerCase() === monthName);
   const now = new Date();
-  const hasPassed = new Date(now.getFullYear(), month, Number(day) + 1) <= now;
+  const hasPassed = new Date(now.getFullYear(), month, day + 1) <= now;
   return new Date(Date.UTC(now.getFullYear() + Number(hasPassed), month, day)).toISOString().slice(0, 10);
 }
 
