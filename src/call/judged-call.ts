@@ -64,6 +64,7 @@ export async function callUntilCounted<J extends Judgement>(
   while (attempts.length < MOST_ATTEMPTS) {
     // An offline call may never wait for anything, and Ctrl-C is heard only between turns of the event loop.
     await nextTurn();
+    await rig.speech.whenLoaded();
     const call = await placeCall(script, channel, channelSeed(seed, scenario.id), rig);
     const timing = rung === 2 ? measureTiming(scenario, conversationOf(call.log), clock, call.line) : null;
     const judgement = await judge(call, timing);
