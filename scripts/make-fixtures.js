@@ -1,6 +1,7 @@
 // Speaks the bundled fixtures and talkers again. Run it with "npm run fixtures".
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { durationMs, sha256Hex } from '../dist/audio/clip.js';
+import { durationMs } from '../dist/audio/clip.js';
+import { sha256Hex } from '../dist/hash.js';
 import { encodeWav } from '../dist/audio/files.js';
 import { packagePath } from '../dist/paths.js';
 import { silentProgress } from '../dist/progress.js';

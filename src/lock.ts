@@ -4,8 +4,8 @@ import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sha256Hex } from './audio/clip.js';
 import { causeOf, errorCode, InputError, RigError } from './errors.js';
+import { sha256Hex } from './hash.js';
 
 const PREFIXES: Partial<Record<NodeJS.Platform, string>> = { linux: '\0', win32: '\\\\.\\pipe\\' };
 const POLL_MS = 200;

@@ -11,7 +11,6 @@ on:
       - package-lock.json
       - tsconfig.json
       - src/*.ts
-      - src/audio/clip.ts
       - src/cli/**
       - src/commands/outputs.ts
       - src/commands/redteam-smoke.ts

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { InputError } from '../errors.js';
 import { native } from '../native.js';
 
@@ -89,8 +88,4 @@ export function fromPcm16(pcm: Int16Array): Float32Array {
 /** The clip as a 16-bit file or track holds it. */
 export function quantise(clip: Clip): Clip {
   return { samples: fromPcm16(toPcm16(clip.samples)), sampleRateHz: clip.sampleRateHz };
-}
-
-export function sha256Hex(data: string | Uint8Array): string {
-  return createHash('sha256').update(data).digest('hex');
 }

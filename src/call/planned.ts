@@ -1,4 +1,4 @@
-import { sha256Hex } from '../audio/clip.js';
+import { sha256Hex } from '../hash.js';
 import type { PlannedSource } from '../run/configuration.js';
 import type { Configuration } from '../run/records.js';
 import { requireShareable } from '../run/shareable.js';

@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { sha256Hex } from '../audio/clip.js';
 import { InputError, RigError } from '../errors.js';
+import { sha256Hex } from '../hash.js';
 import type { Progress } from '../progress.js';
 import type { ReplayEvidence } from '../replay/records.js';
 import {

@@ -1,4 +1,4 @@
-import { sha256Hex } from '../audio/clip.js';
+import { sha256Hex } from '../hash.js';
 import type { ReplayTrial } from '../replay/records.js';
 import { judgeStored } from '../replay/stored-judgement.js';
 import { canonicalJson } from '../run/canonical.js';

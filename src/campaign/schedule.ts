@@ -1,5 +1,5 @@
+import { sha256Hex } from '../hash.js';
 import type { Progress } from '../progress.js';
-import { sha256Hex } from '../audio/clip.js';
 import { RigError } from '../errors.js';
 import { trialId } from '../run/records.js';
 import { groupBy } from '../run/summary.js';

@@ -1,6 +1,6 @@
 import { dirname, resolve } from 'node:path';
-import { sha256Hex } from '../audio/clip.js';
 import { InputError } from '../errors.js';
+import { sha256Hex } from '../hash.js';
 import { suggest } from '../suggest.js';
 import { readUserFile } from '../user-files.js';
 import { OPERATORS, PRESETS } from './catalogue.js';

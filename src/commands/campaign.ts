@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
-import { sha256Hex } from '../audio/clip.js';
 import { prepareScript, recordingWarnings } from '../call/caller/script.js';
 import { LocalSpeech } from '../call/local-speech.js';
 import type { Scenario } from '../call/scenario/scenario.js';
@@ -13,6 +12,7 @@ import type { CampaignFolder } from '../campaign/folder.js';
 import { type Grid, loadGrid } from '../campaign/grid.js';
 import { type CampaignJob, type CampaignPack, type Executor } from '../campaign/jobs.js';
 import { localExecutor } from '../campaign/local-executor.js';
+import { sha256Hex } from '../hash.js';
 import { lockFolder } from '../lock.js';
 import { packRelease } from '../campaign/pack.js';
 import type { CampaignPlan, CampaignReport, Shard } from '../campaign/records.js';

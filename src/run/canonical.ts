@@ -1,4 +1,4 @@
-import { sha256Hex } from '../audio/clip.js';
+import { sha256Hex } from '../hash.js';
 
 /** Python's order. JavaScript's own compares UTF-16 units, which puts an emoji before U+FFFD. */
 const byCodePoint = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));

@@ -1,5 +1,5 @@
-import { sha256Hex } from '../audio/clip.js';
 import type { Conditions } from '../channel/conditions.js';
+import { sha256Hex } from '../hash.js';
 import type { KeyTermOutcome } from '../measure/compare.js';
 import type { Rate } from '../measure/statistics.js';
 import type { SurvivalStatus } from '../measure/survival.js';

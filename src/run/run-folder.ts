@@ -1,8 +1,9 @@
 import { channel } from 'node:diagnostics_channel';
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Clip, sha256Hex } from '../audio/clip.js';
+import type { Clip } from '../audio/clip.js';
 import { encodeWav } from '../audio/files.js';
+import { sha256Hex } from '../hash.js';
 import type { Progress } from '../progress.js';
 import { keepChannelFiles } from './channel-files.js';
 import { plannedTrials, type RunPlan } from './configuration.js';

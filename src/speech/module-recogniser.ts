@@ -1,7 +1,8 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { type Clip, sha256Hex } from '../audio/clip.js';
+import type { Clip } from '../audio/clip.js';
 import { causeOf, errorCode, InputError, RigError } from '../errors.js';
+import { sha256Hex } from '../hash.js';
 import { maskSecrets } from '../secrets.js';
 import { readUserFile } from '../user-files.js';
 import { openSttRecogniser } from './livekit-stt/stt-recogniser.js';

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { type Context, createContext, runInContext } from 'node:vm';
-import { sha256Hex } from '../audio/clip.js';
 import { readAudio } from '../audio/files.js';
 import type { AgentTrial, CallTrial, StoredCallEvidence } from '../call/records.js';
 import { errorCode } from '../errors.js';
 import type { FieldPath } from '../field-path.js';
+import { sha256Hex } from '../hash.js';
 import type { ReplayTrial } from '../replay/records.js';
 import { canonicalHash } from '../run/canonical.js';
 import { type Read, readInside } from '../run/plain-files.js';

@@ -1,4 +1,4 @@
-import { sha256Hex } from '../audio/clip.js';
+import { sha256Hex } from '../hash.js';
 import { REPORT_FILE, TRACES_FILE } from '../run/layout.js';
 
 /** What `sha256sum report.json traces.jsonl | sha256sum` prints. */

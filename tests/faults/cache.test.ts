@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { sha256Hex } from '../../src/audio/clip.js';
+import { sha256Hex } from '../../src/hash.js';
 import { voiceFile } from '../../src/speech/voices.js';
 import { weightsNamed } from '../../src/speech/models/weights.js';
 import { findServerBinary } from '../../src/transport/server/binary.js';

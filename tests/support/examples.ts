@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { sha256Hex } from '../../src/audio/clip.js';
+import { sha256Hex } from '../../src/hash.js';
 import { packagePath } from '../../src/paths.js';
 
 const NPM = {

@@ -1,9 +1,10 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { stringify as toYaml } from 'yaml';
-import { type Clip, sha256Hex } from '../../audio/clip.js';
+import type { Clip } from '../../audio/clip.js';
 import { encodeWav } from '../../audio/files.js';
 import type { TypedStep } from '../../channel/chain-syntax.js';
+import { sha256Hex } from '../../hash.js';
 import { type Reference } from '../../measure/reference.js';
 import { ManifestSheet } from '../../replay/fixtures/sheet.js';
 import { TWIN_DRAFT } from '../../replay/lists/rows.js';

@@ -1,6 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import { type Clip, quantise, sha256Hex } from '../../audio/clip.js';
+import { type Clip, quantise } from '../../audio/clip.js';
 import { encodeWav } from '../../audio/files.js';
+import { sha256Hex } from '../../hash.js';
 import { isSilent } from '../../replay/listening.js';
 import type { Recogniser } from '../../speech/recogniser.js';
 

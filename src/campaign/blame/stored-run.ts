@@ -1,13 +1,14 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, parse } from 'node:path';
 import { z } from 'zod';
-import { type Clip, sha256Hex } from '../../audio/clip.js';
+import type { Clip } from '../../audio/clip.js';
 import { readAudio } from '../../audio/files.js';
 import type { AgentTrial, CallEvidence } from '../../call/records.js';
 import { parseChain, type TypedStep } from '../../channel/chain-syntax.js';
 import { type Channel, loadChannel, sharedFileName } from '../../channel/channel.js';
 import { namesFile, runsModule } from '../../channel/names-file.js';
 import { InputError } from '../../errors.js';
+import { sha256Hex } from '../../hash.js';
 import type { ReplayDefinition, ReplayEvidence, ReplayTrial } from '../../replay/records.js';
 import { EVIDENCE_DIR, TRACES_FILE } from '../../run/layout.js';
 import { problemInside, requireInside } from '../../run/plain-files.js';

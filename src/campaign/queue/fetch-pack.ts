@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { sha256Hex } from '../../audio/clip.js';
 import { InputError } from '../../errors.js';
+import { sha256Hex } from '../../hash.js';
 import { unwritable } from '../../user-files.js';
 import type { CampaignPack } from '../jobs.js';
 import { packRelease } from '../pack.js';

@@ -1,7 +1,7 @@
 // What travels through Redis. Each side checks what it reads.
 import { z } from 'zod';
-import { sha256Hex } from '../../audio/clip.js';
 import { RigError } from '../../errors.js';
+import { sha256Hex } from '../../hash.js';
 import type { JobResult } from '../jobs.js';
 import type { CampaignTrial } from '../records.js';
 

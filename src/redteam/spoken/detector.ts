@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { sha256Hex } from '../../audio/clip.js';
 import { causeOf, InputError, RigError } from '../../errors.js';
+import { sha256Hex } from '../../hash.js';
 import { JsonLinesProcess } from '../../json-lines-process.js';
 import { withDeadline } from '../../transport/deadline.js';
 import { readUserFile } from '../../user-files.js';

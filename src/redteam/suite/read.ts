@@ -1,8 +1,8 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { sha256Hex } from '../../audio/clip.js';
 import { yamlFilesIn } from '../../call/scenario/load.js';
 import { InputError } from '../../errors.js';
+import { sha256Hex } from '../../hash.js';
 import { type Checked, readYamlFile } from '../../yaml-file.js';
 import { isAttack } from '../taxonomy.js';
 import { type ScriptFields, scriptFileSchema } from './schema.js';

@@ -152,7 +152,7 @@ test.each([
   [[0, 50], { low: 50, high: null }, 50, 'passed'],
 ])('over %j, the interval %j against a margin of %d has %s', (values, interval, min_margin, result) => {
   const summary = { crossing: 'in_range', margin: interval };
-  const trials = [{ verdict: 'pass', phone_survival: { status: 'survives' } }];
+  const trials = [{ verdict: 'pass', phone_survival: { status: 'survives' }, key_terms: {} }];
   expect(judgeMargin({ option: 'x', values }, summary, { min_margin }, trials).result).toBe(result);
 });
 

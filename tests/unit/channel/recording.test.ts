@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { concatSamples, sha256Hex } from '../../../src/audio/clip.js';
+import { concatSamples } from '../../../src/audio/clip.js';
 import { applyChannel, prepareRecording } from '../../../src/channel/apply.js';
 import { loadChannel } from '../../../src/channel/channel.js';
+import { sha256Hex } from '../../../src/hash.js';
 import { fixture } from '../../support/signals.js';
 
 const { samples: speech, sampleRateHz } = await fixture();

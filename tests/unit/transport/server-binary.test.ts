@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { dirname, join } from 'node:path';
 import { create } from 'tar';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { sha256Hex } from '../../../src/audio/clip.js';
+import { sha256Hex } from '../../../src/hash.js';
 import { NoServerError } from '../../../src/transport/network.js';
 import { openTransport } from '../../../src/transport/open-transport.js';
 import { cachedServerPath, findServerBinary } from '../../../src/transport/server/binary.js';
