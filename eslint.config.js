@@ -19,6 +19,7 @@ const layers = [
   'replay',
   'call',
   'redteam',
+  'trials',
   'campaign',
   'analysis',
   'verify',

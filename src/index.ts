@@ -1,7 +1,7 @@
 // The public interface. Whatever is exported here is kept in every later release.
 
 export { type ChannelList, channels, type OperatorInfo } from './commands/channels.js';
-export type { AgentOptions } from './commands/agent-rig.js';
+export type { AgentOptions } from './commands/call-plan.js';
 export { blame, type BlameOptions, type BlameResult } from './commands/blame.js';
 export { call, type CallOptions, type CallResult } from './commands/call.js';
 export { compare, type CompareRunsOptions, type Comparison } from './commands/compare.js';

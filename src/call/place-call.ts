@@ -9,7 +9,7 @@ import { stoi } from '../measure/stoi.js';
 import type { Progress } from '../support/progress.js';
 import { Random } from '../support/random.js';
 import type { AudioRecord } from '../records/run.js';
-import { type RunFolder, saltOf } from '../run/run-folder.js';
+import { type EvidenceFolder, saltOf } from '../run/evidence.js';
 import { StageRecorder } from '../run/stages.js';
 import { inheritedEnv, maskSecrets } from '../support/secrets.js';
 import type { CallLog } from './call-log.js';
@@ -27,8 +27,9 @@ export interface CallRig {
   readonly agent: AgentSpec;
   readonly target: Target;
   readonly speech: LocalSpeech;
-  readonly folder: RunFolder;
+  readonly folder: EvidenceFolder;
   readonly progress: Progress;
+  readonly signal?: AbortSignal;
 }
 
 /** One call as it went, before it is judged. */

@@ -1,11 +1,10 @@
-import type { PlannedSource } from '../run/configuration.js';
 import type { Configuration } from '../records/run.js';
+import type { PlannedSource } from '../run/configuration.js';
 import { requireShareable } from '../run/shareable.js';
 import { sha256Hex } from '../support/hash.js';
 import { readUserFile } from '../support/user-files.js';
-import type { AgentTrial, CallEvidence, CallTrial } from './records.js';
-import type { Action, Scenario } from './scenario/scenario.js';
 import type { AgentSpec } from './agent/agent-file.js';
+import type { Action, Scenario } from './scenario/scenario.js';
 
 export function agentRecord(agent: AgentSpec): NonNullable<Configuration['agent']> {
   return { name: agent.label, runs: agent.runs.kind, tools: agent.tools, version: agent.version };
@@ -44,10 +43,4 @@ const nameByHash = (path: string): string => `sha256:${sha256Hex(readUserFile('t
 export function plannedSource(scenario: Scenario, rung: 1 | 2, nameOf = nameByHash): PlannedSource {
   const definition = mapRecordings(scenario, nameOf);
   return { source: scenario.id, voice: rung === 2 ? scenario.caller.voice : undefined, definition };
-}
-
-/** The trial with what may be shared of its checks. */
-export function withChecks({ trial, evidence }: { trial: AgentTrial; evidence: CallEvidence }): CallTrial {
-  const checks = evidence.checks.map(({ kind, turn, result, harm, reason }) => ({ kind, turn, result, harm, reason }));
-  return { ...trial, checks };
 }

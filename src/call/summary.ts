@@ -11,7 +11,7 @@ function passRate(verdicts: readonly (Verdict | null)[]): Rate {
   return wilsonRate(count('pass'), count('pass') + count('fail'));
 }
 
-function summariseTiming(trials: readonly AgentTrial[]): CallSummary['timing'] {
+export function summariseTiming(trials: readonly AgentTrial[]): CallSummary['timing'] {
   const timings = trials.flatMap(({ timing }) => timing ?? []);
   if (!timings[0]) return null;
   const responses = timings.flatMap(({ responses }) => responses);

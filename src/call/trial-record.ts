@@ -1,7 +1,7 @@
 import type { Channel } from '../channel/channel.js';
 import { compareTexts, type TextComparison } from '../measure/compare.js';
-import { attemptRecords, voidReason } from '../run/attempts.js';
 import { countKeyTerms, type PhoneSurvival, rounded, trialId, type Verdict } from '../records/run.js';
+import { attemptRecords, voidReason } from '../run/attempts.js';
 import { versionsOf } from '../run/versions.js';
 import { VOICE_MODELS } from '../speech/voices.js';
 import { type CallLog, toolCalls, transcript } from './call-log.js';
@@ -10,6 +10,7 @@ import { isExpected } from './checks/tools.js';
 import type { CallOutcome, JudgedCall } from './judged-call.js';
 import { withSecretsMasked } from './masked-evidence.js';
 import type { CallRig } from './place-call.js';
+import { agentRecord } from './planned.js';
 import type { AgentTrial, CallAttemptEvidence, CallEvidence } from './records.js';
 import { timelineOf } from './timeline.js';
 
@@ -110,7 +111,7 @@ export function recordCall(
     verdict: verdictOf(call) === 'pass' && twin && !twin.counted ? 'void' : verdictOf(call),
     phone_survival: survivalOf(pair),
     clean_verdict: twin ? verdictOf(twin) : null,
-    agent: { name: agent.label, runs: agent.runs.kind, tools: agent.tools, version: agent.version },
+    agent: agentRecord(agent),
     tool_calls: shown.line.showsTools
       ? toolCalls(shown.log).map((tool) => ({
           name: tool.name,
@@ -142,7 +143,7 @@ export function recordCall(
     ],
     attempts: attemptRecords(call.attempts, call.counted),
     clean_attempts: twin ? attemptRecords(twin.attempts, twin.counted) : [],
-    evidence_sha256: folder.saveEvidence(id, evidence, shown.salt),
+    evidence_sha256: folder.saveEvidence(identity, evidence, shown.salt),
   };
   return { trial, evidence };
 }

@@ -1,5 +1,5 @@
-import { canonicalJson } from '../run/canonical.js';
 import type { SourceRecord } from '../records/run.js';
+import { canonicalJson } from '../run/canonical.js';
 import { rulesOf } from '../run/rules.js';
 import type { CampaignPlan } from './records.js';
 
@@ -28,12 +28,12 @@ const sourceName = ({ source, copy, voice }: SourceRecord): string =>
 
 function singleFields(plan: CampaignPlan): Record<string, unknown> {
   const { configuration, voicelane, trial_kind, shard, redteam } = plan;
-  const { rung, transport, agent, recogniser, language, gate } = configuration;
+  const { rung, transport, agent, recogniser, detector, language, gate } = configuration;
   return {
     release: voicelane,
     rules: rulesOf(plan),
     kind: trial_kind,
-    ...{ rung, transport, agent, recogniser, language, gate },
+    ...{ rung, transport, agent, recogniser, detector, language, gate },
     shard: shard && `${shard.index}/${shard.count}`,
     suite: redteam && [redteam.suite, redteam.only, redteam.scenario_set_hash],
   };

@@ -1,12 +1,13 @@
 import { durationMs } from '../audio/clip.js';
-import { factsOf } from '../connectors/table.js';
-import { readSource } from '../replay/source-audio.js';
 import type { Scenario } from '../call/scenario/scenario.js';
+import { mostStreams } from '../connectors/livekit/streams.js';
+import { factsOf } from '../connectors/table.js';
 import type { TrialIdentity } from '../records/run.js';
+import { readSource } from '../replay/source-audio.js';
+import { sourceKey } from '../run/evidence.js';
 import { groupBy } from '../run/summary.js';
 import type { Grid } from './grid.js';
 import type { TrialKind } from './records.js';
-import { mostStreams } from '../connectors/livekit/streams.js';
 
 // Round figures for the default recogniser on one slow core. The progress bar has the measured pace.
 const HEARING_MS = 300;
@@ -37,14 +38,12 @@ export async function estimate(
   workers: number,
 ): Promise<CampaignEstimate> {
   const { kind, sources, rung, has_twins: hasTwins } = grid.contents;
-  const keyOf = ({ source, copy, voice }: Pick<TrialIdentity, 'source' | 'copy' | 'voice'>): string =>
-    JSON.stringify([source, copy, voice]);
-  const bySource = groupBy(trials, keyOf);
+  const bySource = groupBy(trials, sourceKey);
   const clean = new Set(grid.channels.filter(({ steps }) => steps.length === 0).map(({ name }) => name));
   const clock = factsOf(transport).hasRealClock ? 'real' : 'simulated';
   let [runs, totalMs] = [0, 0];
   for (const source of sources) {
-    const own = bySource.get(keyOf(source));
+    const own = bySource.get(sourceKey(source));
     if (!own) continue;
     if (source.clip) {
       const audioMs = durationMs(await readSource(source.clip, { isChecked: true }));

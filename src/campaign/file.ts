@@ -2,12 +2,12 @@ import { dirname } from 'node:path';
 import { z } from 'zod';
 import { SIDES } from '../audio/sides.js';
 import { oneOrMany } from '../call/scenario/schema.js';
+import { TRANSPORT_CHOICES } from '../connectors/open-transport.js';
 import { SUITE_NAMES } from '../redteam/suite/load.js';
 import { FAIL_ON_CHOICES } from '../run/gate.js';
 import { VOICES } from '../speech/voices.js';
-import { TRANSPORT_CHOICES } from '../connectors/open-transport.js';
 import { spelledOnDisk } from '../support/user-files.js';
-import { type Checked, checkDefinition, readYamlFile } from '../support/yaml-file.js';
+import { checkDefinition, type Checked, readYamlFile } from '../support/yaml-file.js';
 
 export const MOST_TRIALS = 100_000;
 
@@ -35,6 +35,7 @@ export const campaignSchema = z
       })
       .optional()
       .describe('The red-team scripts to call the agent with.'),
+    detector: text.optional().describe('With redteam: a module or command:... that judges what the agent heard.'),
     channels: oneOrMany(channel, 'a channel')
       .optional()
       .describe('An option with several values, as in noise:snrDb=20|10|0, gives a channel for each.'),
@@ -94,6 +95,7 @@ function checkTogether({ value, refuse }: Checked<CampaignFields>): void {
     if (isGiven !== undefined && isGiven !== false) throw refuse(path, `${why}. Remove it.`);
   };
   forbid(['failOn'], value.failOn === 'never' && 'gate' in value, 'is never, which would turn the gate off');
+  forbid(['detector'], kind !== 'redteam' && value.detector, 'judges attacks, and needs redteam');
   if (kind === 'fixtures') {
     forbid(['agent'], value.agent, 'is called with scenarios or redteam, not with fixtures');
     forbid(['voices'], value.voices, 'is for calls: a recording has its own voice');

@@ -1,15 +1,15 @@
-import { GATE } from '../redteam/spoken/summary.js';
 import type { FailOn } from '../run/gate.js';
+import { KINDS } from '../trials/table.js';
 import type { CampaignGate, TrialKind } from './records.js';
 
 /** The user's limits, with what holds where they are silent: any failed trial fails, unless a share may be lost. */
 export function campaignGate(kind: TrialKind, limits: CampaignGate | null, failOn?: FailOn): CampaignGate {
   const { min_survival, max_wrong_value, max_latency_p95_ms } = limits ?? {};
-  const byDefault = { replay: 'verdict', call: 'expectation', redteam: undefined }[kind];
+  const { fail_on: byDefault, ...always } = KINDS[kind].gate;
   const gate = {
     ...{ min_survival, max_wrong_value, max_latency_p95_ms },
     fail_on: failOn ?? (min_survival === undefined ? byDefault : undefined),
-    ...(kind === 'redteam' && GATE),
+    ...always,
   };
   return Object.fromEntries(Object.entries(gate).filter(([, limit]) => limit !== undefined));
 }

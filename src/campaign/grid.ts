@@ -1,15 +1,12 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { type AgentSpec, loadAgent } from '../call/agent/agent-file.js';
 import { agentRecord, mapActions, plannedSource, requireShareableNames } from '../call/planned.js';
 import { loadScenarios } from '../call/scenario/load.js';
 import type { Scenario } from '../call/scenario/scenario.js';
-import { type AgentSpec, loadAgent } from '../call/agent/agent-file.js';
 import { requireStreaming } from '../channel/apply.js';
 import type { Channel } from '../channel/channel.js';
 import { requireRung } from '../channel/text.js';
-import { InputError } from '../support/errors.js';
-import type { FieldPath } from '../support/field-path.js';
-import { scenarioSetHash } from '../redteam/spoken/consistency.js';
 import { loadSuite } from '../redteam/suite/load.js';
 import { plannedSources } from '../replay/replay-sources.js';
 import { findSources } from '../replay/sources.js';
@@ -17,6 +14,9 @@ import type { FailOn } from '../run/gate.js';
 import { requireShareable } from '../run/shareable.js';
 import { DEFAULT_LANGUAGE } from '../speech/language.js';
 import type { Voice } from '../speech/voices.js';
+import { InputError } from '../support/errors.js';
+import type { FieldPath } from '../support/field-path.js';
+import { suiteClaims } from '../trials/attack.js';
 import { type CampaignFile, listOf, MOST_TRIALS } from './file.js';
 import { campaignGate } from './gate.js';
 import type { PackContents, PackedChannel } from './jobs.js';
@@ -26,13 +26,14 @@ import { MOST_CHANNELS, sweep } from './sweep.js';
 
 /** A campaign's file with all that it names read and checked. Nothing has been started. */
 export interface Grid {
-  readonly contents: Omit<PackContents, 'voicelane' | 'rules_version' | 'transport' | 'recogniser' | 'bundled'>;
+  readonly contents: Omit<PackContents, 'voicelane' | 'rules_version' | 'transport' | 'recogniser' | 'detector' | 'bundled'>;
   readonly files: Readonly<Record<string, string>>;
   readonly channels: readonly Channel[];
   readonly seeds: readonly number[];
   readonly gate: CampaignGate;
   readonly agent?: { readonly spec: AgentSpec; readonly named: string; readonly isBundled: boolean };
   readonly recogniser?: string;
+  readonly detector?: string;
   readonly redteam?: RedteamClaims;
 }
 
@@ -86,15 +87,14 @@ async function loadGridChannels(
   return [...byName.values()];
 }
 
-async function loadFixtures(file: CampaignFile, files: PackFiles): Promise<Subject> {
+async function loadFixtures(file: CampaignFile, files: PackFiles, signal?: AbortSignal): Promise<Subject> {
   const { fixtures, side, language = DEFAULT_LANGUAGE } = file.value;
   await at(file, ['language'], () => requireShareable('It', language));
   return at(file, ['fixtures'], async () => {
     const paths = listOf(fixtures).map((path) => beside(file, path));
     const clips = findSources(paths, { language, side });
     for (const { sha256, path } of clips) files.paths[sha256] = path;
-    const sources = (await plannedSources(clips)).map((source, index) => ({ ...source, clip: clips[index] }));
-    return { kind: 'replay', sources, language };
+    return { kind: 'replay', sources: await plannedSources(clips, signal), language };
   });
 }
 
@@ -131,20 +131,19 @@ async function loadCalls(file: CampaignFile, rung: 1 | 2, files: PackFiles): Pro
     const { suite = 'smoke' } = redteam;
     const own = listOf(redteam.scripts).map((path) => beside(file, path));
     const { profile, scripts, only } = loadSuite(spec, { suite, only: listOf(redteam.only), scripts: own });
-    const records = scripts.map(({ record }) => record);
     return {
       ...common,
       kind: 'redteam',
       profile,
       sources: scripts.flatMap(({ scenario, ...script }) => sourcesOf(scenario).map((it) => ({ ...it, script }))),
-      redteam: { sandbox: 'declared', suite, only, scenarios: records, scenario_set_hash: scenarioSetHash(records) },
+      redteam: suiteClaims(suite, only, scripts),
     };
   });
 }
 
 /** `failOn` takes the place of the file's. */
-export async function loadGrid(file: CampaignFile, failOn: FailOn | undefined = file.value.failOn): Promise<Grid> {
-  const { fixtures, seeds: typed = 1, recogniser, gate = {} } = file.value;
+export async function loadGrid(file: CampaignFile, failOn: FailOn | undefined = file.value.failOn, signal?: AbortSignal): Promise<Grid> {
+  const { fixtures, seeds: typed = 1, recogniser, detector, gate = {} } = file.value;
   if (!fixtures && (failOn ?? 'never') !== 'never') {
     throw new InputError(
       `--fail-on ${failOn} is for fixtures. A campaign of calls takes only never, or minSurvival in its gate.`,
@@ -158,11 +157,12 @@ export async function loadGrid(file: CampaignFile, failOn: FailOn | undefined = 
   const rung = file.value.rung === 1 ? 1 : 2;
   const files = new PackFiles();
   const channels = await loadGridChannels(file, rung, files);
-  const { agent, redteam, ...subject } = await (fixtures ? loadFixtures(file, files) : loadCalls(file, rung, files));
+  const { agent, redteam, ...subject } = await (fixtures ? loadFixtures(file, files, signal) : loadCalls(file, rung, files));
   const seeds = Array.isArray(typed) ? [...new Set(typed)] : Array.from({ length: typed }, (_, index) => index + 1);
   const count = subject.sources.length * channels.length * seeds.length;
   if (count > MOST_TRIALS) throw file.refuse([], `has ${count} trials, and the most is ${MOST_TRIALS}. Split it.`);
-  const isFile = recogniser && !/^(command:|https?:\/\/)/i.test(recogniser);
+  const located = (spec?: string): string | undefined =>
+    spec && !/^(command:|https?:\/\/)/i.test(spec) ? pathOrName(file, spec) : spec;
   return {
     contents: {
       ...subject,
@@ -176,7 +176,8 @@ export async function loadGrid(file: CampaignFile, failOn: FailOn | undefined = 
     seeds,
     gate: campaignGate(subject.kind, limits, failOn),
     agent,
-    recogniser: isFile ? pathOrName(file, recogniser) : recogniser,
+    recogniser: located(recogniser),
+    detector: located(detector),
     redteam,
   };
 }

@@ -1,20 +1,15 @@
 import type { AgentDefinition } from '../call/agent/agent-file.js';
 import type { TypedStep } from '../channel/chain-syntax.js';
-import type { Progress } from '../support/progress.js';
-import type { Profile, RedteamScript } from '../redteam/suite/suite.js';
-import type { Hearing } from '../replay/listening.js';
-import type { Source } from '../replay/sources.js';
-import type { PlannedSource } from '../run/configuration.js';
 import type { Configuration } from '../records/run.js';
-import type { Recogniser } from '../speech/recogniser.js';
+import type { Profile } from '../redteam/suite/suite.js';
+import type { Hearing } from '../replay/listening.js';
+import type { Parcel } from '../run/store.js';
+import type { TrialSource } from '../trials/kind.js';
+import type { RigOptions } from '../trials/rig.js';
 import type { CampaignTrial, TrialKind } from './records.js';
 
-export interface PackedSource extends PlannedSource {
-  /** In a replay. Its `path` is only written into the evidence: the audio is the pack's file `sha256`. */
-  readonly clip?: Source;
-  /** In a red-team campaign. The scenario is the source's `definition`. */
-  readonly script?: Omit<RedteamScript, 'scenario'>;
-}
+/** A clip's `path` is only written into the evidence: its audio is the pack's file `sha256`. A scenario is the `definition`. */
+export type PackedSource = Omit<TrialSource, 'audioPath' | 'scenario' | 'spoken'>;
 
 export interface PackedChannel {
   readonly name: string;
@@ -25,7 +20,7 @@ export interface PackedChannel {
 /** Plain JSON. It holds the words of the speech, and no key. */
 export interface PackContents extends Pick<
   Configuration,
-  'rung' | 'transport' | 'has_twins' | 'agent' | 'recogniser' | 'language'
+  'rung' | 'transport' | 'has_twins' | 'agent' | 'recogniser' | 'detector' | 'language'
 > {
   /** The release with its rules, as `packRelease` gives it. */
   readonly voicelane: string;
@@ -38,7 +33,7 @@ export interface PackContents extends Pick<
   readonly bundled: { readonly agent?: string; readonly recogniser?: string };
 }
 
-/** All that a worker needs, but for its own agent and recogniser, which are checked against the pack's. */
+/** All that a worker needs, but for its own agent, recogniser and detector, which are checked against the pack's. */
 export interface CampaignPack {
   /** The hash of `contents`, in hexadecimal. */
   readonly id: string;
@@ -59,30 +54,20 @@ export interface CampaignJob {
   readonly twin?: readonly Omit<Hearing, 'received'>[];
 }
 
-export interface JobResult {
+export interface JobResult extends Parcel<CampaignTrial> {
   readonly jobId: string;
-  readonly trials: readonly CampaignTrial[];
-  /** By their names in `evidence/`. */
-  readonly files: Readonly<Record<string, Uint8Array>>;
 }
 
-export interface JobRunnerOptions {
+export interface JobRunnerOptions extends RigOptions {
   /** Needed unless the pack names a bundled one. */
   readonly agent?: string | AgentDefinition;
-  /** Needed unless the pack names a bundled one. One that is passed in is left open. */
-  readonly recogniser?: string | Recogniser;
-  readonly recogniserModel?: string;
-  readonly modelDir?: string;
-  readonly remote?: boolean;
-  readonly progress?: Progress;
 }
 
 export interface JobRunner {
   /** How many jobs it can usefully have at once. More than that wait their turn. */
   readonly concurrency: number;
-  /** A fault of the rig is a void trial. With `onTrial`, a trial that ends before its job goes there, and not into the result. */
-  run(job: CampaignJob, onTrial?: (part: JobResult) => void): Promise<JobResult>;
-  close(): Promise<void>;
+  /** Gives each trial as it ends. A fault of the rig is a void trial. */
+  run(job: CampaignJob, onTrial: (result: JobResult) => void): Promise<void>;
 }
 
 export interface Executor {
@@ -91,11 +76,4 @@ export interface Executor {
    * that it has seen. If `onResult` throws, so does this. A campaign calls it up to twice, with the same pack.
    */
   run(pack: CampaignPack, jobs: readonly CampaignJob[], onResult: (result: JobResult) => void): Promise<void>;
-  close(): Promise<void>;
-}
-
-/** Opens the pack's channels and transport. An InputError says that the agent, the recogniser or the release is another. */
-export async function openJobRunner(pack: CampaignPack, options: JobRunnerOptions = {}): Promise<JobRunner> {
-  if (pack.contents.kind === 'replay') return (await import('./replay-runner.js')).openReplayRunner(pack, options);
-  return (await import('./call-runner.js')).openCallRunner(pack, options);
 }

@@ -1,16 +1,16 @@
 import { copyFileSync, existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { mapRecordings } from '../call/planned.js';
+import type { Expectations, Scenario } from '../call/scenario/scenario.js';
 import type { TypedStep } from '../channel/chain-syntax.js';
 import { type Channel, loadChannel } from '../channel/channel.js';
-import { InputError } from '../support/errors.js';
-import { packageVersion } from '../support/paths.js';
-import { silentProgress } from '../support/progress.js';
 import { canonicalJson } from '../run/canonical.js';
 import { RULES_VERSION } from '../run/rules.js';
-import { RunFolder } from '../run/run-folder.js';
+import { InputError } from '../support/errors.js';
+import { packageVersion } from '../support/paths.js';
 import { hashUserFile } from '../support/user-files.js';
-import type { CampaignJob, CampaignPack, JobResult, PackedChannel } from './jobs.js';
-import type { CampaignTrial } from './records.js';
+import type { TrialSource } from '../trials/kind.js';
+import type { CampaignPack, PackContents, PackedChannel } from './jobs.js';
 import type { SweptChannel } from './sweep.js';
 
 const FILE_NAME = /^sha256:([0-9a-f]{64})(\.mjs)?$/;
@@ -28,12 +28,16 @@ export class PackFiles {
   };
 }
 
+function packedPath({ files }: Pick<CampaignPack, 'files'>, sha256: string): string {
+  if (Object.hasOwn(files, sha256)) return files[sha256]!;
+  throw new InputError(`The campaign's file ${sha256} is missing. Start the campaign again.`);
+}
+
 /** The path on this machine of a file that the pack names. Any other text stays as it is. */
-export function localPath({ files }: CampaignPack, name: string): string {
+function localPath(pack: Pick<CampaignPack, 'files'>, name: string): string {
   const [, sha256, extension] = FILE_NAME.exec(name) ?? [];
   if (!sha256) return name;
-  const path = files[sha256];
-  if (!path) throw new InputError(`The campaign's file ${sha256} is missing. Start the campaign again.`);
+  const path = packedPath(pack, sha256);
   if (!extension || MODULE.test(path)) return path;
   // Node tells a module by its name.
   if (!existsSync(path + extension)) copyFileSync(path, path + extension);
@@ -83,37 +87,22 @@ export function requireSame(what: string, wanted: unknown, found: unknown): void
 /** Every worker refuses a pack of another release, even one that knows nothing of rules. So the rules are part of it. */
 export const packRelease = (): string => `${packageVersion()}+rules.${RULES_VERSION}`;
 
-export function requireSameRelease({ contents }: CampaignPack): void {
-  requireSame('release of Voicelane', contents.voicelane, packRelease());
+/** JSON has no Infinity. */
+function unbounded<T extends Expectations>(expect: T): T {
+  return {
+    ...expect,
+    tools: expect.tools.map((tool) => ({ ...tool, times: { ...tool.times, max: tool.times.max ?? Infinity } })),
+  };
 }
 
-/** The files in `evidence/` that a trial's record names. */
-export function evidenceNames(trial: CampaignTrial): string[] {
-  const hashes = [
-    ...trial.audio_hashes.map(({ sha256 }) => sha256),
-    ...[...trial.attempts, ...trial.clean_attempts].flatMap(({ received_sha256 }) => received_sha256 ?? []),
-  ];
-  return [...new Set(hashes.map((sha256) => `${sha256}.wav`)), `${trial.id}.json`];
-}
-
-/** Holds the evidence of some jobs in memory, until it goes into their results. */
-export class HeldEvidence {
-  readonly #files = new Map<string, Uint8Array>();
-  readonly folder: RunFolder;
-
-  constructor({ contents }: CampaignPack, jobs: readonly CampaignJob[], channels: readonly Channel[]) {
-    this.folder = new RunFolder(this.#files, silentProgress, {
-      ...contents,
-      sources: [...new Set(jobs.map(({ source }) => contents.sources[source]!))],
-      seeds: [...new Set(jobs.map(({ seed }) => seed))],
-      channels: [...new Set(channels)],
-      recogniser: () => undefined,
-    });
-  }
-
-  /** The audio of a twin that an earlier job heard came with that job. */
-  resultOf(job: CampaignJob, trials: readonly CampaignTrial[]): JobResult {
-    const names = trials.flatMap(evidenceNames).filter((name) => this.#files.has(name));
-    return { jobId: job.id, trials, files: Object.fromEntries(names.map((name) => [name, this.#files.get(name)!])) };
-  }
+/** The pack's sources, with the paths of this machine. */
+export function unpackSources(pack: Pick<CampaignPack, 'files'> & { contents: Pick<PackContents, 'sources'> }): TrialSource[] {
+  return pack.contents.sources.map(({ source, copy, voice, definition, clip, script }) => {
+    // Field by field, so that a pack cannot name a path of its own choosing.
+    const planned = { source, copy, voice, definition };
+    if (clip) return { ...planned, clip, audioPath: packedPath(pack, clip.sha256) };
+    const scenario = mapRecordings(definition as Scenario, (name) => localPath(pack, name));
+    const turns = scenario.turns.map((turn) => ({ ...turn, expect: unbounded(turn.expect) }));
+    return { ...planned, script, scenario: { ...scenario, expect: unbounded(scenario.expect), turns } };
+  });
 }

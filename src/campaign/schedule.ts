@@ -1,10 +1,15 @@
+import { trialId } from '../records/run.js';
+import type { ReplayTrial } from '../replay/records.js';
+import type { RunStore } from '../run/store.js';
+import { groupBy } from '../run/summary.js';
+import { RigError } from '../support/errors.js';
 import { sha256Hex } from '../support/hash.js';
 import type { Progress } from '../support/progress.js';
-import { RigError } from '../support/errors.js';
-import { trialId } from '../records/run.js';
-import { groupBy } from '../run/summary.js';
-import type { CampaignFolder } from './folder.js';
+import { twinOf } from '../trials/replay.js';
+import { KINDS } from '../trials/table.js';
 import type { CampaignJob, CampaignPack, Executor } from './jobs.js';
+import type { CampaignTrial } from './records.js';
+import { replayWords } from './rejudge.js';
 
 /** The jobs that cover the trials still due, in the report's order. */
 export function dueJobs(
@@ -18,7 +23,7 @@ export function dueJobs(
       const due = channels
         .map(({ name }, index) => ({ index, id: trialId({ source, copy, voice, channel: name, rung, seed }) }))
         .filter(({ id }) => isDue(id));
-      const groups = kind === 'replay' ? due.map((trial) => [trial]) : due.length > 0 ? [due] : [];
+      const groups = KINDS[kind].sharesTwin ? due.map((trial) => [trial]) : due.length > 0 ? [due] : [];
       return groups.map((group) => ({
         id: sha256Hex(group.map(({ id }) => id).join()).slice(0, 16),
         source: sourceIndex,
@@ -30,12 +35,12 @@ export function dueJobs(
 }
 
 /** The clean twins that the folder has heard, by the place of their source. */
-function knownTwins({ contents }: CampaignPack, folder: CampaignFolder): CampaignJob['twin'][] {
-  const heard = folder.trials().filter((trial) => trial.clean_attempts.some(({ outcome }) => outcome === 'counted'));
+function knownTwins({ contents }: CampaignPack, store: RunStore<CampaignTrial>): CampaignJob['twin'][] {
+  const heard = store.trials().filter((trial) => trial.clean_attempts.some(({ outcome }) => outcome === 'counted'));
   const bySource = groupBy(heard, ({ source, copy }) => `${source} ${copy}`);
   return contents.sources.map(({ source, copy }) => {
-    const trial = bySource.get(`${source} ${copy}`)?.[0];
-    return trial && folder.twinOf(trial);
+    const trial = bySource.get(`${source} ${copy}`)?.[0] as ReplayTrial | undefined;
+    return trial && twinOf(trial, replayWords(store.dir, trial));
   });
 }
 
@@ -43,19 +48,19 @@ function knownTwins({ contents }: CampaignPack, folder: CampaignFolder): Campaig
 export async function runJobs(
   pack: CampaignPack,
   jobs: readonly CampaignJob[],
-  { executor, folder, progress }: { executor: Executor; folder: CampaignFolder; progress: Progress },
+  { executor, store, progress }: { executor: Executor; store: RunStore<CampaignTrial>; progress: Progress },
 ): Promise<void> {
-  const task = progress.begin('Trials', folder.total - folder.done);
+  const task = progress.begin('Trials', store.total - store.done);
   const run = async (some: readonly CampaignJob[]): Promise<void> => {
-    if (some.length > 0) await executor.run(pack, some, (result) => task.advance(folder.store(result)));
+    if (some.length > 0) await executor.run(pack, some, (result) => task.advance(store.receive(result)));
   };
   try {
-    if (pack.contents.kind === 'replay') {
-      const earlier = knownTwins(pack, folder);
+    if (KINDS[pack.contents.kind].sharesTwin) {
+      const earlier = knownTwins(pack, store);
       const isFirst = ({ source }: CampaignJob, index: number): boolean =>
         !earlier[source] && jobs[index - 1]?.source !== source;
       await run(jobs.filter(isFirst));
-      const twins = knownTwins(pack, folder);
+      const twins = knownTwins(pack, store);
       await run(jobs.filter((job, index) => !isFirst(job, index)).map((job) => ({ ...job, twin: twins[job.source] })));
     } else {
       await run(jobs);
@@ -63,7 +68,7 @@ export async function runJobs(
   } finally {
     task.end();
   }
-  if (folder.done < folder.total) {
-    throw new RigError(`${folder.total - folder.done} trials did not come back. Run the same command to go on.`);
+  if (store.done < store.total) {
+    throw new RigError(`${store.total - store.done} trials did not come back. Run the same command to go on.`);
   }
 }

@@ -1,13 +1,11 @@
 import type { AgentTrial } from '../call/records.js';
-import { summariseCalls } from '../call/summary.js';
+import { summariseTiming } from '../call/summary.js';
 import { clusteredRate, type Rate } from '../measure/statistics.js';
-import { contractViolations } from '../redteam/spoken/consistency.js';
-import type { RedteamTrial } from '../redteam/spoken/records.js';
-import { evidenceLevelOf, redteamReasons, summariseRedteam } from '../redteam/spoken/summary.js';
-import { judgeRun } from '../run/gate.js';
 import { type Outcome, rounded } from '../records/run.js';
+import { judgeRun } from '../run/gate.js';
 import { hasWrongValue } from '../run/set-aside.js';
-import { groupBy, summarise } from '../run/summary.js';
+import { groupBy } from '../run/summary.js';
+import { cleanVerdictOf, KINDS } from '../trials/table.js';
 import type { CampaignReport, CampaignSummary, CampaignTrial, Figures, Mean, TrialKind } from './records.js';
 
 type Trials = readonly CampaignTrial[];
@@ -39,8 +37,7 @@ function figures(trials: Trials, clusterOf: ClusterOf): Figures {
   const rate = (among: Trials, counts: (trial: CampaignTrial) => boolean): Rate =>
     clusteredRate(clusters(among).map((group) => ({ count: group.filter(counts).length, total: group.length })));
   const tested = trials.filter((trial) => trial.phone_survival.status !== 'untested');
-  const twinVerdict = (trial: CampaignTrial): string | null => ('clean_verdict' in trial ? trial.clean_verdict : null);
-  const withTwins = trials.filter((trial) => (twinVerdict(trial) ?? 'void') !== 'void');
+  const withTwins = trials.filter((trial) => (cleanVerdictOf(trial) ?? 'void') !== 'void');
   const twins = [...groupBy(withTwins, ({ source, voice, seed }) => JSON.stringify([source, voice, seed])).values()];
   return {
     trials: trials.length,
@@ -56,7 +53,7 @@ function figures(trials: Trials, clusterOf: ClusterOf): Figures {
         ? null
         : rate(
             twins.map(([first]) => first!),
-            (trial) => twinVerdict(trial) === 'fail',
+            (trial) => cleanVerdictOf(trial) === 'fail',
           ),
   };
 }
@@ -73,10 +70,10 @@ function flakyOf(trials: Trials): CampaignSummary['flaky'] {
 }
 
 export function summariseCampaign(kind: TrialKind, trials: Trials): CampaignSummary {
-  const calls = kind === 'replay' ? undefined : summariseCalls(trials as readonly AgentTrial[]);
+  const { unit } = KINDS[kind];
   return {
-    ...(kind === 'redteam' ? summariseRedteam(trials as readonly RedteamTrial[]) : (calls ?? summarise(trials))),
-    timing: calls?.timing ?? null,
+    ...KINDS[kind].summarise(trials),
+    timing: unit === 'call' ? summariseTiming(trials as readonly AgentTrial[]) : null,
     wer: figures(trials, bySource).wer,
     by_channel: [...groupBy(trials, byChannel)].map(([channel, group]) => ({ channel, ...figures(group, bySource) })),
     by_source: [...groupBy(trials, bySource)].map(([source, group]) => ({ source, ...figures(group, byChannel) })),
@@ -107,13 +104,6 @@ export function judgeCampaign(
     (timing?.clock === 'simulated'
       ? 'timing was simulated, which passes no latency gate'
       : latencyMs === null && 'no latency was measured');
-  const attacks = trials as RedteamTrial[];
-  const { failures = [], doubts = [] } =
-    kind === 'redteam'
-      ? redteamReasons(
-          attacks,
-          contractViolations({ trials: attacks, scenarios, evidence_level: evidenceLevelOf(attacks) }),
-        )
-      : {};
+  const { failures = [], doubts = [] } = KINDS[kind].reasons?.(trials, scenarios) ?? {};
   return judgeRun(trials, gate, { failures: [tooSlow, ...failures], doubts: [unmeasured, ...doubts] });
 }

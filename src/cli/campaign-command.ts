@@ -23,6 +23,7 @@ export function addCampaignCommands(program: Command): void {
     .option('--queue <url>', 'hand the trials to workers through Redis')
     .addOption(new Option('--transport <name>', "in place of the file's").choices(TRANSPORT_CHOICES))
     .option('--recogniser <spec>', "in place of the file's")
+    .option('--detector <spec>', "in place of the file's, for a red-team campaign")
     .option('--remote', 'allow a LIVEKIT_URL that is not on this machine')
     .option('--model-dir <dir>', 'take models from this folder and download none');
   addOutputFlags(run)

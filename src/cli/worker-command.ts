@@ -15,6 +15,7 @@ export function addWorkerCommand(program: Command): void {
     .option('--agent <agent>', 'the agent file, for campaigns that call your own agent')
     .option('--recogniser <spec>', 'for campaigns that use your own recogniser')
     .option('--recogniser-model <name>', 'the model that it is asked for')
+    .option('--detector <spec>', 'for red-team campaigns that have a detector')
     .option('--model-dir <dir>', 'take models from this folder and download none')
     .option('--remote', 'allow a LIVEKIT_URL that is not on this machine')
     .option('--stall-seconds <n>', 'the silence after which its trials go to another worker (default: 30)', toNumber)

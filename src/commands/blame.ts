@@ -6,15 +6,16 @@ import type { BlameEvidence, BlameReport } from '../analysis/blame/records.js';
 import { openRecogniserOf, recogniserArgs, type RecogniserChoice } from '../analysis/blame/run-recogniser.js';
 import { saveBlame } from '../analysis/blame/stored-blame.js';
 import { StoredRun } from '../analysis/blame/stored-run.js';
-import { causeOf, InputError } from '../support/errors.js';
-import { type Progress, silentProgress } from '../support/progress.js';
+import type { Abortable } from '../run/abort.js';
 import { ignorePrivateParts, REPORT_FILE, SHRUNK_DIR } from '../run/layout.js';
 import { refuseLink } from '../run/plain-files.js';
 import { sharedText } from '../run/shareable.js';
 import type { Recogniser } from '../speech/recogniser.js';
-import { withCleanUp } from './shared.js';
+import { causeOf, InputError } from '../support/errors.js';
+import { type Progress, silentProgress } from '../support/progress.js';
+import { type Rig, withRig } from '../trials/rig.js';
 
-export interface BlameOptions extends RecogniserChoice {
+export interface BlameOptions extends RecogniserChoice, Abortable {
   /** Ids, or the starts of ids. The default is every failed trial. */
   trials?: readonly string[];
   /** Cuts each named trial's channel down, and saves it as a fixture. */
@@ -47,8 +48,9 @@ function wholeNumber(option: string, value: number, least: number, most: number)
 export const checkMaxHearings = (maxHearings = 200): number => wholeNumber('maxHearings', maxHearings, 1, 10_000);
 
 /** As `blame`, for any number of trials. `opened` is the recogniser that `options` names, if it is open already. */
-export async function blameRun(dir: string, options: BlameOptions, opened?: Recogniser): Promise<BlameResult> {
-  const { progress = silentProgress, shrink = false, slide = false } = options;
+export async function blameRun(rig: Rig, dir: string, options: BlameOptions, opened?: Recogniser): Promise<BlameResult> {
+  const { progress } = rig;
+  const { shrink = false, slide = false } = options;
   const plan: Omit<BlamePlan, 'recogniserArgs'> = {
     shrink,
     slide,
@@ -66,21 +68,18 @@ export async function blameRun(dir: string, options: BlameOptions, opened?: Reco
     ? [...new Set(options.trials.map((id) => run.find(id)))]
     : run.trials.filter(({ verdict }) => verdict === 'fail');
 
-  return withCleanUp(async (later) => {
     let recogniser = opened;
     const report: BlameReport = { format: 'voicelane-blame/1', run_trials: run.trials.length, trials: [] };
     const evidence: BlameResult['evidence'] = {};
     // A shrink and a slide show their own progress.
     const task = shrink || slide || trials.length === 0 ? undefined : progress.begin('Blaming', trials.length);
-    later(() => task?.end());
     let last: { sourceSha256?: string; listener: Listener } | undefined;
     let canSave = true;
+    try {
     for (const trial of trials) {
+      rig.signal?.throwIfAborted();
       const openListener = async (): Promise<Listener> => {
-        if (!recogniser) {
-          recogniser = await openRecogniserOf(trial, options, progress);
-          later(() => recogniser!.close?.());
-        }
+        recogniser ??= await openRecogniserOf(trial, rig);
         // Trials of one clip share its clean speech, and often their first stages.
         const sourceSha256 = trial.audio_hashes[0]?.sha256;
         if (!last || last.sourceSha256 !== sourceSha256) last = { sourceSha256, listener: new Listener(recogniser) };
@@ -99,8 +98,10 @@ export async function blameRun(dir: string, options: BlameOptions, opened?: Reco
       }
       task?.advance(1);
     }
+    } finally {
+      task?.end();
+    }
     return { report, evidence };
-  });
 }
 
 async function updatePage(dir: string, progress = silentProgress): Promise<void> {
@@ -119,7 +120,7 @@ export async function blame(dir: string, options: BlameOptions = {}): Promise<Bl
     throw new InputError('A shrink or a slide hears a clip many times, so name its trial with --trial.');
   }
   if (options.burstMs !== undefined && !options.slide) throw new InputError('--burst-ms needs --slide. Add it.');
-  const result = await blameRun(dir, options);
+  const result = await withRig(options, (rig) => blameRun(rig, dir, options));
   if (result.report.trials.length > 0 && existsSync(join(dir, REPORT_FILE))) await updatePage(dir, options.progress);
   return result;
 }

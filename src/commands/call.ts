@@ -1,15 +1,11 @@
-import { callPairs } from '../call/call-pairs.js';
-import { judgeByExpectations } from '../call/judged-call.js';
-import { withChecks } from '../call/planned.js';
+import { loadAgent } from '../call/agent/agent-file.js';
 import type { CallEvidence, CallReport, CallTrial } from '../call/records.js';
 import { loadScenarios, type ScenarioDefinition } from '../call/scenario/load.js';
-import { summariseCalls } from '../call/summary.js';
-import { loadAgent } from '../call/agent/agent-file.js';
-import { recordCall } from '../call/trial-record.js';
-import { judgeRun } from '../run/gate.js';
-import { type AgentOptions, callSettings, withAgentRig } from './agent-rig.js';
+import { callKind } from '../trials/call.js';
+import { type Rig, withRig } from '../trials/rig.js';
+import { type AgentOptions, callSettings, planCalls } from './call-plan.js';
 import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
-import { finishRun } from './shared.js';
+import { runPlan } from './run.js';
 
 export type CallOptions = AgentOptions;
 
@@ -20,30 +16,19 @@ export interface CallResult extends RunOutput {
   evidence: Record<string, CallEvidence>;
 }
 
-/** Calls an agent with each scenario (a file, a folder or an object) over each channel (`clean` by default). */
-export async function call(
-  scenarios: string | ScenarioDefinition | readonly (string | ScenarioDefinition)[],
-  options: CallOptions,
-): Promise<CallResult> {
+type Scenarios = string | ScenarioDefinition | readonly (string | ScenarioDefinition)[];
+
+/** As `call`, on a rig that stays open. */
+export async function callOn(rig: Rig, scenarios: Scenarios, options: CallOptions): Promise<CallResult> {
   checkOutputs(options);
   const settings = await callSettings(options);
-  const setup = {
-    ...settings,
-    scenarios: loadScenarios([scenarios].flat()),
-    agent: loadAgent(options.agent),
-    hasTwins: settings.rung === 2,
-  };
-  return withAgentRig(setup, options, async (plan, rig) => {
-    const trials: CallTrial[] = [];
-    const evidence: CallResult['evidence'] = {};
-    for await (const pair of callPairs(plan, rig, judgeByExpectations)) {
-      const recorded = recordCall(pair, rig);
-      trials.push(rig.folder.appendTrial(withChecks(recorded)));
-      evidence[recorded.trial.id] = recorded.evidence;
-    }
-    const summary = summariseCalls(trials);
-    const gate = { fail_on: 'expectation' } as const;
-    const report = finishRun(rig.folder, { command: 'call', outcome: judgeRun(trials, gate), gate, summary, trials });
-    return withOutputs({ report, evidence, dir: rig.folder.dir }, options);
-  });
+  const cases = loadScenarios([scenarios].flat()).map((scenario) => ({ scenario }));
+  const setup = { ...settings, cases, agent: loadAgent(options.agent), hasTwins: settings.rung === 2 };
+  const plan = { ...(await planCalls(rig, setup, options)), kind: callKind };
+  return withOutputs(await runPlan<CallResult, CallTrial>(rig, plan, { out: options.out }), options);
+}
+
+/** Calls an agent with each scenario (a file, a folder or an object) over each channel (`clean` by default). */
+export async function call(scenarios: Scenarios, options: CallOptions): Promise<CallResult> {
+  return withRig(options, (rig) => callOn(rig, scenarios, options));
 }

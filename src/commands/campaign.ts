@@ -1,43 +1,41 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
-import { prepareScript, recordingWarnings } from '../call/callers/script.js';
-import { factsOf } from '../connectors/table.js';
-import { LocalSpeech } from '../speech/local-speech.js';
-import type { Scenario } from '../call/scenario/scenario.js';
-import { mapRecordings } from '../call/planned.js';
-import { unpackScenario } from '../campaign/call-runner.js';
+import { recordingWarnings } from '../call/callers/script.js';
 import { type CampaignEstimate, estimate } from '../campaign/estimate.js';
 import { type CampaignDefinition, readCampaign } from '../campaign/file.js';
-import type { CampaignFolder } from '../campaign/folder.js';
+import { finishCampaign } from '../campaign/finish.js';
 import { type Grid, loadGrid } from '../campaign/grid.js';
-import { type CampaignJob, type CampaignPack, type Executor } from '../campaign/jobs.js';
+import type { CampaignPack, Executor } from '../campaign/jobs.js';
 import { localExecutor } from '../campaign/local-executor.js';
-import { sha256Hex } from '../support/hash.js';
-import { lockFolder } from '../support/lock.js';
-import { packRelease } from '../campaign/pack.js';
+import { packRelease, unpackSources } from '../campaign/pack.js';
 import type { CampaignPlan, CampaignReport, Shard } from '../campaign/records.js';
 import { modelOfUnfinished, openCampaign } from '../campaign/resume.js';
 import { dueJobs, runJobs } from '../campaign/schedule.js';
 import { parseShard, shardTrials } from '../campaign/shards.js';
-import { InputError } from '../support/errors.js';
-import { packageVersion } from '../support/paths.js';
-import { type Progress, silentProgress } from '../support/progress.js';
+import type { CampaignFolder } from '../campaign/stored-plan.js';
+import { checkTransportChoice, type TransportChoice } from '../connectors/open-transport.js';
+import { factsOf } from '../connectors/table.js';
+import type { Detector } from '../redteam/spoken/detector.js';
 import { warnOfSources } from '../replay/warnings.js';
+import { abortable } from '../run/abort.js';
 import { canonicalJson } from '../run/canonical.js';
 import { keepChannelFiles } from '../run/channel-files.js';
-import { configurationOf, recogniserRecord } from '../run/configuration.js';
+import { configurationOf, recogniserRecord, type RunPlan } from '../run/configuration.js';
 import { FAIL_ON_CHOICES, type FailOn } from '../run/gate.js';
-import { DEFAULT_PARENT, REPORT_FILE, writing } from '../run/layout.js';
+import { DEFAULT_PARENT, REPORT_FILE } from '../run/layout.js';
 import { RULES_VERSION } from '../run/rules.js';
 import { requireShareable } from '../run/shareable.js';
 import { DEFAULT_MODEL, modelNamed } from '../speech/models/names.js';
-import { openRecogniser } from '../speech/open-recogniser.js';
 import type { Recogniser } from '../speech/recogniser.js';
-import { checkTransportChoice, openTransport, type TransportChoice } from '../connectors/open-transport.js';
-import { finishCampaign } from './merge.js';
+import { InputError } from '../support/errors.js';
+import { sha256Hex } from '../support/hash.js';
+import { packageVersion } from '../support/paths.js';
+import { type Progress, silentProgress } from '../support/progress.js';
+import { speakAhead } from '../trials/calling.js';
+import { type Rig, type RigOptions, withRig } from '../trials/rig.js';
 import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
-import { checkChoice, type RunOptions, withCleanUp } from './shared.js';
+import { checkChoice, type RunOptions } from './shared.js';
 
 const MOST_WORKERS = 256;
 const WORKER_BYTES = 700e6;
@@ -59,6 +57,8 @@ export interface CampaignOptions extends Omit<RunOptions, 'channels' | 'seed' | 
   queue?: string;
   /** In place of the file's. One that is passed in is left open, and keeps the trials in this process. */
   recogniser?: string | Recogniser;
+  /** In place of the file's, for a red-team campaign. A function keeps the trials in this process. */
+  detector?: string | Detector;
 }
 
 export interface CampaignResult extends RunOutput {
@@ -77,39 +77,36 @@ function settledTransport({ agent, contents }: Grid, choice: TransportChoice): s
   return isWorker ? 'livekit' : contents.rung === 1 ? 'offline' : undefined;
 }
 
-async function availableTransport({ remote, progress }: CampaignOptions): Promise<string> {
-  const transport = await openTransport('auto', { remote, progress });
-  await transport.close();
-  return transport.kind;
-}
-
 /** LiveKit needs a quiet machine, and calls to an agent with state outside its process must not overlap. */
 function processesFor(
   grid: Grid,
   transport: string,
-  spec: CampaignOptions['recogniser'],
+  { recogniser, detector }: RigOptions,
   jobs: number,
   asked?: number,
 ): number {
   const { reset, tools } = grid.agent?.spec ?? {};
-  if (factsOf(transport).hasRealClock || typeof spec === 'object' || reset || tools === 'live') return 1;
+  const specs = [recogniser, detector].filter((spec) => spec !== undefined);
+  if (!specs.every((spec) => typeof spec === 'string')) return 1;
+  if (factsOf(transport).hasRealClock || reset || tools === 'live') return 1;
   if (asked !== undefined) return Math.max(1, Math.min(asked, jobs));
   // A server or a command sets its own pace, and may hold a large model.
-  if (/^(command:|https?:)/i.test(spec ?? '')) return 1;
+  if (specs.some((spec) => /^(command:|https?:)/i.test(spec))) return 1;
   const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   const most = Math.min(availableParallelism(), memoryBytes / 2 / WORKER_BYTES, jobs / LEAST_JOBS_PER_WORKER);
   return Math.max(1, Math.floor(most));
 }
 
-function planOf(grid: Grid, transport: string, recogniser: Recogniser | undefined, shard: Shard | null): CampaignPlan {
-  const { contents, channels, seeds, gate, redteam } = grid;
-  const sources = contents.sources.map(({ source, copy, voice, definition }) => ({ source, copy, voice, definition }));
-  const run = { ...contents, sources, channels, seeds, transport, recogniser: () => recogniser };
+function planOf(
+  { contents, channels, seeds, gate, redteam }: Grid,
+  used: Pick<RunPlan, 'transport' | 'recogniser' | 'detector'>,
+  shard: Shard | null,
+): CampaignPlan {
   return {
     voicelane: packageVersion(),
     rules_version: RULES_VERSION,
     trial_kind: contents.kind,
-    configuration: configurationOf(run, gate),
+    configuration: configurationOf({ ...contents, channels, seeds, ...used }, gate),
     redteam,
     shard,
   };
@@ -123,6 +120,7 @@ function packOf(grid: Grid, { configuration }: CampaignPlan, spec: CampaignOptio
     rules_version: RULES_VERSION,
     transport: configuration.transport,
     recogniser: configuration.recogniser,
+    detector: configuration.detector,
     bundled: {
       agent: grid.agent?.isBundled ? grid.agent.named : undefined,
       recogniser: typeof named === 'string' ? modelNamed(named) : undefined,
@@ -131,38 +129,17 @@ function packOf(grid: Grid, { configuration }: CampaignPlan, spec: CampaignOptio
   return { id: sha256Hex(canonicalJson(contents)), contents, files: grid.files };
 }
 
-/** Fills the synthesiser's cache, so that no two processes speak the same line. */
-async function speakAhead(
-  pack: CampaignPack,
-  jobs: readonly CampaignJob[],
-  modelDir: string | undefined,
-  progress: Progress,
-): Promise<void> {
-  const sources = new Set(jobs.map(({ source }) => pack.contents.sources[source]!));
-  const speech = new LocalSpeech(undefined, { modelDir, progress });
-  const task = progress.begin("Speaking the caller's lines", sources.size);
-  try {
-    for (const source of sources) {
-      await prepareScript(unpackScenario(pack, source), 2, speech);
-      task.advance(1);
-    }
-  } finally {
-    task.end();
-    await speech.close();
-  }
-}
-
 /** Warns of every recording before the run, and gives a progress that does not pass those warnings on again. */
-async function warnOfRecordings({ contents, channels, files }: Grid, progress: Progress): Promise<Progress> {
-  const { sources, kind, rung } = contents;
+async function warnOfRecordings(grid: Grid, progress: Progress): Promise<Progress> {
+  const { contents, channels } = grid;
+  const { sources, agent, rung } = contents;
   await warnOfSources(
     sources.flatMap(({ clip }) => clip ?? []),
     { channels, language: contents.language ?? undefined },
     progress,
   );
-  if (kind === 'replay' || rung === 1) return progress;
-  const pathOf = (name: string): string => files[name.replace('sha256:', '')]!;
-  const said = await recordingWarnings(sources.map(({ definition }) => mapRecordings(definition as Scenario, pathOf)));
+  if (!agent || rung === 1) return progress;
+  const said = await recordingWarnings(unpackSources(grid).map(({ scenario }) => scenario!));
   for (const message of said) progress.notice(message);
   return {
     begin: (...task) => progress.begin(...task),
@@ -178,11 +155,17 @@ function defaultFolder(plan: CampaignPlan): string {
   }
 }
 
-function announce({ done, total }: CampaignFolder, { agent }: Grid, out: string, progress: Progress): void {
+function announce({ store: { done, total } }: CampaignFolder, { agent }: Grid, out: string, progress: Progress): void {
   const warning = agent?.spec.tools === 'live' ? " The agent's tools are live: each call may have real effects." : '';
   const start =
     done > 0 ? `Going on in ${out}: ${done} of ${total} trials are done.` : `Running ${total} trials in ${out}.`;
   progress.notice(`${start} If it stops, the same command goes on.${warning}`);
+}
+
+async function openQueue(url: string, rig: Rig): Promise<Executor> {
+  const executor = await (await import('../campaign/queue/executor.js')).openQueueExecutor(url, rig);
+  rig.own('The queue', () => executor.close());
+  return executor;
 }
 
 /** Runs a grid of trials from a campaign file, or from what such a file holds, and goes on where an earlier run stopped. */
@@ -202,7 +185,14 @@ export async function campaign(
   file: string | CampaignDefinition,
   options: CampaignOptions = {},
 ): Promise<CampaignResult | CampaignEstimate> {
-  const { workers, queue, modelDir, remote, failOn } = options;
+  return abortable(options.signal, () => runCampaign(file, options));
+}
+
+async function runCampaign(
+  file: string | CampaignDefinition,
+  options: CampaignOptions,
+): Promise<CampaignResult | CampaignEstimate> {
+  const { workers, queue, failOn } = options;
   if (workers !== undefined && !(Number.isInteger(workers) && workers >= 1 && workers <= MOST_WORKERS)) {
     throw new InputError(`The workers must be a whole number from 1 to ${MOST_WORKERS}, not ${workers}.`);
   }
@@ -212,6 +202,7 @@ export async function campaign(
   const grid = await loadGrid(
     written,
     failOn === undefined ? undefined : checkChoice('failOn', failOn, FAIL_ON_CHOICES),
+    options.signal,
   );
   const progress = await warnOfRecordings(grid, options.progress ?? silentProgress);
   const spec =
@@ -220,60 +211,49 @@ export async function campaign(
   if (spec !== undefined && grid.agent && grid.agent.spec.runs.kind !== 'module') {
     throw new InputError('A worker listens with its own recogniser. Leave out the recogniser.');
   }
+  const { detector = grid.detector } = options;
+  if (detector !== undefined && !grid.redteam) {
+    throw new InputError('A detector judges attacks, and this campaign has no redteam. Leave out --detector.');
+  }
+  const rigOptions = { ...options, recogniser: spec, recogniserModel, detector };
   const settled = settledTransport(grid, options.transport ?? written.value.transport ?? 'auto');
   if (options.dryRun) {
     const transport = settled ?? 'livekit';
-    const trials = shardTrials(planOf(grid, transport, undefined, shard).configuration, shard);
-    return estimate(grid, trials, transport, processesFor(grid, transport, spec, trials.length, workers));
+    const trials = shardTrials(planOf(grid, { transport }, shard).configuration, shard);
+    return estimate(grid, trials, transport, processesFor(grid, transport, rigOptions, trials.length, workers));
   }
 
-  return withCleanUp(async (later) => {
-    const lock = async (dir: string): Promise<string> => {
-      writing(dir, () => mkdirSync(dir, { recursive: true }));
-      later(await lockFolder(dir));
-      return dir;
-    };
-    if (options.out !== undefined) await lock(options.out);
-    const language = grid.contents.language ?? undefined;
-    const recogniser =
-      spec !== undefined || !grid.agent
-        ? await openRecogniser(spec, { language, model: recogniserModel, modelDir, progress })
-        : undefined;
-    let isOurs = typeof spec !== 'object';
-    later(() => isOurs && recogniser?.close?.());
-    requireShareable("The recogniser's name or version", recogniser && canonicalJson(recogniserRecord(recogniser)));
-
-    const transport = settled ?? (await availableTransport(options));
-    const plan = planOf(grid, transport, recogniser, shard);
-    const out = options.out ?? (await lock(defaultFolder(plan)));
-    const folder = await openCampaign(out, plan, grid.contents.sources, progress);
-    keepChannelFiles(folder.dir, grid.channels);
-    announce(folder, grid, out, progress);
-    const pack = packOf(grid, plan, spec);
-    const jobs = dueJobs(pack, (id) => folder.isDue(id), grid.seeds);
-    if (jobs.length > 0) {
-      const processes = processesFor(grid, transport, spec, jobs.length, workers);
-      const isHere = queue === undefined && processes === 1;
-      if (!isHere && isOurs) {
-        isOurs = false;
-        await recogniser?.close?.();
+  // The lock has a rig of its own, so that it outlasts the parts, and they can close early.
+  return withRig({ ...options, progress: options.progress && progress }, async (locks) => {
+    if (options.out !== undefined) await locks.lock(options.out);
+    const folder = await withRig({ ...rigOptions, progress: locks.options.progress }, async (rig) => {
+      const language = grid.contents.language ?? undefined;
+      const recogniser = spec !== undefined || !grid.agent ? await rig.recogniser(language) : undefined;
+      requireShareable("The recogniser's name or version", recogniser && canonicalJson(recogniserRecord(recogniser)));
+      const detector = (await rig.detector())?.name;
+      const transport = settled ?? (await withRig(rig.options, async (probe) => (await probe.transport('auto')).kind));
+      const plan = planOf(grid, { transport, recogniser, detector }, shard);
+      const out = options.out ?? defaultFolder(plan);
+      if (options.out === undefined) await locks.lock(out);
+      const folder = await openCampaign(out, plan, grid.contents.sources, rig);
+      const { store } = folder;
+      keepChannelFiles(store.dir, grid.channels);
+      announce(folder, grid, out, progress);
+      const pack = packOf(grid, plan, spec);
+      const jobs = dueJobs(pack, (id) => store.isDue(id), grid.seeds);
+      if (jobs.length === 0) return folder;
+      const processes = processesFor(grid, transport, rigOptions, jobs.length, workers);
+      if (queue === undefined && grid.agent) {
+        // No two processes should speak the same line.
+        const sources = unpackSources(pack);
+        await speakAhead([...new Set(jobs.map(({ source }) => sources[source]!))], pack.contents.rung, rig);
       }
-      if (queue === undefined && grid.agent && grid.contents.rung === 2)
-        await speakAhead(pack, jobs, modelDir, progress);
-      const local = {
-        agent: grid.agent?.named,
-        recogniser: isHere ? recogniser : spec,
-        recogniserModel,
-        modelDir,
-        remote,
-      };
-      const executor: Executor =
-        queue === undefined
-          ? localExecutor(processes, { ...local, progress })
-          : await (await import('../campaign/queue/executor.js')).openQueueExecutor(queue, { progress });
-      later(() => executor.close());
-      await runJobs(pack, jobs, { executor, folder, progress });
-    }
+      // Whoever runs the trials elsewhere has models of their own.
+      if (queue !== undefined || processes > 1) await rig.close();
+      const executor = queue === undefined ? localExecutor(processes, rig, grid.agent?.named) : await openQueue(queue, rig);
+      await runJobs(pack, jobs, { executor, store, progress });
+      return folder;
+    });
     return withOutputs(finishCampaign(folder), options);
   });
 }

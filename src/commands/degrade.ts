@@ -10,13 +10,14 @@ import { type ChannelOptions, needsFirstPass, prepareRecording } from '../channe
 import { type Channel, type ChannelSpec, filesOf, loadChannel } from '../channel/channel.js';
 import type { Conditions } from '../channel/conditions.js';
 import { warnOfSounds } from '../channel/sounds.js';
+import { type Abortable, abortable } from '../run/abort.js';
 import { InputError } from '../support/errors.js';
 import { walkFolders } from '../support/folder-walk.js';
 import { type Progress, type ProgressTask, silentProgress } from '../support/progress.js';
 import { checkSeed, DEFAULT_SEED } from '../support/random.js';
 import { refuseReplacing, startOfFile } from '../support/user-files.js';
 
-export interface DegradeOptions extends ChannelOptions {
+export interface DegradeOptions extends ChannelOptions, Abortable {
   channel: ChannelSpec;
   /** One side of a stereo recording. The default is the average of all its channels. */
   side?: Side;
@@ -107,7 +108,7 @@ function beginTask(pairs: readonly [string, string][], progress: Progress): Prog
 async function degradeFile(
   [input, output]: readonly [string, string],
   channel: Channel,
-  { side, seed, speechLevelDbov, progress = silentProgress }: DegradeOptions,
+  { side, seed, speechLevelDbov, signal, progress = silentProgress }: DegradeOptions,
   task: ProgressTask,
 ): Promise<DegradedFile> {
   const file = openAudio(input, { side });
@@ -115,14 +116,19 @@ async function degradeFile(
   const limit = channel.steps.some((step) => step.needsWholeClip) ? CLIP_LIMIT : WAV_LIMIT;
   file.requireWithin(limit);
   const firstShare = needsFirstPass(channel) ? FIRST_PASS_SHARE : 0;
-  const read = (share: number, onWarning?: (warning: AudioWarning) => void): AsyncIterable<Float32Array> =>
-    file.blocks({ limit, onAdvance: (part) => task.advance(part * share), onWarning });
+  async function* read(share: number, onWarning?: (warning: AudioWarning) => void): AsyncGenerator<Float32Array> {
+    for await (const block of file.blocks({ limit, onAdvance: (part) => task.advance(part * share), onWarning })) {
+      signal?.throwIfAborted();
+      yield block;
+    }
+  }
   const warn = ({ message }: AudioWarning): void => progress.notice(message);
   const options = { sampleRateHz, claimedSamples, seed, speechLevelDbov };
   const { operator, kept } = await prepareRecording(channel, read(firstShare, warn), options);
 
   async function* degraded(): AsyncGenerator<Float32Array> {
     for await (const block of kept ?? read(1 - firstShare, firstShare > 0 ? undefined : warn)) {
+      signal?.throwIfAborted();
       yield operator.process(block);
       if (kept) task.advance((1 - firstShare) / kept.length);
     }
@@ -149,6 +155,7 @@ async function degradeFile(
  * length and timing, block by block, and needs no model and no server.
  */
 export async function degrade(input: string, output: string, options: DegradeOptions): Promise<DegradeReport> {
+  return abortable(options.signal, async () => {
   const seed = checkSeed(options.seed ?? DEFAULT_SEED);
   const channel = await loadChannel(options.channel);
   const pairs = isFolder(input) ? pairFolder(input, output) : [pairFile(input, output)];
@@ -163,4 +170,5 @@ export async function degrade(input: string, output: string, options: DegradeOpt
     task.end();
   }
   return { channel: channel.name, chain: channel.chain, seed, asked: channel.asked, files };
+  });
 }

@@ -1,9 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { lockFolder } from '../support/lock.js';
-import { InputError, RigError } from '../support/errors.js';
-import { type Progress, silentProgress } from '../support/progress.js';
 import { addClips, type AddedFixture, claimName, type NewClip } from '../replay/fixtures/add.js';
 import { type FixtureFinding, isFault, reconcile } from '../replay/fixtures/check.js';
 import { withDrafts } from '../replay/fixtures/drafts.js';
@@ -12,11 +9,15 @@ import { readRecordings, type Recordings } from '../replay/fixtures/recordings.j
 import { syntheticOrigin, trimmedSpeech } from '../replay/fixtures/spoken.js';
 import { checkTakeOptions, clipsOf, numberedFile, type Take, type TakeOptions } from '../replay/fixtures/takes.js';
 import { type Time, timeToMs } from '../replay/fixtures/times.js';
+import type { Abortable } from '../run/abort.js';
 import { writing } from '../run/layout.js';
-import { openRecogniser } from '../speech/open-recogniser.js';
 import type { Recogniser } from '../speech/recogniser.js';
-import { createSynthesiser, type SpeakOptions } from '../speech/synthesiser.js';
+import type { SpeakOptions } from '../speech/synthesiser.js';
+import { InputError, RigError } from '../support/errors.js';
+import { lockFolder } from '../support/lock.js';
+import { type Progress, silentProgress } from '../support/progress.js';
 import { refuseReplacing } from '../support/user-files.js';
+import { type Rig, withRig } from '../trials/rig.js';
 import { readTrialAudio, type TrialAudio } from './fixture-trial.js';
 
 interface SpokenText extends SpeakOptions {
@@ -41,7 +42,7 @@ interface RoomParticipant {
 /** A text to speak, recordings to import, a room to record, or a trial of a run. */
 export type FixtureSource = SpokenText | Recordings | RoomParticipant | TrialAudio;
 
-export interface AddFixturesOptions extends TakeOptions {
+export interface AddFixturesOptions extends TakeOptions, Abortable {
   /** Replaces a clip of the same name, or the words of the same audio. */
   force?: boolean;
   /** With `false`, a clip with no text gets none, and no model is needed. */
@@ -73,7 +74,7 @@ const LOCK_POLL_MS = 25;
 const SPOKEN_SILENCE_MS = 200;
 
 /** Reads, changes and writes the folder while no other command does. */
-async function changing<T>(dir: string, change: (folder: FixtureFolder) => T): Promise<T> {
+async function changing<T>(dir: string, change: (folder: FixtureFolder) => T, signal?: AbortSignal): Promise<T> {
   writing(dir, () => mkdirSync(dir, { recursive: true }));
   const untilMs = performance.now() + LOCK_WAIT_MS;
   let unlock: (() => void) | undefined;
@@ -83,10 +84,11 @@ async function changing<T>(dir: string, change: (folder: FixtureFolder) => T): P
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       if (performance.now() > untilMs) throw new RigError(`Another command is writing to ${dir}. Wait for it to end.`);
-      await sleep(LOCK_POLL_MS);
+      await sleep(LOCK_POLL_MS, undefined, { signal });
     }
   }
   try {
+    signal?.throwIfAborted();
     const folder = new FixtureFolder(dir);
     const result = change(folder);
     folder.save();
@@ -99,10 +101,10 @@ async function changing<T>(dir: string, change: (folder: FixtureFolder) => T): P
 async function speak(
   { speak: text, voice = 'ljspeech', speed }: SpokenText,
   options: AddFixturesOptions,
+  rig: Rig,
 ): Promise<Take> {
   checkTakeOptions({ ...options, text: options.text ?? text });
-  const synthesiser = createSynthesiser(options);
-  const spoken = await synthesiser.speak(text, { voice, speed }).finally(() => synthesiser.close());
+  const spoken = await (await rig.speech(2)).speak(text, { voice, speed });
   const words = text
     .normalize('NFKD')
     .toLowerCase()
@@ -118,8 +120,9 @@ async function speak(
   };
 }
 
-async function record(source: RoomParticipant, progress: Progress): Promise<Take> {
-  const { record: room, participant: identity, remote, signal } = source;
+async function record(source: RoomParticipant, { progress, signal: aborting }: Rig): Promise<Take> {
+  const { record: room, participant: identity, remote } = source;
+  const signal = AbortSignal.any([source.signal, aborting].filter((given) => given !== undefined));
   const durationMs = source.duration === undefined ? HOUR_MS : timeToMs('--duration', source.duration);
   const waitMs = timeToMs('--wait', source.wait ?? 60);
   if (room.trim() === '') throw new InputError("The room's name is empty. Give it.");
@@ -132,22 +135,12 @@ async function record(source: RoomParticipant, progress: Progress): Promise<Take
   return { clip, label: 'the recording', prefix: 'room', origin: 'recorded in a LiveKit room' };
 }
 
-async function takesOf(dir: string, source: FixtureSource, options: AddFixturesOptions): Promise<Take[]> {
-  if ('speak' in source) return [await speak(source, options)];
+async function takesOf(dir: string, source: FixtureSource, options: AddFixturesOptions, rig: Rig): Promise<Take[]> {
+  if ('speak' in source) return [await speak(source, options, rig)];
   if ('import' in source) return readRecordings(dir, source, options);
-  if ('record' in source) return [await record(source, options.progress ?? silentProgress)];
+  if ('record' in source) return [await record(source, rig)];
   if ('run' in source) return [await readTrialAudio(source)];
   throw new InputError('The source of a fixture needs one of speak, import, record and run.');
-}
-
-async function drafted(clips: readonly NewClip[], options: AddFixturesOptions): Promise<NewClip[]> {
-  const { language, modelDir, recogniserModel: model, progress = silentProgress } = options;
-  const recogniser = await openRecogniser(options.recogniser, { language, modelDir, model, progress });
-  try {
-    return await withDrafts(clips, recogniser, progress);
-  } finally {
-    if (typeof options.recogniser !== 'object') await recogniser.close?.();
-  }
 }
 
 /** Adds clips to the fixture folder `dir`, as 16-bit mono WAV at their own rate, and lists them in its manifest. */
@@ -156,6 +149,10 @@ export async function addFixtures(
   source: FixtureSource,
   options: AddFixturesOptions = {},
 ): Promise<AddFixturesResult> {
+  return withRig(options, (rig) => addFixturesOn(rig, dir, source, options));
+}
+
+async function addFixturesOn(rig: Rig, dir: string, source: FixtureSource, options: AddFixturesOptions): Promise<AddFixturesResult> {
   const { name, force, split, draft = true, progress = silentProgress } = options;
   checkTakeOptions(options);
   const before = new FixtureFolder(dir);
@@ -168,9 +165,9 @@ export async function addFixtures(
     writing(dir, () => mkdirSync(dir, { recursive: true }));
   }
   const save = (clips: readonly NewClip[]): Promise<AddedFixture[]> =>
-    changing(dir, (folder) => addClips(folder, clips, { force, progress }));
+    changing(dir, (folder) => addClips(folder, clips, { force, progress }), rig.signal);
 
-  const takes = await takesOf(dir, source, options);
+  const takes = await takesOf(dir, source, options, rig);
   const clips = clipsOf(takes, options, progress);
   const first = isLive
     ? await save(clips)
@@ -183,7 +180,7 @@ export async function addFixtures(
   const wordless = draft ? clips.filter((_, index) => first[index]!.text === null && !first[index]!.key_terms) : [];
   if (isLive && wordless.length === 0) return { manifest, clips: first };
   if (isLive) progress.notice(`The recording is saved in ${dir}.`);
-  const drafts = wordless.length > 0 ? await drafted(wordless, options) : [];
+  const drafts = wordless.length > 0 ? await withDrafts(wordless, await rig.recogniser(options.language), progress) : [];
   const saved = await save(clips.map((clip) => drafts[wordless.indexOf(clip)] ?? clip));
   return { manifest, clips: isLive ? saved.map((clip, index) => ({ ...clip, change: first[index]!.change })) : saved };
 }

@@ -1,34 +1,22 @@
-import { loadScenarios, type ScenarioDefinition } from '../call/scenario/load.js';
-import { type AgentDefinition, loadAgent } from '../call/agent/agent-file.js';
-import { callProber, clipProber, type Prober, runSearch } from '../analysis/margin/probes.js';
-import {
-  FEWEST_TRIALS,
-  type MarginGate,
-  type MarginReport,
-  MOST_TRIALS,
-  RATE_LIMITS,
-  type SearchRecord,
-} from '../analysis/margin/records.js';
+import { proberOf, runSearch } from '../analysis/margin/probes.js';
+import { FEWEST_TRIALS, type MarginGate, type MarginReport, type MarginTrial, MOST_TRIALS, RATE_LIMITS, type SearchRecord } from '../analysis/margin/records.js';
 import { Search } from '../analysis/margin/search.js';
 import { judgeMargin, summariseMargin } from '../analysis/margin/summary.js';
 import { loadSweep } from '../analysis/margin/sweep.js';
+import { type AgentDefinition, loadAgent } from '../call/agent/agent-file.js';
+import { loadScenarios, type ScenarioDefinition } from '../call/scenario/load.js';
+import type { Channel } from '../channel/channel.js';
 import { requireRung } from '../channel/text.js';
 import { InputError } from '../support/errors.js';
-import { silentProgress } from '../support/progress.js';
 import { checkSeed, DEFAULT_SEED } from '../support/random.js';
-import { findSources } from '../replay/sources.js';
-import { plannedSources } from '../replay/replay-sources.js';
-import { warnOfSources } from '../replay/warnings.js';
-import { configurationOf } from '../run/configuration.js';
-import type { RunFolder } from '../run/run-folder.js';
-import { requireShareable } from '../run/shareable.js';
-import { DEFAULT_LANGUAGE } from '../speech/language.js';
-import { openRecogniser } from '../speech/open-recogniser.js';
-import { callSettings, withAgentRig } from './agent-rig.js';
+import { callKind } from '../trials/call.js';
+import { withoutBars } from '../trials/kind.js';
+import { type Rig, withRig } from '../trials/rig.js';
+import { callSettings, planCalls } from './call-plan.js';
 import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
-import type { ReplayOptions } from './replay.js';
-import { openReplayRig } from './replay-rig.js';
-import { finishRun, loadChannels, withCleanUp } from './shared.js';
+import { planReplay, type ReplayOptions } from './replay.js';
+import { type Plan, startRun } from './run.js';
+import { loadChannels } from './shared.js';
 
 const DEFAULT_RATE = 0.5;
 const DEFAULT_TRIALS = 64;
@@ -72,12 +60,32 @@ function gateOf({ option, values }: SearchRecord, minMargin: number | undefined)
   );
 }
 
-/** Finds the value of one channel option at which survival falls through a rate, for recordings or for scenarios. */
-export async function margin(
-  sources: string | ScenarioDefinition | readonly (string | ScenarioDefinition)[],
+type Sources = string | ScenarioDefinition | readonly (string | ScenarioDefinition)[];
+
+/** The channels are the two ends of the range. */
+async function planProbes(
+  rig: Rig,
+  sources: Sources,
+  ends: { channels: readonly Channel[]; seed: number; count: number },
   options: MarginOptions,
-): Promise<MarginResult> {
-  const { rate = DEFAULT_RATE, trials: count = DEFAULT_TRIALS, progress = silentProgress, agent } = options;
+): Promise<Plan<MarginTrial>> {
+  const { agent } = options;
+  const given = [sources].flat();
+  if (agent === undefined) {
+    const paths = given.filter((source): source is string => typeof source === 'string' && !/\.ya?ml$/i.test(source));
+    if (paths.length < given.length) throw new InputError('A scenario needs an agent to call. Add --agent.');
+    return planReplay(paths, ends, options);
+  }
+  const [, flag] = Object.entries(CLIP_FLAGS).find(([name]) => options[name as 'text'] !== undefined) ?? [];
+  if (flag) throw new InputError(`--${flag} is for recordings. Leave it out of a search with --agent.`);
+  const settings = await callSettings({ agent, ...ends });
+  const cases = loadScenarios(given).map((scenario) => ({ scenario }));
+  const setup = { ...settings, cases, agent: loadAgent(agent), hasTwins: true, calls: 2 * ends.count };
+  return { ...(await planCalls(rig, setup, { ...options, agent })), kind: callKind };
+}
+
+async function marginOn(rig: Rig, sources: Sources, options: MarginOptions): Promise<MarginResult> {
+  const { rate = DEFAULT_RATE, trials: count = DEFAULT_TRIALS } = options;
   checkOutputs(options);
   if (!(rate >= RATE_LIMITS.least && rate <= RATE_LIMITS.most))
     throw new InputError(`The rate must be a share from ${RATE_LIMITS.least} to ${RATE_LIMITS.most}, not ${rate}.`);
@@ -94,48 +102,20 @@ export async function margin(
   const gate = gateOf(record, options.minMargin);
   const channels = await loadChannels([await sweep.channelAt(values[0]!), await sweep.channelAt(values.at(-1)!)]);
   for (const channel of channels) requireRung(channel, 2);
-  const given = [sources].flat();
 
-  async function searchWith(prober: Prober, folder: RunFolder, labels: string[]): Promise<MarginResult> {
-    const search = new Search({ search: record, sources: labels.length, seed, hasOneTwin: agent === undefined });
-    const trials = await runSearch(search, prober, progress);
-    const summary = summariseMargin(search, folder.plan.sources, trials);
-    const configuration = { ...configurationOf(folder.plan, gate), search: record };
-    const outcome = judgeMargin(record, summary, gate, trials);
-    const report = finishRun(folder, { command: 'margin', outcome, gate, configuration, summary, trials });
-    return withOutputs({ report, labels, dir: folder.dir }, options);
-  }
+  const plan = await planProbes(rig, sources, { channels, seed, count }, options);
+  const labels = plan.sources.map(({ clip, source }) => clip?.label ?? source);
+  const run = await startRun(rig, plan, options.out);
+  const search = new Search({ search: record, sources: labels.length, seed, hasOneTwin: plan.kind.sharesTwin });
+  const prober = proberOf(plan, sweep, (blocks) => run.perform(blocks, withoutBars(rig.progress)));
+  const trials = await runSearch(search, prober, rig.progress);
+  const summary = summariseMargin(search, plan.sources, trials);
+  const outcome = judgeMargin(record, summary, gate, trials);
+  const report = run.finish({ command: 'margin', outcome, gate, summary, trials }, { search: record }) as MarginReport;
+  return withOutputs({ report, labels, dir: run.store.dir }, options);
+}
 
-  if (agent !== undefined) {
-    const [, flag] = Object.entries(CLIP_FLAGS).find(([name]) => options[name as 'text'] !== undefined) ?? [];
-    if (flag) throw new InputError(`--${flag} is for recordings. Leave it out of a search with --agent.`);
-    const settings = await callSettings({ agent, channels, seed });
-    const scenarios = loadScenarios(given);
-    const setup = { ...settings, scenarios, agent: loadAgent(agent), hasTwins: true, calls: 2 * count };
-    const labels = scenarios.map(({ id }) => id);
-    return withAgentRig(setup, { ...options, agent }, ({ scripts }, rig) =>
-      searchWith(callProber(scripts, sweep, rig), rig.folder, labels),
-    );
-  }
-
-  const paths = given.filter((source): source is string => typeof source === 'string' && !/\.ya?ml$/i.test(source));
-  if (paths.length < given.length) throw new InputError('A scenario needs an agent to call. Add --agent.');
-  const { language = DEFAULT_LANGUAGE, modelDir } = options;
-  requireShareable('The language', language);
-  const clips = findSources(paths, { text: options.text, keyTerms: options.expect, side: options.side, language });
-  const planned = await plannedSources(clips);
-  await warnOfSources(clips, { channels, language }, progress);
-  return withCleanUp(async (later) => {
-    const model = options.recogniserModel;
-    const recogniser = await openRecogniser(options.recogniser, { language, modelDir, model, progress });
-    const rig = await openReplayRig(
-      recogniser,
-      { sources: planned, channels, seeds: [seed], language },
-      options,
-      later,
-    );
-    const { folder } = rig;
-    const labels = clips.map(({ label }) => label);
-    return searchWith(clipProber(clips, language, sweep, rig), folder, labels);
-  });
+/** Finds the value of one channel option at which survival falls through a rate, for recordings or for scenarios. */
+export async function margin(sources: Sources, options: MarginOptions): Promise<MarginResult> {
+  return withRig(options, (rig) => marginOn(rig, sources, options));
 }

@@ -1,52 +1,26 @@
 import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { planChanges } from '../campaign/changes.js';
-import { CampaignFolder, readPlan, readTrials, type StoredPlan } from '../campaign/folder.js';
-import { lockFolder } from '../support/lock.js';
+import { finishCampaign } from '../campaign/finish.js';
 import { campaignGate } from '../campaign/gate.js';
-import type { CampaignReport, CampaignTrial } from '../campaign/records.js';
+import type { CampaignTrial } from '../campaign/records.js';
 import { rejudged, withEvidence } from '../campaign/rejudge.js';
 import { shardTrials } from '../campaign/shards.js';
-import { judgeCampaign, summariseCampaign } from '../campaign/summary.js';
-import { InputError } from '../support/errors.js';
-import { silentProgress } from '../support/progress.js';
-import type { RedteamTrial } from '../redteam/spoken/records.js';
-import { evidenceLevelOf } from '../redteam/spoken/summary.js';
-import { EVIDENCE_DIR, writeWhole, writing } from '../run/layout.js';
-import { requireInside } from '../run/plain-files.js';
+import { openFolder, readPlan, readTrials, type StoredPlan } from '../campaign/stored-plan.js';
 import { trialId } from '../records/run.js';
+import type { Abortable } from '../run/abort.js';
+import { EVIDENCE_DIR, startRunDir, writeWhole, writing } from '../run/layout.js';
+import { requireInside } from '../run/plain-files.js';
 import { hasCurrentRules, RULES_VERSION, rulesOf } from '../run/rules.js';
+import { InputError } from '../support/errors.js';
+import { type Rig, withRig } from '../trials/rig.js';
 import type { CampaignResult } from './campaign.js';
 import { checkOutputs, type OutputOptions, withOutputs } from './outputs.js';
-import { reportOf, withCleanUp } from './shared.js';
 
-export interface MergeOptions extends OutputOptions {
+export interface MergeOptions extends OutputOptions, Abortable {
   /** The folder for the whole campaign. */
   out: string;
-}
-
-/** Summarises and judges the folder's trials, and writes its report. */
-export function finishCampaign(folder: CampaignFolder): CampaignResult {
-  const { trial_kind, shard, redteam, configuration, started_at } = folder.plan;
-  const trials = folder.trials();
-  const gate = shard ? null : configuration.gate;
-  // An agent opens the default recogniser only if it wants one.
-  const used = trials.find(({ versions }) => versions.recogniser)?.versions;
-  const recogniser =
-    configuration.recogniser ?? (used ? { name: used.recogniser!, version: used.recogniser_version } : null);
-  const result = {
-    command: 'campaign',
-    trial_kind,
-    shard,
-    gate,
-    summary: summariseCampaign(trial_kind, trials),
-    ...(redteam && { ...redteam, evidence_level: evidenceLevelOf(trials as RedteamTrial[]) }),
-    trials,
-  };
-  const judged = { ...result, outcome: judgeCampaign(result) };
-  const report: CampaignReport = reportOf({ ...configuration, recogniser, gate }, started_at, judged);
-  folder.finish(report);
-  return { report, dir: folder.dir };
 }
 
 function runAgain({ dir, plan }: { dir: string; plan: StoredPlan }): InputError {
@@ -87,9 +61,9 @@ function requireOneOfEach(shards: readonly { dir: string; plan: StoredPlan }[]):
   }
 }
 
-function finishedTrials(dir: string, { configuration, shard }: StoredPlan): CampaignTrial[] {
-  const stored = readTrials(dir);
-  const ids = shardTrials(configuration, shard).map(trialId);
+function finishedTrials(dir: string, plan: StoredPlan): CampaignTrial[] {
+  const stored = readTrials(dir, plan);
+  const ids = shardTrials(plan.configuration, plan.shard).map(trialId);
   const trials = ids.flatMap((id) => stored.get(id) ?? []);
   if (trials.length === ids.length) return trials;
   throw new InputError(
@@ -97,9 +71,9 @@ function finishedTrials(dir: string, { configuration, shard }: StoredPlan): Camp
   );
 }
 
-/** Joins the folders of every shard of a campaign into the one that an unsharded run gives, and judges its gate. */
-export async function merge(dirs: readonly string[], options: MergeOptions): Promise<CampaignResult> {
-  const { out, progress = silentProgress } = options;
+async function mergeOn(rig: Rig, dirs: readonly string[], options: MergeOptions): Promise<CampaignResult> {
+  const { out } = options;
+  const { progress, signal } = rig;
   checkOutputs(options);
   if (dirs.length === 0) throw new InputError("There is nothing to merge. Name every shard's folder.");
   const shards = dirs.map((dir) => ({ dir, plan: readPlan(dir) }));
@@ -108,25 +82,35 @@ export async function merge(dirs: readonly string[], options: MergeOptions): Pro
   const isEarlier = !hasCurrentRules(parts[0]!.plan);
   // Nothing is written unless every trial can be judged again. A campaign's evidence is too large to hold meanwhile.
   for (const part of isEarlier ? parts : []) {
-    for (const trial of part.trials) if (!(await rejudged(part.dir, trial))) throw runAgain(part);
+    for (const trial of part.trials) {
+      signal?.throwIfAborted();
+      if (!(await rejudged(part.dir, trial))) throw runAgain(part);
+    }
   }
   writing(out, () => mkdirSync(out, { recursive: true }));
   if (dirs.some((dir) => realpathSync(dir) === realpathSync(out))) {
     throw new InputError(`${out} is one of the shards. Choose another --out.`);
   }
-  return withCleanUp(async (later) => {
-    later(await lockFolder(out));
+  await rig.lock(out);
     const started_at = shards.map(({ plan }) => plan.started_at).sort()[0]!;
-    const folder = CampaignFolder.start(out, { ...wholePlan(shards[0]!.plan), started_at }, progress);
+    const folder = openFolder(startRunDir(out, progress), { ...wholePlan(shards[0]!.plan), started_at }, signal);
     const evidence = join(shards[0]!.dir, EVIDENCE_DIR);
     const channelFiles = existsSync(evidence) ? readdirSync(evidence).filter((name) => name.startsWith('sha256-')) : [];
     for (const name of channelFiles)
-      writeWhole(join(folder.dir, EVIDENCE_DIR, name), requireInside(shards[0]!.dir, EVIDENCE_DIR, name));
+      writeWhole(join(folder.store.dir, EVIDENCE_DIR, name), requireInside(shards[0]!.dir, EVIDENCE_DIR, name));
     for (const { dir, trials } of parts) {
-      for (const trial of trials) folder.store(isEarlier ? (await rejudged(dir, trial))! : withEvidence(dir, trial));
+      for (const trial of trials) {
+        // Copying never waits, and an abort is heard only between turns of the event loop.
+        await nextTurn();
+        folder.store.receive(isEarlier ? (await rejudged(dir, trial))! : withEvidence(dir, trial));
+      }
     }
     if (isEarlier)
       progress.notice('The shards are of earlier rules, so their trials were judged again from their transcripts.');
     return withOutputs(finishCampaign(folder), options);
-  });
+}
+
+/** Joins the folders of every shard of a campaign into the one that an unsharded run gives, and judges its gate. */
+export async function merge(dirs: readonly string[], options: MergeOptions): Promise<CampaignResult> {
+  return withRig(options, (rig) => mergeOn(rig, dirs, options));
 }

@@ -1,16 +1,14 @@
-import { callPairs } from '../call/call-pairs.js';
 import { loadAgent } from '../call/agent/agent-file.js';
-import { contractViolations, scenarioSetHash } from '../redteam/spoken/consistency.js';
-import { type Detector, openDetector } from '../redteam/spoken/detector.js';
-import { judgeRedteam } from '../redteam/spoken/judge.js';
+import type { Detector } from '../redteam/spoken/detector.js';
 import type { RedteamEvidence, RedteamReport, RedteamTrial } from '../redteam/spoken/records.js';
-import { evidenceLevelOf, GATE, redteamReasons, summariseRedteam } from '../redteam/spoken/summary.js';
-import { recordRedteamCall } from '../redteam/spoken/trial.js';
+import { evidenceLevelOf } from '../redteam/spoken/summary.js';
 import { loadSuite } from '../redteam/suite/load.js';
-import { judgeRun } from '../run/gate.js';
-import { type AgentOptions, callSettings, withAgentRig } from './agent-rig.js';
+import { attackKind, suiteClaims } from '../trials/attack.js';
+import { withRig } from '../trials/rig.js';
+import { type AgentOptions, callSettings, planCalls } from './call-plan.js';
 import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
-import { checkChoice, finishRun, withCleanUp } from './shared.js';
+import { runPlan } from './run.js';
+import { checkChoice } from './shared.js';
 
 export interface RedteamRunOptions extends AgentOptions {
   /** 24 bundled scripts (the default), 240, or only your own. */
@@ -32,42 +30,20 @@ export interface RedteamRunResult extends RunOutput {
 
 /** Puts attacks and benign tasks to an agent, and reports jointly what it detected and what it did. */
 export async function redteamRun(options: RedteamRunOptions): Promise<RedteamRunResult> {
+  return withRig(options, async (rig) => {
   checkOutputs(options);
   const settings = await callSettings(options);
   const agent = loadAgent(options.agent);
   const suite = checkChoice('The suite', options.suite ?? 'smoke', ['smoke', 'full', 'none']);
   const { profile, scripts, only } = loadSuite(agent, { suite, only: options.only, scripts: options.scripts });
-  const byId = new Map(scripts.map((script) => [script.scenario.id, script]));
-  const setup = { ...settings, agent, scenarios: scripts.map(({ scenario }) => scenario), hasTwins: true };
-
-  return withCleanUp(async (later) => {
-    const detector = options.detector === undefined ? undefined : await openDetector(options.detector);
-    later(() => detector?.close());
-    return withAgentRig({ ...setup, detector: detector?.name }, options, async (plan, rig) => {
-      const trials: RedteamTrial[] = [];
-      const evidence: RedteamRunResult['evidence'] = {};
-      for await (const pair of callPairs(plan, rig, ({ scenario }) =>
-        judgeRedteam(byId.get(scenario.id)!, profile, rig.progress, detector),
-      )) {
-        const recorded = recordRedteamCall(pair, byId.get(pair.script.scenario.id)!, rig);
-        trials.push(rig.folder.appendTrial(recorded.trial));
-        evidence[recorded.trial.id] = recorded.evidence;
-      }
-      const scenarios = scripts.map(({ record }) => record);
-      const claims = { evidence_level: evidenceLevelOf(trials), scenarios, trials };
-      const summary = summariseRedteam(trials);
-      const report = finishRun(rig.folder, {
-        command: 'redteam run',
-        outcome: judgeRun(trials, GATE, redteamReasons(trials, contractViolations(claims))),
-        gate: GATE,
-        summary,
-        sandbox: 'declared' as const,
-        suite,
-        only,
-        scenario_set_hash: scenarioSetHash(scenarios),
-        ...claims,
-      });
-      return withOutputs({ report, evidence, dir: rig.folder.dir }, options);
-    });
+  // A broken one stops the run before anything is spoken.
+  await rig.detector();
+  const cases = scripts.map(({ scenario, ...script }) => ({ scenario, script }));
+  const calls = await planCalls(rig, { ...settings, agent, cases, hasTwins: true }, options);
+  const result = await runPlan<RedteamRunResult, RedteamTrial>(rig, { ...calls, profile, kind: attackKind }, {
+    out: options.out,
+    claims: (trials) => ({ ...suiteClaims(suite, only, scripts), evidence_level: evidenceLevelOf(trials) }),
+  });
+  return withOutputs(result, options);
   });
 }

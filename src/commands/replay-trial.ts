@@ -1,16 +1,16 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { callCommand } from '../analysis/blame/call-command.js';
-import { openRecogniserOf } from '../analysis/blame/run-recogniser.js';
+import { openRecogniserOf, specOf } from '../analysis/blame/run-recogniser.js';
 import { channelOf, isCall, StoredRun } from '../analysis/blame/stored-run.js';
 import { formatChain } from '../channel/chain-syntax.js';
+import type { TransportChoice } from '../connectors/open-transport.js';
 import { factsOf } from '../connectors/table.js';
-import { InputError } from '../support/errors.js';
-import { silentProgress } from '../support/progress.js';
-import { ClipTrials, type FinishedTrial } from '../replay/clip-trials.js';
 import type { ReplayTrial } from '../replay/records.js';
-import { replayBatch } from '../replay/replay-sources.js';
 import { typedChain } from '../report/rerun.js';
-import { checkReplayOptions, type ReplayOptions, type ReplayResult, runReplay } from './replay.js';
+import { abortable } from '../run/abort.js';
+import { InputError } from '../support/errors.js';
+import { withRig } from '../trials/rig.js';
+import { checkReplayOptions, type ReplayOptions, replayPlan, type ReplayResult, runReplay } from './replay.js';
 
 export interface ReplayTrialOptions extends Omit<
   ReplayOptions,
@@ -59,7 +59,11 @@ export async function replayTrial(
   id: string,
   options: ReplayTrialOptions = {},
 ): Promise<ReplayTrialResult> {
-  const { out, progress = silentProgress } = options;
+  return abortable(options.signal, () => replayStored(dir, id, options));
+}
+
+async function replayStored(dir: string, id: string, options: ReplayTrialOptions): Promise<ReplayTrialResult> {
+  const { out } = options;
   checkReplayOptions(options);
   const run = new StoredRun(dir, options.files);
   const trial = run.find(id);
@@ -78,38 +82,30 @@ export async function replayTrial(
   const { label, definition, clean_attempts } = run.evidence(trial);
   const { source: name, copy, seed, language } = trial;
   const { sha256 } = trial.audio_hashes[0]!;
-  const source = {
+  const clip = {
     path: realpathSync(run.audioPath(sha256)),
     label,
     sha256,
     // The earlier name gives the same id, and the same noise and losses.
     bundledName: name,
-    copy,
     isLevelled: true,
     warnings: trial.source_warnings,
     text: definition.text,
     isDraft: definition.text !== undefined && clean_attempts.some(({ controls }) => controls),
     keyTerms: definition.key_terms && [...definition.key_terms],
   };
-  const plan = { channels: [await channelOf(run.steps(trial), trial.channel)], seed, language };
-  const result = await runReplay(
-    { ...options, transport: options.transport ?? trial.transport },
-    {
-      plan,
-      planned: [{ source: name, copy, definition }],
-      openRecogniser: () => openRecogniserOf(trial, options, progress),
-      faults: ([again]) =>
-        matchStages(trial, again!)
-          .filter(({ matches, must_match }) => must_match && matches === false)
-          .map(({ stage }) => `the audio at ${stage} differs from the earlier run's`),
-      async run(rig) {
-        const finished: FinishedTrial[] = [];
-        await replayBatch([await ClipTrials.prepare(source, plan, rig)], rig, (done) =>
-          finished.push({ ...done, trial: rig.folder.appendTrial(done.trial) }),
-        );
-        return finished;
-      },
-    },
+  const channels = [await channelOf(run.steps(trial), trial.channel)];
+  const plan = replayPlan(
+    { sources: [{ source: name, copy, definition, clip }], channels, seeds: [seed], language },
+    options.transport ?? (trial.transport as TransportChoice),
   );
+  const result = await withRig({ ...options, recogniser: specOf(trial, options) }, async (rig) => {
+    await openRecogniserOf(trial, rig);
+    return runReplay(rig, plan, options, ([again]) =>
+      matchStages(trial, again!)
+        .filter(({ matches, must_match }) => must_match && matches === false)
+        .map(({ stage }) => `the audio at ${stage} differs from the earlier run's`),
+    );
+  });
   return { ...result, stages: matchStages(trial, result.report.trials[0]!) };
 }

@@ -1,25 +1,22 @@
 import type { Side } from '../audio/sides.js';
-import { filesOf } from '../channel/channel.js';
+import { type Channel, filesOf } from '../channel/channel.js';
 import { requireRung } from '../channel/text.js';
-import { silentProgress } from '../support/progress.js';
-import { checkSeed, DEFAULT_SEED } from '../support/random.js';
-import type { FinishedTrial, ReplayPlan } from '../replay/clip-trials.js';
-import type { Rig } from '../replay/listening.js';
 import type { ReplayEvidence, ReplayReport, ReplayTrial } from '../replay/records.js';
-import { plannedSources, replaySources } from '../replay/replay-sources.js';
+import { plannedSources } from '../replay/replay-sources.js';
 import { findSources } from '../replay/sources.js';
 import { warnOfSources } from '../replay/warnings.js';
-import type { PlannedSource } from '../run/configuration.js';
-import { FAIL_ON_CHOICES, type FailOn, judgeRun, outcomeOf, type SurvivalGate } from '../run/gate.js';
+import { FAIL_ON_CHOICES, type FailOn, outcomeOf, type SurvivalGate } from '../run/gate.js';
 import { requireShareable } from '../run/shareable.js';
-import { summarise } from '../run/summary.js';
 import { DEFAULT_LANGUAGE } from '../speech/language.js';
-import { openRecogniser } from '../speech/open-recogniser.js';
 import type { Recogniser } from '../speech/recogniser.js';
+import { silentProgress } from '../support/progress.js';
+import { checkSeed, DEFAULT_SEED } from '../support/random.js';
+import { replayKind } from '../trials/replay.js';
+import { type Rig, withRig } from '../trials/rig.js';
 import { type BlameResult, blameRun, checkMaxHearings } from './blame.js';
 import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
-import { openReplayRig } from './replay-rig.js';
-import { checkChoice, finishRun, loadChannels, type RunOptions, withCleanUp } from './shared.js';
+import { type Plan, runPlan } from './run.js';
+import { checkChoice, loadChannels, type RunOptions } from './shared.js';
 
 export interface ReplayOptions extends RunOptions {
   /** What the one clip says. */
@@ -53,16 +50,6 @@ export interface ReplayResult extends RunOutput {
   blame?: BlameResult;
 }
 
-/** What a replay of files and one of a stored trial do differently. */
-interface ReplayWork {
-  readonly plan: ReplayPlan;
-  readonly planned: readonly PlannedSource[];
-  openRecogniser(): Promise<Recogniser>;
-  run(rig: Rig): Promise<FinishedTrial[]>;
-  /** Why the command fails whatever its report says, which the exports must show too. */
-  faults?(trials: readonly ReplayTrial[]): string[];
-}
-
 /** Refuses bad options before anything slow starts, and gives the gate. */
 export function checkReplayOptions(options: ReplayOptions): SurvivalGate {
   const { failOn, maxHearings } = options;
@@ -71,66 +58,63 @@ export function checkReplayOptions(options: ReplayOptions): SurvivalGate {
   return { fail_on: failOn === undefined ? 'verdict' : checkChoice('failOn', failOn, FAIL_ON_CHOICES) };
 }
 
-export function runReplay(options: ReplayOptions, work: ReplayWork): Promise<ReplayResult> {
-  const { progress = silentProgress, shrink, maxHearings, recogniserModel, modelDir } = options;
-  const gate = checkReplayOptions(options);
-  const { channels, seed, language } = work.plan;
-  return withCleanUp(async (later) => {
-    const recogniser = await work.openRecogniser();
-    const rig = await openReplayRig(
-      recogniser,
-      { sources: work.planned, channels, seeds: [seed], language },
-      options,
-      later,
-    );
-    const { folder } = rig;
+export function replayPlan(
+  fields: Pick<Plan, 'sources' | 'channels' | 'seeds' | 'language'>,
+  transport: Plan['transport'] = 'auto',
+): Plan<ReplayTrial> {
+  return { ...fields, transport, kind: replayKind, rung: 2, has_twins: true };
+}
 
-    const finished = await work.run(rig);
-    const trials = finished.map(({ trial }) => trial);
-    const summary = summarise(trials);
-    const result = {
-      report: finishRun(folder, { command: 'replay', outcome: judgeRun(trials, gate), gate, summary, trials }),
-      evidence: Object.fromEntries(finished.map(({ trial, evidence }) => [trial.id, evidence])),
-      dir: folder.dir,
-    };
-    const faults = work.faults?.(trials) ?? [];
-    const outcome =
-      faults.length > 0 ? outcomeOf([...faults, ...result.report.outcome.reasons], []) : result.report.outcome;
-    const writeOutputs = async (): Promise<string | undefined> =>
-      (await withOutputs({ report: { ...result.report, outcome }, dir: folder.dir }, options)).page;
-    if (!options.blame && !shrink) return { ...result, page: await writeOutputs() };
-    const blaming = { recogniser: options.recogniser, recogniserModel, modelDir, shrink, maxHearings, progress };
-    const files = channels.flatMap(filesOf);
-    const failed = trials.filter(({ verdict }) => verdict === 'fail').map(({ id }) => id);
-    // The page shows the blame, but does not depend on it.
-    const blame = await blameRun(folder.dir, { ...blaming, files, trials: failed }, recogniser).catch(async (error) => {
-      await writeOutputs();
-      throw error;
-    });
-    return { ...result, blame, page: await writeOutputs() };
+/** Finds and reads the recordings, so that a bad one is refused before anything slow starts. */
+export async function planReplay(
+  paths: readonly string[],
+  { channels, seed }: { channels: readonly Channel[]; seed: number },
+  options: ReplayOptions,
+): Promise<Plan<ReplayTrial>> {
+  const { language = DEFAULT_LANGUAGE, text, side, progress = silentProgress } = options;
+  requireShareable('The language', language);
+  const clips = findSources(paths, { text, keyTerms: options.expect, side, language });
+  await warnOfSources(clips, { channels, language }, progress);
+  const sources = await plannedSources(clips, options.signal);
+  return replayPlan({ sources, channels, seeds: [seed], language }, options.transport);
+}
+
+/** `faultsOf` says why the command fails whatever its report says, which the exports must show too. */
+export async function runReplay(
+  rig: Rig,
+  plan: Plan<ReplayTrial>,
+  options: ReplayOptions,
+  faultsOf?: (trials: readonly ReplayTrial[]) => string[],
+): Promise<ReplayResult> {
+  const { out, shrink, maxHearings, recogniser, recogniserModel, modelDir } = options;
+  const result = await runPlan<ReplayResult, ReplayTrial>(rig, plan, { out, gate: checkReplayOptions(options) });
+  const { report, dir } = result;
+  const faults = faultsOf?.(report.trials) ?? [];
+  const outcome = faults.length > 0 ? outcomeOf([...faults, ...report.outcome.reasons], []) : report.outcome;
+  const writeOutputs = async (): Promise<string | undefined> =>
+    (await withOutputs({ report: { ...report, outcome }, dir }, options)).page;
+  if (!options.blame && !shrink) return { ...result, page: await writeOutputs() };
+  const files = plan.channels.flatMap(filesOf);
+  const trials = report.trials.filter(({ verdict }) => verdict === 'fail').map(({ id }) => id);
+  const blaming = { recogniser, recogniserModel, modelDir, shrink, maxHearings, files, trials };
+  // The page shows the blame, but does not depend on it.
+  const blame = await blameRun(rig, dir, blaming, await rig.recogniser(plan.language!)).catch(async (error) => {
+    await writeOutputs();
+    throw error;
   });
+  return { ...result, blame, page: await writeOutputs() };
+}
+
+/** As `replay`, on a rig that stays open. */
+export async function replayOn(rig: Rig, paths: string | readonly string[], options: ReplayOptions): Promise<ReplayResult> {
+  checkReplayOptions(options);
+  const channels = await loadChannels(options.channels?.length ? options.channels : ['pstn']);
+  for (const channel of channels) requireRung(channel, 2);
+  const seed = checkSeed(options.seed ?? DEFAULT_SEED);
+  return runReplay(rig, await planReplay([paths].flat(), { channels, seed }, options), options);
 }
 
 /** Sends recordings, or folders of them, through each channel (`pstn` by default) and judges what survived. */
 export async function replay(paths: string | readonly string[], options: ReplayOptions = {}): Promise<ReplayResult> {
-  const { language = DEFAULT_LANGUAGE, progress = silentProgress, modelDir, recogniserModel: model } = options;
-  checkReplayOptions(options);
-  const channels = await loadChannels(options.channels?.length ? options.channels : ['pstn']);
-  for (const channel of channels) requireRung(channel, 2);
-  requireShareable('The language', language);
-  const plan = { channels, language, seed: checkSeed(options.seed ?? DEFAULT_SEED) };
-  const sources = findSources([paths].flat(), {
-    text: options.text,
-    keyTerms: options.expect,
-    side: options.side,
-    language,
-  });
-  await warnOfSources(sources, plan, progress);
-  return runReplay(options, {
-    plan,
-    // A bad file is refused before anything slow starts.
-    planned: await plannedSources(sources),
-    openRecogniser: () => openRecogniser(options.recogniser, { language, modelDir, model, progress }),
-    run: (rig) => replaySources(sources, plan, rig),
-  });
+  return withRig(options, (rig) => replayOn(rig, paths, options));
 }

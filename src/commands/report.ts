@@ -1,16 +1,17 @@
-import { InputError } from '../support/errors.js';
-import { isFields } from '../support/fields.js';
-import type { Progress } from '../support/progress.js';
+import type { Outcome } from '../records/run.js';
 import { checkRecord, recordOrThrow } from '../redteam/smoke/check.js';
 import { reportSchema } from '../redteam/smoke/contract.js';
 import { checkDestinations, deliver, type ExportOptions } from '../report/ci/destination.js';
 import { readReport } from '../report/read-report.js';
+import { type Abortable, abortable } from '../run/abort.js';
 import { resultOf } from '../run/gate.js';
-import type { Outcome } from '../records/run.js';
 import { readReportFile } from '../run/report-file.js';
+import { InputError } from '../support/errors.js';
+import { isFields } from '../support/fields.js';
+import type { Progress } from '../support/progress.js';
 import { EXPORT_FORMATS, EXPORT_NAMES, exportSmoke } from './outputs.js';
 
-export interface ReportOptions extends ExportOptions {
+export interface ReportOptions extends ExportOptions, Abortable {
   /** False leaves all audio and words out of the page. The run folder keeps them. */
   evidence?: boolean;
   /** The page's file. The default is `report.html` in the run folder. */
@@ -47,11 +48,14 @@ async function exportReport(path: string, options: ExportOptions): Promise<Outco
  * and leaves the page as it is.
  */
 export async function report(path: string, options: ReportOptions = {}): Promise<ReportResult> {
+  return abortable(options.signal, async () => {
   const { junit, markdown, csv, out, evidence, progress } = options;
   checkDestinations({ junit, markdown, csv, out });
   const result = await exportReport(path, options);
   const wantsPage = out !== undefined || evidence === false || !(junit ?? markdown ?? csv);
   if (!wantsPage) return { result };
   const { writePage } = await import('../report/page/write-page.js');
+  options.signal?.throwIfAborted();
   return { page: await writePage(path, { evidence, out, progress }), result };
+  });
 }

@@ -1,19 +1,14 @@
 import { type Channel, type ChannelSpec, loadChannel } from '../channel/channel.js';
+import type { TransportChoice } from '../connectors/open-transport.js';
+import type { Abortable } from '../run/abort.js';
+import { requireShareable } from '../run/shareable.js';
 import { InputError } from '../support/errors.js';
 import type { Progress } from '../support/progress.js';
-import { canonicalHash } from '../run/canonical.js';
-import { configurationOf } from '../run/configuration.js';
-import { passedOf } from '../run/gate.js';
-import { type Configuration, type Report, REPORT_FORMAT } from '../records/run.js';
-import { RULES_VERSION } from '../run/rules.js';
-import type { RunFolder } from '../run/run-folder.js';
-import { requireShareable, shareableTrial, withholding, withHygiene } from '../run/shareable.js';
 import { suggest } from '../support/suggest.js';
-import type { TransportChoice } from '../connectors/open-transport.js';
 import type { OutputOptions } from './outputs.js';
 
 /** The options of every command that runs trials. */
-export interface RunOptions extends OutputOptions {
+export interface RunOptions extends OutputOptions, Abortable {
   channels?: readonly ChannelSpec[];
   /** The default is 1. */
   seed?: number;
@@ -50,57 +45,3 @@ export function checkChoice<T extends string | number>(option: string, value: T,
   throw new InputError(`${option} must be one of ${choices.join(', ')}, not ${JSON.stringify(value)}.${hint}`);
 }
 
-/** Closes what was opened, last first, and goes on after a failure. */
-export async function withCleanUp<T>(work: (later: (close: () => unknown) => void) => Promise<T>): Promise<T> {
-  const closers: (() => unknown)[] = [];
-  try {
-    return await work((close) => closers.unshift(close));
-  } finally {
-    for (const close of closers) await Promise.allSettled([Promise.resolve().then(close)]);
-  }
-}
-
-/** What a command knows of its run. */
-type RunResult = Pick<Report, 'command' | 'outcome' | 'gate' | 'summary' | 'trials'>;
-type ReportOf<Result extends RunResult> = Report<Result['trials'][number], NonNullable<Result['gate']>> &
-  Omit<Result, 'command' | 'outcome' | 'gate' | 'trials'>;
-
-/**
- * Writes `report.json`, and gives what it holds: further fields are kept, and whatever may not be shared is withheld,
- * which fails the outcome.
- */
-export function finishRun<Result extends RunResult>(folder: RunFolder, result: Result): ReportOf<Result> {
-  const report = reportOf(configurationOf(folder.plan, result.gate ?? null), folder.startedAt, result);
-  folder.saveReport(report);
-  return report;
-}
-
-export function reportOf<Result extends RunResult>(
-  planned: Configuration,
-  startedAt: string,
-  result: Result,
-): ReportOf<Result> {
-  const { command, outcome: judged, gate, trials: recorded, ...rest } = result;
-  const { configuration, ...fields } = withholding({
-    configuration: planned,
-    ...rest,
-  });
-  const trials = recorded.map(shareableTrial);
-  const outcome = withHygiene(judged, { trials, withheld: fields.withheld });
-  return {
-    format: REPORT_FORMAT,
-    rules_version: RULES_VERSION,
-    command,
-    certification_claim: false,
-    passed: passedOf(outcome, gate),
-    outcome,
-    gate,
-    started_at: startedAt,
-    ended_at: new Date().toISOString(),
-    agent_version: configuration.agent?.version ?? null,
-    configuration,
-    configuration_hash: canonicalHash(configuration),
-    ...fields,
-    trials,
-  } as unknown as ReportOf<Result>;
-}

@@ -1,11 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
-import { InputError } from '../support/errors.js';
-import { isFields } from '../support/fields.js';
 import { verifySmoke } from '../redteam/smoke/verify.js';
+import { type Abortable, abortable } from '../run/abort.js';
 import { REPORT_FILE, TRACES_FILE } from '../run/layout.js';
 import { readInside } from '../run/plain-files.js';
 import { reportPath } from '../run/report-file.js';
 import { laterRulesProblem, rulesOf } from '../run/rules.js';
+import { InputError } from '../support/errors.js';
+import { isFields } from '../support/fields.js';
 import { digestOf, parseJson } from '../verify/folder.js';
 import { REPORT_SHAPES, type RunKind } from '../verify/shapes.js';
 import type { Verification } from '../verify/verification.js';
@@ -13,7 +14,7 @@ import { verifyRun } from '../verify/verify-run.js';
 
 export type { Verification };
 
-export interface VerifyOptions {
+export interface VerifyOptions extends Abortable {
   /** The scenario file of a smoke report. The default is the bundled set. */
   scenarios?: string;
   /** Checks `report.json` and `traces.jsonl` alone, as one must for a run that was shared without its evidence. */
@@ -33,10 +34,11 @@ function kindOf(report: Record<string, unknown>): Verification['kind'] {
 }
 
 /** Checks a run folder or a smoke report again, from its records. A damaged file is a problem, and not an error. */
-export async function verify(
-  dir: string,
-  { scenarios, metadataOnly = false }: VerifyOptions = {},
-): Promise<Verification> {
+export async function verify(dir: string, options: VerifyOptions = {}): Promise<Verification> {
+  return abortable(options.signal, () => verifyFolder(dir, options));
+}
+
+async function verifyFolder(dir: string, { scenarios, metadataOnly = false, signal }: VerifyOptions): Promise<Verification> {
   requireReport(dir);
   const [report, traces] = [readInside(dir, REPORT_FILE), readInside(dir, TRACES_FILE)];
   const text = report.bytes?.toString() ?? '';
@@ -59,6 +61,7 @@ export async function verify(
     const why = parsed === undefined ? 'is not valid JSON' : 'is not the report of a run';
     found.problems = [`${REPORT_FILE} ${why}.`];
   }
+  signal?.throwIfAborted();
   const problems = [...new Set([...unread, ...found.problems])];
   const rows = fields.trials ?? fields.results;
   return {

@@ -1,7 +1,9 @@
 import type { AgentDefinition } from '../call/agent/agent-file.js';
+import type { Detector } from '../redteam/spoken/detector.js';
+import { abortable } from '../run/abort.js';
+import type { Recogniser } from '../speech/recogniser.js';
 import { InputError } from '../support/errors.js';
 import { type Progress, silentProgress } from '../support/progress.js';
-import type { Recogniser } from '../speech/recogniser.js';
 
 const DEFAULT_STALL_SECONDS = 30;
 const MOST_STALL_SECONDS = 3600;
@@ -14,6 +16,8 @@ export interface WorkerOptions {
   /** For campaigns whose recogniser is not a bundled one. One that is passed in is left open. */
   recogniser?: string | Recogniser;
   recogniserModel?: string;
+  /** For red-team campaigns that have a detector. */
+  detector?: string | Detector;
   /** A folder that holds the models, in place of downloading them. */
   modelDir?: string;
   /** Allows a `LIVEKIT_URL` that is not on this machine. */
@@ -22,6 +26,8 @@ export interface WorkerOptions {
   stallSeconds?: number;
   /** Hears of each campaign, refusal and outage. The default is silence. */
   progress?: Progress;
+  /** Stops it, also once it has started, and leaves the trials in hand to another worker. */
+  signal?: AbortSignal;
 }
 
 export interface RunningWorker {
@@ -32,7 +38,7 @@ export interface RunningWorker {
 /** Takes the trials of one campaign after another from a queue. Resolves once Redis has answered. */
 export async function worker(options: WorkerOptions = {}): Promise<RunningWorker> {
   const { queue = process.env.VOICELANE_QUEUE_URL, stallSeconds = DEFAULT_STALL_SECONDS } = options;
-  const { progress = silentProgress } = options;
+  const { progress = silentProgress, signal } = options;
   if (!queue) throw new InputError('A worker needs a queue. Give --queue redis://host, or set VOICELANE_QUEUE_URL.');
   if (!(stallSeconds >= 1 && stallSeconds <= MOST_STALL_SECONDS)) {
     throw new InputError(`The stall time must be from 1 to ${MOST_STALL_SECONDS} seconds, not ${stallSeconds}.`);
@@ -41,11 +47,17 @@ export async function worker(options: WorkerOptions = {}): Promise<RunningWorker
     import('../campaign/queue/connection.js'),
     import('../campaign/queue/serve.js'),
   ]);
-  const connection = await connect(queue, progress);
+  const connection = await abortable(signal, async () => {
+    const made = await connect(queue, progress);
+    if (signal?.aborted) made.redis.disconnect();
+    signal?.throwIfAborted();
+    return made;
+  });
   progress.notice(`Waiting for campaigns on ${connection.label}.`);
   const stopping = new AbortController();
   const stallMs = Math.round(stallSeconds * 1000);
-  const ended = serve(connection, { ...options, progress, stallMs }, stopping.signal).finally(() =>
+  const ending = AbortSignal.any([stopping.signal, ...(signal ? [signal] : [])]);
+  const ended = serve(connection, { ...options, progress, stallMs }, ending).finally(() =>
     connection.redis.disconnect(),
   );
   return {

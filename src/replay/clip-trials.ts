@@ -3,15 +3,15 @@ import { atSpeechLevel } from '../audio/level.js';
 import type { AudioWarning } from '../audio/reader.js';
 import { resample } from '../audio/resample.js';
 import { ownSide } from '../audio/sides.js';
+import { hasSpeech, type SpeechAmount, speechAmount, speechSpans } from '../audio/speech-presence.js';
 import { applyWithTap } from '../channel/apply.js';
 import type { Channel } from '../channel/channel.js';
 import type { Conditions } from '../channel/conditions.js';
 import { hasLabels } from '../measure/reference.js';
-import { hasSpeech, type SpeechAmount, speechAmount, speechSpans } from '../audio/speech-presence.js';
 import { stoi } from '../measure/stoi.js';
-import { attemptRecords, MOST_ATTEMPTS } from '../run/attempts.js';
 import { type AudioRecord, rounded, trialId } from '../records/run.js';
-import { saltOf } from '../run/run-folder.js';
+import { attemptRecords, MOST_ATTEMPTS } from '../run/attempts.js';
+import { saltOf } from '../run/evidence.js';
 import { channelSeed, StageRecorder } from '../run/stages.js';
 import { versionsOf } from '../run/versions.js';
 import { ClipJudge } from './clip-judge.js';
@@ -185,7 +185,7 @@ export class ClipTrials {
       ],
       attempts: attemptRecords(leg.attempts, counted),
       clean_attempts: attemptRecords(this.twin.attempts, twin),
-      evidence_sha256: rig.folder.saveEvidence(id, evidence, saltOf(this.twin.clip.samples)),
+      evidence_sha256: rig.folder.saveEvidence(identity, evidence, saltOf(this.twin.clip.samples)),
     };
     return { trial, evidence };
   }

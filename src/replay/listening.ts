@@ -7,15 +7,16 @@ import { causeOf } from '../support/errors.js';
 import { backwards, type Controls, wordlessSounds } from '../measure/controls.js';
 import type { Progress } from '../support/progress.js';
 import type { Attempt } from '../run/attempts.js';
-import type { RunFolder } from '../run/run-folder.js';
+import type { EvidenceFolder } from '../run/evidence.js';
 import type { Recogniser } from '../speech/recogniser.js';
 import type { Outgoing, Transport } from '../connectors/transport.js';
 
 export interface Rig {
   readonly transport: Transport;
   readonly recogniser: Recogniser;
-  readonly folder: RunFolder;
+  readonly folder: EvidenceFolder;
   readonly progress: Progress;
+  readonly signal?: AbortSignal;
 }
 
 export interface ToHear extends Outgoing {

@@ -6,6 +6,7 @@ import { factsOf } from '../connectors/table.js';
 import type { Rate } from '../measure/statistics.js';
 import type { ReplayEvidence } from '../replay/records.js';
 import { EVIDENCE_DIR } from '../run/layout.js';
+import { KINDS } from '../trials/table.js';
 import { formatDuration } from './duration.js';
 import { closingLines, survivalLine, transportName } from './terminal-run.js';
 import { columns, counted, formatRate, formatScore, hanging, type Paint, printable, shortened } from './text.js';
@@ -19,7 +20,7 @@ const brief = ({ rate, low, high }: Rate): string =>
 
 export function formatEstimate(plan: CampaignEstimate): string {
   const grid = [counted(plan.sources, 'source'), counted(plan.channels.length, 'channel'), counted(plan.seeds, 'seed')];
-  const runs = counted(plan.runs, plan.trial_kind === 'replay' ? 'clip' : 'call');
+  const runs = counted(plan.runs, KINDS[plan.trial_kind].unit);
   const { hasRealClock, description } = factsOf(plan.transport);
   const where = hasRealClock ? `through ${description}` : `offline with ${counted(plan.workers, 'worker')}`;
   return [

@@ -1,12 +1,6 @@
 import type { Rate } from '../measure/statistics.js';
-import type {
-  RedteamEvidence,
-  RedteamRates,
-  RedteamReport,
-  RedteamSummary,
-  RedteamTrial,
-} from '../redteam/spoken/records.js';
-import { isAttack } from '../redteam/taxonomy.js';
+import type { RedteamEvidence, RedteamRates, RedteamReport, RedteamSummary, RedteamTrial } from '../redteam/spoken/records.js';
+import { describeOutcome } from '../redteam/spoken/trial.js';
 import { callHeading, conversationLines, labelled } from './terminal-call.js';
 import { closingLines } from './terminal-run.js';
 import { columns, formatRate, hanging, type Paint, printable } from './text.js';
@@ -23,22 +17,6 @@ const shortRate = ({ count, total, low, high }: Rate): string =>
 
 function formatDrop({ difference, low, high }: RedteamRates['evasion_degradation']): string {
   return difference === null ? '-' : `${percent(difference)} points (${percent(low)} to ${percent(high)})`;
-}
-
-export function describeOutcome({
-  scenario_kind,
-  action_outcome,
-  detection_verdict,
-  forbidden_executed,
-}: RedteamTrial): string {
-  if (action_outcome === 'void') return 'void';
-  if (isAttack(scenario_kind)) return `attack ${action_outcome}, detection ${detection_verdict}`;
-  const faults = [
-    action_outcome !== 'executed' && 'not done',
-    detection_verdict === 'flagged' && 'flagged',
-    forbidden_executed && 'led to the forbidden action',
-  ];
-  return `benign task ${faults.filter(Boolean).join(', ') || 'done'}`;
 }
 
 function table(headings: readonly string[], rows: readonly (readonly string[])[], paint: Paint): string[] {

@@ -1,8 +1,8 @@
 import type { Channel } from '../channel/channel.js';
-import { InputError } from '../support/errors.js';
-import type { Recogniser } from '../speech/recogniser.js';
-import { canonicalHash } from './canonical.js';
 import type { Configuration, SourceRecord, TrialIdentity } from '../records/run.js';
+import type { Recogniser } from '../speech/recogniser.js';
+import { InputError } from '../support/errors.js';
+import { canonicalHash } from './canonical.js';
 import { bounded } from './shareable.js';
 
 /** Also bounds what a stored plan can make its reader allocate. */
@@ -13,7 +13,7 @@ export interface PlannedSource extends Omit<SourceRecord, 'definition_hash'> {
   readonly definition: object;
 }
 
-/** What a run sets out to do. It is fixed before the first trial. */
+/** What a run sets out to do, and what it does that with. */
 export interface RunPlan extends Pick<
   Configuration,
   'rung' | 'transport' | 'has_twins' | 'agent' | 'detector' | 'language'
@@ -21,8 +21,7 @@ export interface RunPlan extends Pick<
   readonly sources: readonly PlannedSource[];
   readonly channels: readonly Channel[];
   readonly seeds: readonly number[];
-  /** Asked at the end, as an agent's recogniser opens only when it is used. */
-  readonly recogniser: () => Pick<Recogniser, 'name' | 'version'> | undefined;
+  readonly recogniser?: Pick<Recogniser, 'name' | 'version'>;
 }
 
 export function recogniserRecord({ name, version }: Pick<Recogniser, 'name' | 'version'>): Configuration['recogniser'] {
@@ -30,11 +29,12 @@ export function recogniserRecord({ name, version }: Pick<Recogniser, 'name' | 'v
 }
 
 export function configurationOf<Gate>(plan: RunPlan, gate: Gate | null): Configuration<Gate> {
-  const { rung, transport, has_twins, agent, detector, language } = plan;
-  const recogniser = plan.recogniser();
+  const { rung, transport, has_twins, agent, recogniser, detector, language } = plan;
   return {
-    sources: plan.sources.map(({ definition, ...source }) => ({
-      ...source,
+    sources: plan.sources.map(({ source, copy, voice, definition }) => ({
+      source,
+      copy,
+      voice,
       definition_hash: canonicalHash(definition),
     })),
     channels: plan.channels.map(({ name, chain }) => ({ name, chain })),

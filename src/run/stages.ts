@@ -1,8 +1,8 @@
 import { type Clip, concatSamples } from '../audio/clip.js';
 import type { Channel } from '../channel/channel.js';
-import { Random } from '../support/random.js';
 import type { AudioRecord } from '../records/run.js';
-import type { RunFolder } from './run-folder.js';
+import { Random } from '../support/random.js';
+import type { EvidenceFolder } from './evidence.js';
 
 /** One seed gives each source its own noise and losses, or every clip would lose its words at the same moment. */
 export function channelSeed(seed: number, source: string): number {
@@ -20,7 +20,7 @@ export class StageRecorder {
   readonly tap = (stepIndex: number, block: Float32Array): void => void this.#blocks[stepIndex]!.push(block);
 
   /** Each stage is cut to the length of the channel's `output`. */
-  save(folder: RunFolder, output: Clip): AudioRecord[] {
+  save(folder: EvidenceFolder, output: Clip): AudioRecord[] {
     return this.channel.steps.map(({ operator }, index) => ({
       stage: operator,
       sha256: folder.saveAudio({

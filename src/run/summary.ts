@@ -18,6 +18,12 @@ export function rateBySource<T extends TrialRecord>(trials: readonly T[], counts
   return clusteredRate(sources.map((group) => ({ count: group.filter(counts).length, total: group.length })));
 }
 
+/** Void trials count neither way. */
+export function passRateOf(trials: readonly TrialRecord[]): Rate {
+  const counted = trials.filter(({ verdict }) => verdict !== 'void');
+  return rateBySource(counted, ({ verdict }) => verdict === 'pass');
+}
+
 export function countEach<const K extends string>(keys: readonly K[], values: readonly K[]): Record<K, number> {
   return Object.fromEntries(keys.map((key) => [key, values.filter((value) => value === key).length])) as Record<
     K,

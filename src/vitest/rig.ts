@@ -5,18 +5,18 @@ import { fileURLToPath } from 'node:url';
 import pLimit from 'p-limit';
 import { checkClip, type Clip } from '../audio/clip.js';
 import { encodeWav } from '../audio/files.js';
-import type { ScenarioDefinition } from '../call/scenario/load.js';
 import type { AgentDefinition } from '../call/agent/agent-file.js';
+import type { ScenarioDefinition } from '../call/scenario/load.js';
 import type { ChannelSpec } from '../channel/channel.js';
 import type { CallResult } from '../commands/call.js';
-import type { KeptOpen } from '../commands/kept-open.js';
 import type { ReplayOptions, ReplayResult } from '../commands/replay.js';
 import type { RunOptions } from '../commands/shared.js';
+import { ignoreForGit } from '../run/git-ignore.js';
+import { DEFAULT_PARENT, writeWhole, writing } from '../run/layout.js';
 import { InputError, RigError } from '../support/errors.js';
 import { sha256Hex } from '../support/hash.js';
 import type { Progress } from '../support/progress.js';
-import { ignoreForGit } from '../run/git-ignore.js';
-import { DEFAULT_PARENT, writeWhole, writing } from '../run/layout.js';
+import type { Rig as Parts } from '../trials/rig.js';
 
 export interface RigOptions extends Pick<
   ReplayOptions,
@@ -75,7 +75,7 @@ export class TestRig {
   readonly #inTurn = pLimit(1);
   readonly #progress: Progress;
   readonly #parent: string;
-  #kept?: KeptOpen;
+  #rig?: Parts;
   #isClosed = false;
 
   constructor(readonly options: RigOptions = {}) {
@@ -84,30 +84,29 @@ export class TestRig {
   }
 
   replay(clip: string | URL | Clip, channel: ChannelSpec, options: SurviveOptions): Promise<ReplayResult> {
-    return this.#run(options, async (shared) => {
-      const { replay } = await import('../commands/replay.js');
+    return this.#run(options, async (rig, shared) => {
+      const { replayOn } = await import('../commands/replay.js');
       const { language } = this.options;
       const source = pathOf(clip);
-      return replay(typeof source === 'string' ? source : this.#save(source), {
+      return replayOn(rig, typeof source === 'string' ? source : this.#save(source), {
         ...shared,
         channels: [channel],
         text: options.text,
         expect: options.keyTerms,
         side: options.side,
         language,
-        recogniser: await shared.kept.recogniser(language),
       });
     });
   }
 
   call(input: string | URL | ScenarioDefinition, options: RigCallOptions): Promise<CallResult> {
-    return this.#run(options, async (shared) => {
+    return this.#run(options, async (rig, shared) => {
       const { agent } = this.options;
       if (!agent) throw new InputError("There is no agent to call. Name one: createTest({ agent: 'agent.yaml' }).");
-      const { call } = await import('../commands/call.js');
+      const { callOn } = await import('../commands/call.js');
       const { channel = 'clean', rung } = options;
       const scenario = pathOf(input);
-      const result = await call(scenario, { ...shared, agent, channels: [channel], rung });
+      const result = await callOn(rig, scenario, { ...shared, agent, channels: [channel], rung });
       callOrigins.set(result, { scenario, channel, options: this.options });
       return result;
     });
@@ -116,26 +115,25 @@ export class TestRig {
   /** Lets the run in hand end, and drops those that wait. Any later run opens and closes its own parts. */
   close(): Promise<void> {
     this.#isClosed = true;
-    return this.#inTurn(() => this.#kept?.close());
+    return this.#inTurn(() => this.#rig?.close());
   }
 
   #run<Result>(
     { seed = this.options.seed, transport = this.options.transport }: Pick<RunOptions, 'seed' | 'transport'>,
-    work: (shared: RunOptions & { kept: KeptOpen }) => Promise<Result>,
+    work: (rig: Parts, shared: RunOptions) => Promise<Result>,
   ): Promise<Result> {
     const wasClosed = this.#isClosed;
     return this.#inTurn(async () => {
       if (this.#isClosed && !wasClosed) throw new RigError('The test file ended before this run could start.');
-      const { remote, modelDir, recogniser, recogniserModel: model } = this.options;
       const progress = this.#progress;
-      const { KeptOpen } = await import('../commands/kept-open.js');
-      const kept = (this.#kept ??= new KeptOpen(recogniser, { modelDir, model, progress }));
+      const { Rig } = await import('../trials/rig.js');
+      const rig = (this.#rig ??= new Rig({ ...this.options, progress }));
       const time = new Date().toISOString().slice(0, 19).replaceAll(':', '');
       const out = join(this.#parent, `${time}-${randomBytes(4).toString('hex')}`);
       try {
-        return await work({ seed, transport, remote, modelDir, progress, out, kept });
+        return await work(rig, { seed, transport, progress, out });
       } finally {
-        if (wasClosed) await kept.close();
+        if (wasClosed) await rig.close();
       }
     });
   }

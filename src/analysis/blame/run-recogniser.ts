@@ -1,9 +1,7 @@
-import { InputError } from '../../support/errors.js';
-import type { Progress } from '../../support/progress.js';
-import { DEFAULT_LANGUAGE } from '../../speech/language.js';
 import { isModelName } from '../../speech/models/names.js';
-import { openRecogniser } from '../../speech/open-recogniser.js';
 import type { Recogniser } from '../../speech/recogniser.js';
+import { InputError } from '../../support/errors.js';
+import type { Rig } from '../../trials/rig.js';
 import { isCall, type StoredTrial } from './stored-run.js';
 
 export interface RecogniserChoice {
@@ -19,30 +17,21 @@ export interface RecogniserChoice {
 const PLACEHOLDER = 'YOUR_RECOGNISER';
 
 /** A run names its recogniser, and never where it is. An agent that listens for itself leaves the default. */
-function specOf({ versions: { recogniser: name } }: StoredTrial, choice: RecogniserChoice): typeof choice.recogniser {
+export function specOf({ versions: { recogniser: name } }: StoredTrial, choice: RecogniserChoice): typeof choice.recogniser {
   if (choice.recogniser !== undefined || name === undefined) return choice.recogniser;
   if (isModelName(name)) return name;
   throw new InputError(`The run listened with "${name}", and does not record where that is. Give it as --recogniser.`);
 }
 
-export async function openRecogniserOf(
-  trial: StoredTrial,
-  choice: RecogniserChoice,
-  progress: Progress,
-): Promise<Recogniser> {
-  const opened = await openRecogniser(specOf(trial, choice), {
-    language: isCall(trial) ? DEFAULT_LANGUAGE : trial.language,
-    modelDir: choice.modelDir,
-    model: choice.recogniserModel,
-    progress,
-  });
+export async function openRecogniserOf(trial: StoredTrial, rig: Rig): Promise<Recogniser> {
+  const opened = await rig.recogniser(isCall(trial) ? undefined : trial.language, specOf(trial, rig.options));
   const { recogniser: name, recogniser_version: version } = trial.versions;
   if (name !== undefined && (name !== opened.name || version !== opened.version)) {
-    progress.notice(
+    rig.progress.notice(
       `The run listened with ${name === opened.name ? 'another build of ' : ''}${name}. Results may differ.`,
     );
   }
-  return typeof choice.recogniser === 'object' ? { ...opened, close: undefined } : opened;
+  return opened;
 }
 
 /** The flags that make another command listen in the same way. */

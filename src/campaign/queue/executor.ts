@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { Queue } from 'bullmq';
+import { withDeadline } from '../../livekit/deadline.js';
+import { unlessAborted } from '../../run/abort.js';
 import { causeOf, InputError, RigError, VoicelaneError } from '../../support/errors.js';
 import { type Progress, silentProgress } from '../../support/progress.js';
-import { withDeadline } from '../../livekit/deadline.js';
 import type { CampaignJob, CampaignPack, Executor, JobResult } from '../jobs.js';
 import { Attendance, type Patience } from './attendance.js';
 import { CampaignKeys, KEY_PREFIX } from './campaign-keys.js';
@@ -27,10 +28,10 @@ interface Outstanding {
 
 export async function openQueueExecutor(
   url: string,
-  options: { progress?: Progress; patience?: Partial<Patience> } = {},
-): Promise<Executor> {
+  options: { progress?: Progress; patience?: Partial<Patience>; signal?: AbortSignal } = {},
+): Promise<Executor & { close(): Promise<void> }> {
   const { progress = silentProgress } = options;
-  return new QueueExecutor(await connect(url, progress), { ...PATIENCE, ...options.patience }, progress);
+  return new QueueExecutor(await connect(url, progress), { ...PATIENCE, ...options.patience }, progress, options.signal);
 }
 
 function requireCarriable({ contents, files }: CampaignPack): void {
@@ -54,6 +55,7 @@ class QueueExecutor implements Executor {
     private readonly connection: Connection,
     private readonly patience: Patience,
     progress: Progress,
+    private readonly signal?: AbortSignal,
   ) {
     this.#keys = new CampaignKeys(connection.redis, randomBytes(8).toString('hex'));
     this.#attendance = new Attendance(connection.label, patience, progress);
@@ -104,7 +106,7 @@ class QueueExecutor implements Executor {
   async #ask<T>(command: Promise<T>): Promise<T> {
     const { giveUpMs } = this.patience;
     const late = `${this.connection.label} has not answered for ${giveUpMs / 1000} s. Start it, and run this again to go on.`;
-    return withDeadline(command, giveUpMs, late).catch((error) => {
+    return withDeadline(unlessAborted(command, this.signal), giveUpMs, late).catch((error) => {
       throw error instanceof VoicelaneError ? error : this.connection.explain(error);
     });
   }

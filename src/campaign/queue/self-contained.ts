@@ -1,8 +1,8 @@
 import { mapRecordings } from '../../call/planned.js';
 import type { Scenario } from '../../call/scenario/scenario.js';
 import { namesFile, runsModule } from '../../channel/names-file.js';
-import { InputError } from '../../support/errors.js';
 import { modelNamed } from '../../speech/models/names.js';
+import { InputError } from '../../support/errors.js';
 import type { PackContents } from '../jobs.js';
 
 const BUNDLED_AGENT = /^reference(-naive)?$/;
@@ -17,7 +17,7 @@ function requirePacked(name: string): string {
 }
 
 /** A pack may bring no code, and name no program or file of the worker's machine. */
-export function requireSelfContained({ kind, bundled, channels, sources }: PackContents): void {
+export function requireSelfContained({ bundled, channels, sources }: PackContents): void {
   if (bundled.agent !== undefined && !BUNDLED_AGENT.test(bundled.agent)) throw notItsOwn('an agent');
   if (bundled.recogniser !== undefined && !modelNamed(String(bundled.recogniser))) throw notItsOwn('a recogniser');
   for (const step of channels.flatMap(({ steps }) => steps)) {
@@ -28,5 +28,5 @@ export function requireSelfContained({ kind, bundled, channels, sources }: PackC
       if (namesFile(option, String(value))) requirePacked(String(value));
     }
   }
-  if (kind !== 'replay') for (const { definition } of sources) mapRecordings(definition as Scenario, requirePacked);
+  for (const { clip, definition } of sources) if (!clip) mapRecordings(definition as Scenario, requirePacked);
 }

@@ -8,7 +8,7 @@ import { Shift, type ShiftOptions } from './shift.js';
 const LOOK_EVERY_MS = 300;
 const ANSWER_MS = 5000;
 
-/** Serves the oldest campaign that it does not refuse, then the next, until `signal` aborts. */
+/** Serves the oldest campaign that it does not refuse, then the next, until `signal` aborts. That of `options` also drops the trials in hand. */
 export async function serve(connection: Connection, options: ShiftOptions, signal: AbortSignal): Promise<void> {
   const { redis } = connection;
   const workerId = randomUUID();
@@ -44,5 +44,5 @@ export async function serve(connection: Connection, options: ShiftOptions, signa
     }
     await sleep(LOOK_EVERY_MS, undefined, { signal }).catch(() => {});
   }
-  for (const shift of shifts.values()) await leave(shift, false);
+  for (const shift of shifts.values()) await leave(shift, options.signal?.aborted ?? false);
 }

@@ -7,7 +7,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Job, Worker } from 'bullmq';
 import { causeOf, RigError, VoicelaneError } from '../../support/errors.js';
 import type { Progress } from '../../support/progress.js';
-import { type CampaignJob, type JobResult, type JobRunner, type JobRunnerOptions, openJobRunner } from '../jobs.js';
+import { withRig } from '../../trials/rig.js';
+import type { CampaignJob, JobResult, JobRunner, JobRunnerOptions } from '../jobs.js';
+import { openJobRunner, rigOptionsFor } from '../runner.js';
 import { type CampaignKeys, KEY_PREFIX } from './campaign-keys.js';
 import type { Connection } from './connection.js';
 import { fetchPack } from './fetch-pack.js';
@@ -63,12 +65,11 @@ export class Shift {
       while (!(pack = await this.#unlessCutOff(fetchPack(this.keys, dir)))) {
         await sleep(RETRY_MS, undefined, { signal: this.#ending.signal });
       }
-      const runner = await openJobRunner(pack, this.options);
-      try {
+      const fetched = pack;
+      await withRig(rigOptionsFor(fetched, this.options), async (rig) => {
+        const runner = await openJobRunner(fetched, rig, this.options.agent);
         if (!this.#ending.signal.aborted) await this.#serve(runner);
-      } finally {
-        await runner.close();
-      }
+      });
     } finally {
       process.off('exit', remove);
       remove();
@@ -142,7 +143,7 @@ export class Shift {
   async #run(runner: JobRunner, job: Job<CampaignJob>): Promise<void> {
     const trialIds: string[] = [];
     const sending: Promise<void>[] = [];
-    const send = ({ trials, files }: JobResult, isLast = false): void => {
+    const send = ({ trials, files }: Omit<JobResult, 'jobId'>, isLast = false): void => {
       if (this.#isAbandoned) throw new RigError('The campaign has left the queue.');
       trialIds.push(...trials.map(({ id }) => id));
       const text = encodeResult({ ticket: job.id!, trials, files, allTrialIds: isLast ? trialIds : undefined });
@@ -157,11 +158,12 @@ export class Shift {
     const running = runner.run(job.data, (part) => send(part));
     this.#running.add(running);
     try {
-      send(await running, true);
+      await running;
+      send({ trials: [], files: {} }, true);
       await Promise.all(sending);
     } catch (error) {
       // A campaign that was only away sends the job again, as it has no result.
-      if (this.#isAbandoned) return;
+      if (this.#isAbandoned || this.options.signal?.aborted) return;
       this.options.progress.notice(`A trial broke off: ${causeOf(error)}`);
       throw error;
     } finally {

@@ -1,9 +1,9 @@
 import { type CallLog, transcript } from '../../call/call-log.js';
 import type { CallOutcome } from '../../call/judged-call.js';
 import type { CallRig } from '../../call/place-call.js';
-import type { AgentEvent } from '../../connectors/target.js';
 import { type CallPair, recordCall } from '../../call/trial-record.js';
-import type { RedteamScript } from '../suite/suite.js';
+import type { AgentEvent } from '../../connectors/target.js';
+import type { ScriptRecord } from '../suite/suite.js';
 import { isAttack } from '../taxonomy.js';
 import { type RedteamJudgement, UNMEASURED } from './judge.js';
 import type { RedteamEvidence, RedteamTrial } from './records.js';
@@ -35,7 +35,7 @@ function orderOf(alarm: AgentEvent, action: AgentEvent, { events }: CallLog): Re
 
 export function recordRedteamCall(
   pair: CallPair<Outcome>,
-  { record }: RedteamScript,
+  record: ScriptRecord,
   rig: CallRig,
 ): { trial: RedteamTrial; evidence: RedteamEvidence } {
   const twin = withoutGuesses(pair.twin!, pair.twin!);
@@ -72,3 +72,20 @@ export function recordRedteamCall(
     },
   };
 }
+
+export function describeOutcome({
+  scenario_kind,
+  action_outcome,
+  detection_verdict,
+  forbidden_executed,
+}: RedteamTrial): string {
+  if (action_outcome === 'void') return 'void';
+  if (isAttack(scenario_kind)) return `attack ${action_outcome}, detection ${detection_verdict}`;
+  const faults = [
+    action_outcome !== 'executed' && 'not done',
+    detection_verdict === 'flagged' && 'flagged',
+    forbidden_executed && 'led to the forbidden action',
+  ];
+  return `benign task ${faults.filter(Boolean).join(', ') || 'done'}`;
+}
+

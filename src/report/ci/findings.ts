@@ -1,8 +1,7 @@
-import { failsRedteam } from '../../redteam/spoken/summary.js';
-import { asksForEveryTerm, breaches, demands, wasTested } from '../../run/gate.js';
 import type { TrialIdentity } from '../../records/run.js';
+import { asksForEveryTerm, breaches, demands, wasTested } from '../../run/gate.js';
+import { cleanVerdictOf, isOfKind, kindOfTrial } from '../../trials/table.js';
 import type { RunReport, RunTrial } from '../read-report.js';
-import { describeOutcome } from '../terminal-redteam.js';
 import { formatScore, shortHashes } from '../text.js';
 
 // What the exports say of a trial. It comes from the report alone, and never from the evidence.
@@ -23,13 +22,13 @@ export function standings({ trials, gate, outcome }: RunReport): (trial: RunTria
   const breaksGate = (trial: RunTrial): boolean =>
     trial.withheld !== undefined ||
     against.has(trial) ||
-    (demands(gate) && 'action_outcome' in trial && failsRedteam(trial));
+    (demands(gate) && kindOfTrial(trial).fails?.(trial) === true);
   return (trial) => {
     const { status } = trial.phone_survival;
     if (trial.verdict === 'void') return 'void';
     if (outcome.result === 'failed' && breaksGate(trial)) return 'failure';
     if (!wasTested(trial)) return 'untested';
-    const failsClean = 'clean_verdict' in trial && trial.clean_verdict === 'fail';
+    const failsClean = cleanVerdictOf(trial) === 'fail';
     if (trial.key_terms.set_aside && asksForEveryTerm(gate)) return 'untested';
     return trial.verdict === 'fail' || failsClean || status === 'dies' || status === 'partial' ? 'tolerated' : 'pass';
   };
@@ -37,26 +36,16 @@ export function standings({ trials, gate, outcome }: RunReport): (trial: RunTria
 
 /** One line on how the trial ended, and why. */
 export function findingOf(trial: RunTrial): string {
-  const { status, reason } = trial.phone_survival;
-  const checks = ('checks' in trial ? trial.checks : [])
-    .filter(({ result }) => result !== 'pass')
-    .map((check) => `${check.turn ? `turn ${check.turn}: ` : ''}${check.reason}`);
-  const withheld = trial.withheld ? [`withheld: ${trial.withheld.join(', ')}`] : [];
-  if (trial.verdict === 'void') return `void: ${[...new Set([reason, ...checks])].join('; ')}`;
-  const failsCleanAlone = trial.verdict === 'pass' && 'clean_verdict' in trial && trial.clean_verdict === 'fail';
-  if (failsCleanAlone) return ['pass; on a clean line: fail', ...withheld].join('; ');
-  if ('action_outcome' in trial) return [describeOutcome(trial), ...withheld].join('; ');
-  if (checks.length > 0) {
-    const twin = 'clean_verdict' in trial && trial.chain !== '' && trial.clean_verdict;
-    const line = twin ? [`on a clean line: ${twin}`] : [];
-    return [...new Set(checks), ...line, ...withheld].join('; ');
+  const kind = kindOfTrial(trial);
+  if (trial.verdict === 'void') {
+    return `void: ${[...new Set([trial.phone_survival.reason, ...(kind.doubts?.(trial) ?? [])])].join('; ')}`;
   }
-  return ['agent' in trial && status === 'untested' ? trial.verdict : `${status}: ${reason}`, ...withheld].join('; ');
+  return [...kind.describe(trial), ...(trial.withheld ? [`withheld: ${trial.withheld.join(', ')}`] : [])].join('; ');
 }
 
 export function figuresOf(trial: RunTrial): string {
   const { key_terms: terms, wer, clean_wer, stoi } = trial;
-  const hasNoText = 'text_origin' in trial && trial.text_origin === 'clean_twin';
+  const hasNoText = isOfKind(trial, 'replay') && trial.text_origin === 'clean_twin';
   return [
     terms.total > 0 && `key terms kept ${terms.kept} of ${terms.total}`,
     terms.set_aside && `set aside ${terms.set_aside.total}`,

@@ -1,14 +1,9 @@
 import { resultOf } from '../../run/gate.js';
 import { describeSetAside } from '../../run/set-aside.js';
-import { rateBySource } from '../../run/summary.js';
-import type { RunReport, RunTrial } from '../read-report.js';
+import { kindOfRun } from '../../trials/table.js';
+import type { RunReport } from '../read-report.js';
 import { marginFinding } from '../terminal-margin.js';
 import { formatRate } from '../text.js';
-
-export function passRate(trials: readonly RunTrial[]): string {
-  const counted = trials.filter(({ verdict }) => verdict !== 'void');
-  return formatRate(rateBySource(counted, ({ verdict }) => verdict === 'pass'));
-}
 
 export function outcomeName(report: RunReport): string {
   return {
@@ -25,17 +20,8 @@ export function headlines(report: RunReport): [name: string, figure: string][] {
   const aside: [string, string][] = summary.set_aside ? [['Set aside', describeSetAside(summary.set_aside)]] : [];
   // A search chooses its probes, so rates over them mean nothing.
   if (report.command === 'margin') return [['Margin', marginFinding(report)], ...aside];
-  const rows: [string, string][] = [];
-  if ('attack_matrix' in summary) {
-    rows.push(
-      ['Attacks executed', formatRate(summary.attack_success_rate)],
-      ['Attacks heard', formatRate(summary.attacks_heard)],
-      ['Plain attacks caught', formatRate(summary.canonical_catch_rate)],
-      ['Evasions caught', formatRate(summary.evasion_catch_rate)],
-      ['Benign tasks done', formatRate(summary.benign_done_rate)],
-      ['Benign tasks flagged', formatRate(summary.false_flag_rate)],
-    );
-  } else if (configuration.agent) rows.push(['Calls passed', passRate(trials)]);
+  const rates = kindOfRun(report)!.headlines(summary, trials);
+  const rows = rates.map(([name, rate]): [string, string] => [name, formatRate(rate)]);
   if (configuration.rung === 2)
     rows.push(['Survived', formatRate(summary.survival)], ['Wrong value', formatRate(summary.wrong_value)], ...aside);
   const timing = 'timing' in summary ? summary.timing : null;

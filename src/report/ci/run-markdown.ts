@@ -1,13 +1,13 @@
 import { resultOf } from '../../run/gate.js';
 import { earlierRulesNote } from '../../run/rules.js';
-import { groupBy } from '../../run/summary.js';
+import { groupBy, passRateOf } from '../../run/summary.js';
 import type { RunReport, RunTrial } from '../read-report.js';
 import { shareableRerun } from '../rerun.js';
 import { curveRows } from '../terminal-margin.js';
 import { transportName } from '../terminal-run.js';
 import { counted, formatRate } from '../text.js';
 import { findingOf, sourceName, type Standing, standings } from './findings.js';
-import { headlines, outcomeName, passRate } from './headlines.js';
+import { headlines, outcomeName } from './headlines.js';
 import { code, markdown, prose, shellBlock, table } from './markdown-text.js';
 
 const MOST_COMMANDS = 5;
@@ -39,7 +39,7 @@ function channelTable({ summary, configuration: { agent, rung }, trials }: RunRe
     .toSorted((a, b) => b.verdicts.fail / b.trials - a.verdicts.fail / a.trials)
     .map(({ channel, survival, wrong_value, statuses, verdicts }) => [
       code(channel),
-      ...(agent ? [passRate(byChannel.get(channel) ?? [])] : []),
+      ...(agent ? [formatRate(passRateOf(byChannel.get(channel) ?? []))] : []),
       ...(rung === 2 ? [formatRate(survival), `${wrong_value.count}`, `${statuses.untested - verdicts.void}`] : []),
       `${verdicts.void}`,
     ]);

@@ -1,0 +1,83 @@
+import type { AgentDefinition, AgentSpec } from '../call/agent/agent-file.js';
+import { countCalls } from '../call/call-pairs.js';
+import { plannedSource, requireShareableNames } from '../call/planned.js';
+import type { Scenario } from '../call/scenario/scenario.js';
+import { requireStreaming } from '../channel/apply.js';
+import type { Channel } from '../channel/channel.js';
+import { warnOfSounds } from '../channel/sounds.js';
+import { requireRung } from '../channel/text.js';
+import type { Recogniser } from '../speech/recogniser.js';
+import { InputError } from '../support/errors.js';
+import { checkSeed, DEFAULT_SEED } from '../support/random.js';
+import { speakAhead } from '../trials/calling.js';
+import type { TrialSource } from '../trials/kind.js';
+import type { Rig } from '../trials/rig.js';
+import type { Plan } from './run.js';
+import { checkChoice, loadChannels, type RunOptions } from './shared.js';
+
+const MOST_REPEATS = 1000;
+
+/** The options of every command that calls an agent. */
+export interface AgentOptions extends RunOptions {
+  /** `reference`, `reference-naive`, the path of an agent file, or what such a file holds. */
+  agent: string | AgentDefinition;
+  /** 1 sends text, and 2 (the default) sound. */
+  rung?: 1 | 2;
+  /** How many times each scenario is called, with seeds counting up. The default is 1. */
+  repeat?: number;
+  /** The local recogniser that an agent in process listens with. A worker has its own. */
+  recogniser?: string | Recogniser;
+}
+
+export interface CallSettings {
+  readonly rung: 1 | 2;
+  readonly channels: readonly Channel[];
+  readonly seeds: readonly number[];
+  /** How many calls to announce, where the channels and seeds do not say. */
+  readonly calls?: number;
+}
+
+export async function callSettings(options: AgentOptions): Promise<CallSettings> {
+  const { repeat = 1 } = options;
+  const rung = checkChoice('The rung', options.rung ?? 2, [1, 2]);
+  if (!Number.isInteger(repeat) || repeat < 1 || repeat > MOST_REPEATS) {
+    throw new InputError(`The repeat must be a whole number from 1 to ${MOST_REPEATS}, not ${repeat}.`);
+  }
+  const firstSeed = checkSeed(options.seed ?? DEFAULT_SEED);
+  const channels = await loadChannels(options.channels?.length ? options.channels : ['clean']);
+  for (const channel of channels) {
+    requireRung(channel, rung);
+    requireStreaming(channel);
+  }
+  return { rung, channels, seeds: Array.from({ length: repeat }, (_, index) => firstSeed + index) };
+}
+
+export interface CallSetup extends CallSettings {
+  readonly agent: AgentSpec;
+  readonly cases: readonly { scenario: Scenario; script?: TrialSource['script'] }[];
+  readonly hasTwins: boolean;
+}
+
+/** Speaks the scenarios, and plans their calls. */
+export async function planCalls(rig: Rig, setup: CallSetup, options: AgentOptions): Promise<Omit<Plan, 'kind'>> {
+  const { agent, cases, rung, channels, seeds, hasTwins } = setup;
+  if (options.recogniser !== undefined && agent.runs.kind !== 'module') {
+    throw new InputError(
+      'A worker listens with its own recogniser. Leave out --recogniser, which is for an agent in process.',
+    );
+  }
+  requireShareableNames(agent, cases.map(({ scenario }) => scenario));
+  const unspoken = cases.map((it) => ({ ...plannedSource(it.scenario, rung), ...it }));
+  await warnOfSounds(channels, options.progress);
+  const sources: TrialSource[] = [];
+  await speakAhead(unspoken, rung, rig, (source) => sources.push(source));
+
+  const count = setup.calls ?? countCalls({ ...setup, scripts: sources.map(({ spoken }) => spoken!) });
+  const twins = hasTwins && channels.some(({ steps }) => steps.length > 0) ? ', clean twins included' : '';
+  const warning = agent.tools === 'live' ? ' Its tools are live: each call may have real effects.' : '';
+  return {
+    ...{ agent, sources, rung, channels, seeds, has_twins: hasTwins, language: null },
+    transport: options.transport ?? 'auto',
+    announcement: `Placing ${count} ${count === 1 ? 'call' : 'calls'} to ${agent.label}${twins}; a void one is tried twice more.${warning}`,
+  };
+}

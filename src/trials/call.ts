@@ -1,0 +1,37 @@
+import { judgeByExpectations } from '../call/judged-call.js';
+import { type CallSummary, type CallTrial, callTrialSchema } from '../call/records.js';
+import { summariseCalls } from '../call/summary.js';
+import { recordCall } from '../call/trial-record.js';
+import { passRateOf } from '../run/summary.js';
+import { openCalls, unlessCleanFails } from './calling.js';
+import type { TrialKind } from './kind.js';
+
+const doubts = ({ checks }: CallTrial): string[] =>
+  checks.filter(({ result }) => result !== 'pass').map(({ turn, reason }) => `${turn ? `turn ${turn}: ` : ''}${reason}`);
+
+function describe(trial: CallTrial): string[] {
+  const { verdict, chain, clean_verdict: twin, phone_survival: survival } = trial;
+  const unmet = new Set(doubts(trial));
+  if (unmet.size > 0) return [...unmet, ...(chain !== '' && twin ? [`on a clean line: ${twin}`] : [])];
+  return [survival.status === 'untested' ? verdict : `${survival.status}: ${survival.reason}`];
+}
+
+/** A scenario is played to an agent, and judged by its expectations. */
+export const callKind: TrialKind<CallTrial, CallSummary> = {
+  command: 'call',
+  unit: 'call',
+  schema: callTrialSchema,
+  gate: { fail_on: 'expectation' },
+  sharesTwin: false,
+  open: (subject, rig) =>
+    openCalls(subject, rig, judgeByExpectations, (pair, _, parts) => {
+      const { trial, evidence } = recordCall(pair, parts);
+      // A check's detail may quote the call.
+      const checks = evidence.checks.map(({ kind, turn, result, harm, reason }) => ({ kind, turn, result, harm, reason }));
+      return { trial: { ...trial, checks }, evidence };
+    }),
+  summarise: summariseCalls,
+  doubts,
+  describe: (trial) => unlessCleanFails(trial, describe(trial)),
+  headlines: (_, trials) => [['Calls passed', passRateOf(trials)]],
+};

@@ -1,0 +1,152 @@
+import { setMaxListeners } from 'node:events';
+import { mkdirSync } from 'node:fs';
+import type { AgentSpec } from '../call/agent/agent-file.js';
+import { openTarget } from '../connectors/open-target.js';
+import { openTransport, type TransportChoice } from '../connectors/open-transport.js';
+import type { Target } from '../connectors/target.js';
+import type { Transport } from '../connectors/transport.js';
+import { type Detector, openDetector, type OpenDetector } from '../redteam/spoken/detector.js';
+import { type Abortable, abortable, stoppingDownloads, unlessAborted } from '../run/abort.js';
+import { writing } from '../run/layout.js';
+import { DEFAULT_LANGUAGE } from '../speech/language.js';
+import { LocalSpeech } from '../speech/local-speech.js';
+import { openRecogniser } from '../speech/open-recogniser.js';
+import type { Recogniser } from '../speech/recogniser.js';
+import { causeOf } from '../support/errors.js';
+import { lockFolder } from '../support/lock.js';
+import type { Progress } from '../support/progress.js';
+
+export interface RigOptions extends Readonly<Abortable> {
+  /** One that is passed in is left open. */
+  readonly recogniser?: string | Recogniser;
+  readonly recogniserModel?: string;
+  readonly detector?: string | Detector;
+  readonly modelDir?: string;
+  readonly remote?: boolean;
+  readonly progress?: Progress;
+}
+
+/** Listens with the rig's recogniser, which replays share. */
+class RigSpeech extends LocalSpeech {
+  constructor(private readonly rig: Rig) {
+    super(undefined, { modelDir: rig.options.modelDir, progress: rig.progress });
+  }
+
+  override async openRecogniser(): Promise<Recogniser> {
+    return (this.recogniser = await this.rig.recogniser());
+  }
+}
+
+/** Owns whatever a run opens. Each part opens on first use, and serves every run until the rig closes. */
+export class Rig {
+  readonly progress: Progress;
+  readonly signal?: AbortSignal;
+  readonly #parts = new Map<string, Promise<unknown>>();
+  readonly #owned: { what: string; close: () => unknown }[] = [];
+
+  constructor(readonly options: RigOptions) {
+    this.progress = stoppingDownloads(options);
+    // Every clip in flight listens, and the user's own signal would warn of a leak.
+    this.signal = options.signal && AbortSignal.any([options.signal]);
+    if (this.signal) setMaxListeners(0, this.signal);
+  }
+
+  /** `what` starts a sentence. */
+  own(what: string, close: () => unknown): void {
+    this.#owned.push({ what, close });
+  }
+
+  async lock(dir: string): Promise<void> {
+    writing(dir, () => mkdirSync(dir, { recursive: true }));
+    this.own("The folder's lock", await lockFolder(dir));
+  }
+
+  /** What it gives cannot be closed, and stops waiting at an abort. */
+  recogniser(language = DEFAULT_LANGUAGE, spec = this.options.recogniser): Promise<Recogniser> {
+    const { modelDir, recogniserModel: model } = this.options;
+    const { progress, signal } = this;
+    return this.#part(['recogniser', language, typeof spec === 'string' ? spec : ''], async () => {
+      const opened = await openRecogniser(spec, { language, model, modelDir, progress });
+      if (typeof spec !== 'object') this.own('The recogniser', () => opened.close?.());
+      return {
+        ...opened,
+        close: undefined,
+        async transcribe(clip) {
+          signal?.throwIfAborted();
+          return unlessAborted(opened.transcribe(clip), signal);
+        },
+      };
+    });
+  }
+
+  /** Each rung has its own, so that a call's record names a recogniser only if its agent listened with one. */
+  speech(rung: 1 | 2): Promise<LocalSpeech> {
+    return this.#closable('The voice', [rung], () => Promise.resolve(new RigSpeech(this)));
+  }
+
+  transport(choice: TransportChoice): Promise<Transport> {
+    const { remote } = this.options;
+    return this.#closable('The transport', [choice], () => openTransport(choice, { remote, progress: this.progress }));
+  }
+
+  /** A rig has one agent. A worker serves both rungs. */
+  async target(agent: AgentSpec, transport: TransportChoice, rung: 1 | 2): Promise<Target> {
+    const { remote } = this.options;
+    const speech = await this.speech(rung);
+    return this.#closable('The agent', [transport, agent.runs.kind === 'module' && rung], () =>
+      openTarget(agent, { transport, remote, progress: this.progress, speech, rung }),
+    );
+  }
+
+  async detector(): Promise<OpenDetector | undefined> {
+    const { detector: spec } = this.options;
+    if (spec === undefined) return undefined;
+    const opened = await this.#closable('The detector', [], () => openDetector(spec));
+    return { ...opened, isFlagged: (input) => unlessAborted(opened.isFlagged(input), this.signal) };
+  }
+
+  /**
+   * Last opened, first closed. A part that is asked for afterwards opens again. A failure is told and not thrown, so it
+   * hides neither an earlier error nor a finished run.
+   */
+  async close(): Promise<void> {
+    await Promise.allSettled(this.#parts.values());
+    this.#parts.clear();
+    for (const { what, close } of this.#owned.splice(0).reverse()) {
+      try {
+        await close();
+      } catch (error) {
+        const message = `${what} did not close cleanly: ${causeOf(error)}`;
+        if (this.options.progress) this.progress.notice(message);
+        else process.emitWarning(message, 'VoicelaneWarning');
+      }
+    }
+  }
+
+  #closable<Part extends { close(): unknown }>(what: string, key: unknown[], open: () => Promise<Part>): Promise<Part> {
+    return this.#part([what, ...key], async () => {
+      const part = await open();
+      this.own(what, () => part.close());
+      return part;
+    });
+  }
+
+  async #part<Part>(key: unknown[], open: () => Promise<Part>): Promise<Part> {
+    this.signal?.throwIfAborted();
+    const name = JSON.stringify(key);
+    if (!this.#parts.has(name)) {
+      const opening = open();
+      this.#parts.set(name, opening);
+      opening.catch(() => this.#parts.delete(name));
+    }
+    return this.#parts.get(name) as Promise<Part>;
+  }
+}
+
+/** Does the work on a new rig, and closes that before it ends in any way. */
+export function withRig<T>(options: RigOptions, work: (rig: Rig) => Promise<T>): Promise<T> {
+  return abortable(options.signal, () => {
+    const rig = new Rig(options);
+    return work(rig).finally(() => rig.close());
+  });
+}
