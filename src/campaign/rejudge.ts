@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { readAudio } from '../audio/files.js';
+import { isReplayTrial } from '../records/kind.js';
 import type { ReplayDefinition, ReplayEvidence, ReplayTrial } from '../replay/records.js';
 import { judgeStored } from '../replay/stored-judgement.js';
 import { canonicalJson } from '../run/canonical.js';
@@ -8,7 +9,6 @@ import { EVIDENCE_DIR } from '../run/layout.js';
 import { requireInside } from '../run/plain-files.js';
 import type { Parcel } from '../run/store.js';
 import { sha256Hex } from '../support/hash.js';
-import { isOfKind } from '../trials/table.js';
 import type { CampaignTrial } from './records.js';
 
 /** Of a trial that `readTrials` gave, and so whose evidence has been checked. */
@@ -31,7 +31,7 @@ export async function rejudged(
   dir: string,
   stored: CampaignTrial,
 ): Promise<Parcel<CampaignTrial> | undefined> {
-  if (!isOfKind(stored, 'replay') || stored.text_origin !== 'given' || stored.verdict === 'void') return undefined;
+  if (!isReplayTrial(stored) || stored.text_origin !== 'given' || stored.verdict === 'void') return undefined;
   const { files } = withEvidence(dir, stored);
   const { sha256 } = stored.audio_hashes[0]!;
   if (sha256Hex(files[`${sha256}.wav`]!) !== sha256) return undefined;

@@ -9,6 +9,7 @@ import type { RedteamReport } from '../../redteam/spoken/records.js';
 import { commandLine } from './fixture.js';
 import { recogniserArgs, type RecogniserChoice } from './run-recogniser.js';
 import { namesOutsideFile, stepsOf } from './stored-run.js';
+import { kindOf } from '../../records/kind.js';
 
 export interface CallCommandOptions extends RecogniserChoice {
   /** The trial's chain, with paths in place of hashes. */
@@ -63,7 +64,7 @@ export async function callCommand(trial: AgentTrial, options: CallCommandOptions
   const isPreset =
     PRESETS.some(({ name }) => name === trial.channel) && (await loadChannel(trial.channel)).chain === trial.chain;
   return commandLine([
-    ...('detection_verdict' in trial
+    ...(kindOf(trial) === 'redteam'
       ? ['redteam', 'run', ...redteamArgs(trial, options)]
       : ['call', (isBundled && bundledScenario(trial.source)) || 'SCENARIO_FILE']),
     ...['--agent', isBundled ? trial.agent.name : 'AGENT_FILE', '--rung', String(trial.rung)],

@@ -1,6 +1,7 @@
+import { isReplayTrial } from '../../records/kind.js';
 import type { TrialIdentity } from '../../records/run.js';
 import { asksForEveryTerm, breaches, demands, wasTested } from '../../run/gate.js';
-import { cleanVerdictOf, isOfKind, kindOfTrial } from '../../trials/table.js';
+import { cleanVerdictOf, kindOfTrial } from '../../trials/table.js';
 import type { RunReport, RunTrial } from '../read-report.js';
 import { formatScore, shortHashes } from '../text.js';
 
@@ -45,7 +46,7 @@ export function findingOf(trial: RunTrial): string {
 
 export function figuresOf(trial: RunTrial): string {
   const { key_terms: terms, wer, clean_wer, stoi } = trial;
-  const hasNoText = isOfKind(trial, 'replay') && trial.text_origin === 'clean_twin';
+  const hasNoText = isReplayTrial(trial) && trial.text_origin === 'clean_twin';
   return [
     terms.total > 0 && `key terms kept ${terms.kept} of ${terms.total}`,
     terms.set_aside && `set aside ${terms.set_aside.total}`,

@@ -2,10 +2,10 @@ import { expect, test } from 'vitest';
 import { scaled, speechLevelDbov } from '../../../src/audio/level.js';
 import { loadChannel } from '../../../src/channel/channel.js';
 import { silentProgress } from '../../../src/support/progress.js';
-import { replaySources } from '../../../src/replay/replay-sources.js';
+import { ClipTrials } from '../../../src/replay/clip-trials.js';
+import { replayBatch } from '../../../src/replay/replay-sources.js';
 import { findSources } from '../../../src/replay/sources.js';
-import { RunFolder } from '../../../src/run/run-folder.js';
-import { scratchDir } from '../../support/scratch.js';
+import { EvidenceFolder } from '../../../src/run/evidence.js';
 import { fixturePath } from '../../support/signals.js';
 
 // The listener hears "now" for "no" in a clip that is turned far down, which is how these deliveries fail.
@@ -43,11 +43,14 @@ test.each([
   const rig = {
     transport: { kind: 'livekit', versions: {}, carry },
     recogniser,
-    folder: new RunFolder(scratchDir(), silentProgress, { sources: [], seeds: [1], channels: [] }),
+    folder: new EvidenceFolder([], () => {}),
     progress: silentProgress,
   };
   const plan = { channels: [await loadChannel('gain:db=-6')], seed: 1, language: 'en' };
-  const [{ trial }, ...others] = await replaySources(findSources([fixturePath('do-not-cancel')]), plan, rig);
+  const clip = await ClipTrials.prepare(findSources([fixturePath('do-not-cancel')])[0], plan, rig);
+  const finished = [];
+  await replayBatch([clip], rig, (done) => finished.push(done));
+  const [{ trial }, ...others] = finished;
 
   expect([trial.verdict, trial.phone_survival.status]).toEqual([verdict, status]);
   expect(trial.attempts.map(({ outcome }) => outcome)).toEqual(outcomes);

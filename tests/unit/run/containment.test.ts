@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { CampaignFolder, readPlan } from '../../../src/campaign/folder.js';
+import { openFolder, readPlan } from '../../../src/campaign/stored-plan.js';
 import { addFixtures, blame, campaign, InputError, merge, replayTrial, report, verify } from '../../../src/index.js';
 import { readTraces } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';
@@ -65,10 +65,10 @@ describe.each(ESCAPES)('%s', (name) => {
     expect((await verify(dir)).ok).toBe(false);
 
     // As a resumed campaign finds it, and as a queue's worker might send it.
-    const folder = CampaignFolder.resume(shard, readPlan(shard));
+    const folder = openFolder(shard, readPlan(shard)).store;
     edit(whole);
     const store = () =>
-      folder.store({ trials: [whole], files: { [`${name}.json`]: Buffer.of(1), [`${name}.wav`]: Buffer.of(1) } });
+      folder.receive({ trials: [whole], files: { [`${name}.json`]: Buffer.of(1), [`${name}.wav`]: Buffer.of(1) } });
     if (whole.id === name) store();
     else expect(store).toThrow('came without its evidence');
     expect(folder.done).toBe(0);
