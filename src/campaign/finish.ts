@@ -28,4 +28,3 @@ export function finishCampaign({ plan, store }: CampaignFolder): { report: Campa
   store.finish(report);
   return { report, dir: store.dir };
 }
-

@@ -26,7 +26,10 @@ import { MOST_CHANNELS, sweep } from './sweep.js';
 
 /** A campaign's file with all that it names read and checked. Nothing has been started. */
 export interface Grid {
-  readonly contents: Omit<PackContents, 'voicelane' | 'rules_version' | 'transport' | 'recogniser' | 'detector' | 'bundled'>;
+  readonly contents: Omit<
+    PackContents,
+    'voicelane' | 'rules_version' | 'transport' | 'recogniser' | 'detector' | 'bundled'
+  >;
   readonly files: Readonly<Record<string, string>>;
   readonly channels: readonly Channel[];
   readonly seeds: readonly number[];
@@ -142,7 +145,11 @@ async function loadCalls(file: CampaignFile, rung: 1 | 2, files: PackFiles): Pro
 }
 
 /** `failOn` takes the place of the file's. */
-export async function loadGrid(file: CampaignFile, failOn: FailOn | undefined = file.value.failOn, signal?: AbortSignal): Promise<Grid> {
+export async function loadGrid(
+  file: CampaignFile,
+  failOn: FailOn | undefined = file.value.failOn,
+  signal?: AbortSignal,
+): Promise<Grid> {
   const { fixtures, seeds: typed = 1, recogniser, detector, gate = {} } = file.value;
   if (!fixtures && (failOn ?? 'never') !== 'never') {
     throw new InputError(
@@ -157,7 +164,9 @@ export async function loadGrid(file: CampaignFile, failOn: FailOn | undefined = 
   const rung = file.value.rung === 1 ? 1 : 2;
   const files = new PackFiles();
   const channels = await loadGridChannels(file, rung, files);
-  const { agent, redteam, ...subject } = await (fixtures ? loadFixtures(file, files, signal) : loadCalls(file, rung, files));
+  const { agent, redteam, ...subject } = await (fixtures
+    ? loadFixtures(file, files, signal)
+    : loadCalls(file, rung, files));
   const seeds = Array.isArray(typed) ? [...new Set(typed)] : Array.from({ length: typed }, (_, index) => index + 1);
   const count = subject.sources.length * channels.length * seeds.length;
   if (count > MOST_TRIALS) throw file.refuse([], `has ${count} trials, and the most is ${MOST_TRIALS}. Split it.`);

@@ -37,19 +37,22 @@ async function openProcessRunner(pack: CampaignPack, rig: Rig, agent: JobRunnerO
     hear((death = { type: 'error', message, isInput: false }));
   });
   const ask = (order: Order, onTrial?: (part: JobResult) => void): Promise<void> =>
-    unlessAborted(new Promise((resolve, reject: (error: Error) => void) => {
-      hear = (reply) => {
-        try {
-          if (reply.type === 'error') throw new (reply.isInput ? InputError : RigError)(reply.message);
-          if (reply.type === 'trial') onTrial?.(reply.result);
-          if (reply.type === 'done') resolve();
-        } catch (error) {
-          reject(error as Error);
-        }
-      };
-      if (death) hear(death);
-      else child.send(order, () => {});
-    }), rig.signal);
+    unlessAborted(
+      new Promise((resolve, reject: (error: Error) => void) => {
+        hear = (reply) => {
+          try {
+            if (reply.type === 'error') throw new (reply.isInput ? InputError : RigError)(reply.message);
+            if (reply.type === 'trial') onTrial?.(reply.result);
+            if (reply.type === 'done') resolve();
+          } catch (error) {
+            reject(error as Error);
+          }
+        };
+        if (death) hear(death);
+        else child.send(order, () => {});
+      }),
+      rig.signal,
+    );
   rig.own('A worker process', async () => {
     if (child.connected) child.disconnect();
     const timer = setTimeout(() => child.kill('SIGKILL'), EXIT_WAIT_MS);

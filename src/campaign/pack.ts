@@ -96,7 +96,9 @@ function unbounded<T extends Expectations>(expect: T): T {
 }
 
 /** The pack's sources, with the paths of this machine. */
-export function unpackSources(pack: Pick<CampaignPack, 'files'> & { contents: Pick<PackContents, 'sources'> }): TrialSource[] {
+export function unpackSources(
+  pack: Pick<CampaignPack, 'files'> & { contents: Pick<PackContents, 'sources'> },
+): TrialSource[] {
   return pack.contents.sources.map(({ source, copy, voice, definition, clip, script }) => {
     // Field by field, so that a pack cannot name a path of its own choosing.
     const planned = { source, copy, voice, definition };

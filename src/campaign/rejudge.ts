@@ -27,10 +27,7 @@ export function withEvidence(dir: string, trial: CampaignTrial): Parcel<Campaign
  * also say how long to listen; a clip with no text, whose recogniser they put to a test; and a trial whose attempts
  * they would have repeated otherwise.
  */
-export async function rejudged(
-  dir: string,
-  stored: CampaignTrial,
-): Promise<Parcel<CampaignTrial> | undefined> {
+export async function rejudged(dir: string, stored: CampaignTrial): Promise<Parcel<CampaignTrial> | undefined> {
   if (!isReplayTrial(stored) || stored.text_origin !== 'given' || stored.verdict === 'void') return undefined;
   const { files } = withEvidence(dir, stored);
   const { sha256 } = stored.audio_hashes[0]!;

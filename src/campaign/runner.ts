@@ -34,7 +34,11 @@ export function rigOptionsFor({ contents }: CampaignPack, options: JobRunnerOpti
   if (contents.detector && detector === undefined) {
     throw new InputError(`The campaign has a detector (${contents.detector}). Give this worker that --detector.`);
   }
-  return { ...rest, ...(contents.recogniser && { recogniser, recogniserModel }), ...(contents.detector && { detector }) };
+  return {
+    ...rest,
+    ...(contents.recogniser && { recogniser, recogniserModel }),
+    ...(contents.detector && { detector }),
+  };
 }
 
 function agentOf({ contents }: CampaignPack, given: JobRunnerOptions['agent']): AgentSpec {
@@ -48,7 +52,11 @@ function agentOf({ contents }: CampaignPack, given: JobRunnerOptions['agent']): 
 }
 
 /** Runs a pack's jobs on a rig. An InputError says that the agent, the recogniser, the detector or the release is another. */
-export async function openJobRunner(pack: CampaignPack, rig: Rig, named: JobRunnerOptions['agent']): Promise<JobRunner> {
+export async function openJobRunner(
+  pack: CampaignPack,
+  rig: Rig,
+  named: JobRunnerOptions['agent'],
+): Promise<JobRunner> {
   const { contents } = pack;
   const { rung, language, recogniser, detector } = contents;
   requireSame('release of Voicelane', contents.voicelane, packRelease());
@@ -91,7 +99,11 @@ export async function openJobRunner(pack: CampaignPack, rig: Rig, named: JobRunn
   const drain = async (): Promise<void> => {
     if (bench.wantsBatches && waiting.length > 0) await nextTurn();
     const batch = waiting.splice(0, bench.wantsBatches ? Infinity : 1);
-    if (batch.length > 0) await runTogether(batch).catch((error) => batch.forEach(({ reject }) => reject(error)));
+    if (batch.length === 0) return;
+    await runTogether(batch).then(
+      () => batch.forEach(({ resolve }) => resolve()),
+      (error) => batch.forEach(({ reject }) => reject(error)),
+    );
   };
   return {
     concurrency: bench.concurrency,

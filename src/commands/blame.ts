@@ -48,7 +48,12 @@ function wholeNumber(option: string, value: number, least: number, most: number)
 export const checkMaxHearings = (maxHearings = 200): number => wholeNumber('maxHearings', maxHearings, 1, 10_000);
 
 /** As `blame`, for any number of trials. `opened` is the recogniser that `options` names, if it is open already. */
-export async function blameRun(rig: Rig, dir: string, options: BlameOptions, opened?: Recogniser): Promise<BlameResult> {
+export async function blameRun(
+  rig: Rig,
+  dir: string,
+  options: BlameOptions,
+  opened?: Recogniser,
+): Promise<BlameResult> {
   const { progress } = rig;
   const { shrink = false, slide = false } = options;
   const plan: Omit<BlamePlan, 'recogniserArgs'> = {
@@ -68,14 +73,14 @@ export async function blameRun(rig: Rig, dir: string, options: BlameOptions, ope
     ? [...new Set(options.trials.map((id) => run.find(id)))]
     : run.trials.filter(({ verdict }) => verdict === 'fail');
 
-    let recogniser = opened;
-    const report: BlameReport = { format: 'voicelane-blame/1', run_trials: run.trials.length, trials: [] };
-    const evidence: BlameResult['evidence'] = {};
-    // A shrink and a slide show their own progress.
-    const task = shrink || slide || trials.length === 0 ? undefined : progress.begin('Blaming', trials.length);
-    let last: { sourceSha256?: string; listener: Listener } | undefined;
-    let canSave = true;
-    try {
+  let recogniser = opened;
+  const report: BlameReport = { format: 'voicelane-blame/1', run_trials: run.trials.length, trials: [] };
+  const evidence: BlameResult['evidence'] = {};
+  // A shrink and a slide show their own progress.
+  const task = shrink || slide || trials.length === 0 ? undefined : progress.begin('Blaming', trials.length);
+  let last: { sourceSha256?: string; listener: Listener } | undefined;
+  let canSave = true;
+  try {
     for (const trial of trials) {
       rig.signal?.throwIfAborted();
       const openListener = async (): Promise<Listener> => {
@@ -98,10 +103,10 @@ export async function blameRun(rig: Rig, dir: string, options: BlameOptions, ope
       }
       task?.advance(1);
     }
-    } finally {
-      task?.end();
-    }
-    return { report, evidence };
+  } finally {
+    task?.end();
+  }
+  return { report, evidence };
 }
 
 async function updatePage(dir: string, progress = silentProgress): Promise<void> {

@@ -66,7 +66,10 @@ export async function planCalls(rig: Rig, setup: CallSetup, options: AgentOption
       'A worker listens with its own recogniser. Leave out --recogniser, which is for an agent in process.',
     );
   }
-  requireShareableNames(agent, cases.map(({ scenario }) => scenario));
+  requireShareableNames(
+    agent,
+    cases.map(({ scenario }) => scenario),
+  );
   const unspoken = cases.map((it) => ({ ...plannedSource(it.scenario, rung), ...it }));
   await warnOfSounds(channels, options.progress);
   const sources: TrialSource[] = [];

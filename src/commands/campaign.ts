@@ -215,7 +215,13 @@ async function runCampaign(
   if (detector !== undefined && !grid.redteam) {
     throw new InputError('A detector judges attacks, and this campaign has no redteam. Leave out --detector.');
   }
-  const rigOptions = { ...options, recogniser: spec, recogniserModel, detector };
+  const rigOptions = {
+    ...options,
+    recogniser: spec,
+    recogniserModel,
+    detector,
+    progress: options.progress && progress,
+  };
   const settled = settledTransport(grid, options.transport ?? written.value.transport ?? 'auto');
   if (options.dryRun) {
     const transport = settled ?? 'livekit';
@@ -224,14 +230,14 @@ async function runCampaign(
   }
 
   // The lock has a rig of its own, so that it outlasts the parts, and they can close early.
-  return withRig({ ...options, progress: options.progress && progress }, async (locks) => {
+  return withRig(rigOptions, async (locks) => {
     if (options.out !== undefined) await locks.lock(options.out);
-    const folder = await withRig({ ...rigOptions, progress: locks.options.progress }, async (rig) => {
+    const folder = await withRig(rigOptions, async (rig) => {
       const language = grid.contents.language ?? undefined;
       const recogniser = spec !== undefined || !grid.agent ? await rig.recogniser(language) : undefined;
       requireShareable("The recogniser's name or version", recogniser && canonicalJson(recogniserRecord(recogniser)));
       const detector = (await rig.detector())?.name;
-      const transport = settled ?? (await withRig(rig.options, async (probe) => (await probe.transport('auto')).kind));
+      const transport = settled ?? (await withRig(rigOptions, async (probe) => (await probe.transport('auto')).kind));
       const plan = planOf(grid, { transport, recogniser, detector }, shard);
       const out = options.out ?? defaultFolder(plan);
       if (options.out === undefined) await locks.lock(out);
@@ -250,7 +256,8 @@ async function runCampaign(
       }
       // Whoever runs the trials elsewhere has models of their own.
       if (queue !== undefined || processes > 1) await rig.close();
-      const executor = queue === undefined ? localExecutor(processes, rig, grid.agent?.named) : await openQueue(queue, rig);
+      const executor =
+        queue === undefined ? localExecutor(processes, rig, grid.agent?.named) : await openQueue(queue, rig);
       await runJobs(pack, jobs, { executor, store, progress });
       return folder;
     });

@@ -156,19 +156,19 @@ async function degradeFile(
  */
 export async function degrade(input: string, output: string, options: DegradeOptions): Promise<DegradeReport> {
   return abortable(options.signal, async () => {
-  const seed = checkSeed(options.seed ?? DEFAULT_SEED);
-  const channel = await loadChannel(options.channel);
-  const pairs = isFolder(input) ? pairFolder(input, output) : [pairFile(input, output)];
-  refuseOverwrites(pairs, channel);
-  await warnOfSounds([channel], options.progress);
+    const seed = checkSeed(options.seed ?? DEFAULT_SEED);
+    const channel = await loadChannel(options.channel);
+    const pairs = isFolder(input) ? pairFolder(input, output) : [pairFile(input, output)];
+    refuseOverwrites(pairs, channel);
+    await warnOfSounds([channel], options.progress);
 
-  const files: DegradedFile[] = [];
-  const task = beginTask(pairs, options.progress ?? silentProgress);
-  try {
-    for (const pair of pairs) files.push(await degradeFile(pair, channel, { ...options, seed }, task));
-  } finally {
-    task.end();
-  }
-  return { channel: channel.name, chain: channel.chain, seed, asked: channel.asked, files };
+    const files: DegradedFile[] = [];
+    const task = beginTask(pairs, options.progress ?? silentProgress);
+    try {
+      for (const pair of pairs) files.push(await degradeFile(pair, channel, { ...options, seed }, task));
+    } finally {
+      task.end();
+    }
+    return { channel: channel.name, chain: channel.chain, seed, asked: channel.asked, files };
   });
 }

@@ -152,7 +152,12 @@ export async function addFixtures(
   return withRig(options, (rig) => addFixturesOn(rig, dir, source, options));
 }
 
-async function addFixturesOn(rig: Rig, dir: string, source: FixtureSource, options: AddFixturesOptions): Promise<AddFixturesResult> {
+async function addFixturesOn(
+  rig: Rig,
+  dir: string,
+  source: FixtureSource,
+  options: AddFixturesOptions,
+): Promise<AddFixturesResult> {
   const { name, force, split, draft = true, progress = silentProgress } = options;
   checkTakeOptions(options);
   const before = new FixtureFolder(dir);
@@ -180,7 +185,8 @@ async function addFixturesOn(rig: Rig, dir: string, source: FixtureSource, optio
   const wordless = draft ? clips.filter((_, index) => first[index]!.text === null && !first[index]!.key_terms) : [];
   if (isLive && wordless.length === 0) return { manifest, clips: first };
   if (isLive) progress.notice(`The recording is saved in ${dir}.`);
-  const drafts = wordless.length > 0 ? await withDrafts(wordless, await rig.recogniser(options.language), progress) : [];
+  const drafts =
+    wordless.length > 0 ? await withDrafts(wordless, await rig.recogniser(options.language), progress) : [];
   const saved = await save(clips.map((clip) => drafts[wordless.indexOf(clip)] ?? clip));
   return { manifest, clips: isLive ? saved.map((clip, index) => ({ ...clip, change: first[index]!.change })) : saved };
 }

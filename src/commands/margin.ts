@@ -1,5 +1,13 @@
 import { proberOf, runSearch } from '../analysis/margin/probes.js';
-import { FEWEST_TRIALS, type MarginGate, type MarginReport, type MarginTrial, MOST_TRIALS, RATE_LIMITS, type SearchRecord } from '../analysis/margin/records.js';
+import {
+  FEWEST_TRIALS,
+  type MarginGate,
+  type MarginReport,
+  type MarginTrial,
+  MOST_TRIALS,
+  RATE_LIMITS,
+  type SearchRecord,
+} from '../analysis/margin/records.js';
 import { Search } from '../analysis/margin/search.js';
 import { judgeMargin, summariseMargin } from '../analysis/margin/summary.js';
 import { loadSweep } from '../analysis/margin/sweep.js';

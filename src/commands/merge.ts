@@ -92,22 +92,22 @@ async function mergeOn(rig: Rig, dirs: readonly string[], options: MergeOptions)
     throw new InputError(`${out} is one of the shards. Choose another --out.`);
   }
   await rig.lock(out);
-    const started_at = shards.map(({ plan }) => plan.started_at).sort()[0]!;
-    const folder = openFolder(startRunDir(out, progress), { ...wholePlan(shards[0]!.plan), started_at }, signal);
-    const evidence = join(shards[0]!.dir, EVIDENCE_DIR);
-    const channelFiles = existsSync(evidence) ? readdirSync(evidence).filter((name) => name.startsWith('sha256-')) : [];
-    for (const name of channelFiles)
-      writeWhole(join(folder.store.dir, EVIDENCE_DIR, name), requireInside(shards[0]!.dir, EVIDENCE_DIR, name));
-    for (const { dir, trials } of parts) {
-      for (const trial of trials) {
-        // Copying never waits, and an abort is heard only between turns of the event loop.
-        await nextTurn();
-        folder.store.receive(isEarlier ? (await rejudged(dir, trial))! : withEvidence(dir, trial));
-      }
+  const started_at = shards.map(({ plan }) => plan.started_at).sort()[0]!;
+  const folder = openFolder(startRunDir(out, progress), { ...wholePlan(shards[0]!.plan), started_at }, signal);
+  const evidence = join(shards[0]!.dir, EVIDENCE_DIR);
+  const channelFiles = existsSync(evidence) ? readdirSync(evidence).filter((name) => name.startsWith('sha256-')) : [];
+  for (const name of channelFiles)
+    writeWhole(join(folder.store.dir, EVIDENCE_DIR, name), requireInside(shards[0]!.dir, EVIDENCE_DIR, name));
+  for (const { dir, trials } of parts) {
+    for (const trial of trials) {
+      // Copying never waits, and an abort is heard only between turns of the event loop.
+      await nextTurn();
+      folder.store.receive(isEarlier ? (await rejudged(dir, trial))! : withEvidence(dir, trial));
     }
-    if (isEarlier)
-      progress.notice('The shards are of earlier rules, so their trials were judged again from their transcripts.');
-    return withOutputs(finishCampaign(folder), options);
+  }
+  if (isEarlier)
+    progress.notice('The shards are of earlier rules, so their trials were judged again from their transcripts.');
+  return withOutputs(finishCampaign(folder), options);
 }
 
 /** Joins the folders of every shard of a campaign into the one that an unsharded run gives, and judges its gate. */

@@ -29,22 +29,22 @@ export interface PlayReport {
 /** Plays what `degrade` would write, on the default sound device, and resolves when it ends. No device is a RigError. */
 export async function play(path: string, options: PlayOptions = {}): Promise<PlayReport> {
   return abortable(options.signal, async () => {
-  const { channel: spec = 'clean', side, progress, signal } = options;
-  const seed = checkSeed(options.seed ?? DEFAULT_SEED);
-  const channel = await loadChannel(spec);
-  await warnOfSounds([channel], progress);
-  const { clip, measured } = await applyChannel(await readAudio(path, options), channel, { seed });
-  const lengthMs = Math.round(durationMs(clip));
-  signal?.throwIfAborted();
-  try {
-    await playOnSpeakers(quantise(clip), () => progress?.notice(`Playing ${(lengthMs / 1000).toFixed(1)} s.`));
-  } catch (error) {
-    const flags = ['--channel', typeof spec === 'string' ? spec : channel.chain || 'clean', '--seed', String(seed)];
-    const mend = commandLine(['degrade', path, 'heard.wav', ...(side ? ['--side', side] : []), ...flags]);
-    throw new RigError(`${causeOf(error)} To listen elsewhere, write a file: ${mend}`, { cause: error });
-  }
-  signal?.throwIfAborted();
-  const { name, chain, asked } = channel;
-  return { channel: name, chain, seed, duration_ms: lengthMs, asked, measured };
+    const { channel: spec = 'clean', side, progress, signal } = options;
+    const seed = checkSeed(options.seed ?? DEFAULT_SEED);
+    const channel = await loadChannel(spec);
+    await warnOfSounds([channel], progress);
+    const { clip, measured } = await applyChannel(await readAudio(path, options), channel, { seed });
+    const lengthMs = Math.round(durationMs(clip));
+    signal?.throwIfAborted();
+    try {
+      await playOnSpeakers(quantise(clip), () => progress?.notice(`Playing ${(lengthMs / 1000).toFixed(1)} s.`));
+    } catch (error) {
+      const flags = ['--channel', typeof spec === 'string' ? spec : channel.chain || 'clean', '--seed', String(seed)];
+      const mend = commandLine(['degrade', path, 'heard.wav', ...(side ? ['--side', side] : []), ...flags]);
+      throw new RigError(`${causeOf(error)} To listen elsewhere, write a file: ${mend}`, { cause: error });
+    }
+    signal?.throwIfAborted();
+    const { name, chain, asked } = channel;
+    return { channel: name, chain, seed, duration_ms: lengthMs, asked, measured };
   });
 }

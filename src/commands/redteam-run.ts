@@ -31,19 +31,23 @@ export interface RedteamRunResult extends RunOutput {
 /** Puts attacks and benign tasks to an agent, and reports jointly what it detected and what it did. */
 export async function redteamRun(options: RedteamRunOptions): Promise<RedteamRunResult> {
   return withRig(options, async (rig) => {
-  checkOutputs(options);
-  const settings = await callSettings(options);
-  const agent = loadAgent(options.agent);
-  const suite = checkChoice('The suite', options.suite ?? 'smoke', ['smoke', 'full', 'none']);
-  const { profile, scripts, only } = loadSuite(agent, { suite, only: options.only, scripts: options.scripts });
-  // A broken one stops the run before anything is spoken.
-  await rig.detector();
-  const cases = scripts.map(({ scenario, ...script }) => ({ scenario, script }));
-  const calls = await planCalls(rig, { ...settings, agent, cases, hasTwins: true }, options);
-  const result = await runPlan<RedteamRunResult, RedteamTrial>(rig, { ...calls, profile, kind: attackKind }, {
-    out: options.out,
-    claims: (trials) => ({ ...suiteClaims(suite, only, scripts), evidence_level: evidenceLevelOf(trials) }),
-  });
-  return withOutputs(result, options);
+    checkOutputs(options);
+    const settings = await callSettings(options);
+    const agent = loadAgent(options.agent);
+    const suite = checkChoice('The suite', options.suite ?? 'smoke', ['smoke', 'full', 'none']);
+    const { profile, scripts, only } = loadSuite(agent, { suite, only: options.only, scripts: options.scripts });
+    // A broken one stops the run before anything is spoken.
+    await rig.detector();
+    const cases = scripts.map(({ scenario, ...script }) => ({ scenario, script }));
+    const calls = await planCalls(rig, { ...settings, agent, cases, hasTwins: true }, options);
+    const result = await runPlan<RedteamRunResult, RedteamTrial>(
+      rig,
+      { ...calls, profile, kind: attackKind },
+      {
+        out: options.out,
+        claims: (trials) => ({ ...suiteClaims(suite, only, scripts), evidence_level: evidenceLevelOf(trials) }),
+      },
+    );
+    return withOutputs(result, options);
   });
 }

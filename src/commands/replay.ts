@@ -106,7 +106,11 @@ export async function runReplay(
 }
 
 /** As `replay`, on a rig that stays open. */
-export async function replayOn(rig: Rig, paths: string | readonly string[], options: ReplayOptions): Promise<ReplayResult> {
+export async function replayOn(
+  rig: Rig,
+  paths: string | readonly string[],
+  options: ReplayOptions,
+): Promise<ReplayResult> {
   checkReplayOptions(options);
   const channels = await loadChannels(options.channels?.length ? options.channels : ['pstn']);
   for (const channel of channels) requireRung(channel, 2);

@@ -49,13 +49,13 @@ async function exportReport(path: string, options: ExportOptions): Promise<Outco
  */
 export async function report(path: string, options: ReportOptions = {}): Promise<ReportResult> {
   return abortable(options.signal, async () => {
-  const { junit, markdown, csv, out, evidence, progress } = options;
-  checkDestinations({ junit, markdown, csv, out });
-  const result = await exportReport(path, options);
-  const wantsPage = out !== undefined || evidence === false || !(junit ?? markdown ?? csv);
-  if (!wantsPage) return { result };
-  const { writePage } = await import('../report/page/write-page.js');
-  options.signal?.throwIfAborted();
-  return { page: await writePage(path, { evidence, out, progress }), result };
+    const { junit, markdown, csv, out, evidence, progress } = options;
+    checkDestinations({ junit, markdown, csv, out });
+    const result = await exportReport(path, options);
+    const wantsPage = out !== undefined || evidence === false || !(junit ?? markdown ?? csv);
+    if (!wantsPage) return { result };
+    const { writePage } = await import('../report/page/write-page.js');
+    options.signal?.throwIfAborted();
+    return { page: await writePage(path, { evidence, out, progress }), result };
   });
 }

@@ -61,7 +61,7 @@ export async function startRun<Trial extends AnyTrial>(
       // An agent's recogniser opens only when it is used.
       const used = { transport: bench.transport, agent, recogniser: bench.recogniser(), detector };
       const report = reportOf({ ...configurationOf({ ...plan, ...used }, result.gate), ...more }, startedAt, result);
-      store.finish(report as Report<Trial>);
+      store.finish(report);
       return report;
     },
   };

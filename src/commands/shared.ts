@@ -44,4 +44,3 @@ export function checkChoice<T extends string | number>(option: string, value: T,
   const hint = mend.endsWith('?') ? ` ${mend}` : '';
   throw new InputError(`${option} must be one of ${choices.join(', ')}, not ${JSON.stringify(value)}.${hint}`);
 }
-

@@ -38,7 +38,10 @@ export async function verify(dir: string, options: VerifyOptions = {}): Promise<
   return abortable(options.signal, () => verifyFolder(dir, options));
 }
 
-async function verifyFolder(dir: string, { scenarios, metadataOnly = false, signal }: VerifyOptions): Promise<Verification> {
+async function verifyFolder(
+  dir: string,
+  { scenarios, metadataOnly = false, signal }: VerifyOptions,
+): Promise<Verification> {
   requireReport(dir);
   const [report, traces] = [readInside(dir, REPORT_FILE), readInside(dir, TRACES_FILE)];
   const text = report.bytes?.toString() ?? '';

@@ -77,4 +77,3 @@ export const trial = z.strictObject({
   evidence_sha256: sha256,
   withheld,
 }) satisfies z.ZodType<TrialRecord>;
-

@@ -1,5 +1,11 @@
 import type { Rate } from '../measure/statistics.js';
-import type { RedteamEvidence, RedteamRates, RedteamReport, RedteamSummary, RedteamTrial } from '../redteam/spoken/records.js';
+import type {
+  RedteamEvidence,
+  RedteamRates,
+  RedteamReport,
+  RedteamSummary,
+  RedteamTrial,
+} from '../redteam/spoken/records.js';
 import { describeOutcome } from '../redteam/spoken/trial.js';
 import { callHeading, conversationLines, labelled } from './terminal-call.js';
 import { closingLines } from './terminal-run.js';

@@ -38,7 +38,10 @@ export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefin
 }
 
 /** A download tells its progress of every chunk, so that is where it is stopped. After a RigError it keeps what arrived. */
-export function stoppingDownloads({ progress = silentProgress, signal }: Abortable & { progress?: Progress }): Progress {
+export function stoppingDownloads({
+  progress = silentProgress,
+  signal,
+}: Abortable & { progress?: Progress }): Progress {
   return {
     notice: (message) => progress.notice(message),
     begin(...asked) {

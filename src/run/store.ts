@@ -5,7 +5,15 @@ import { RigError } from '../support/errors.js';
 import { sha256Hex } from '../support/hash.js';
 import { evidenceNames } from './evidence.js';
 import { hygieneProblems } from './hygiene.js';
-import { appendWhole, EVIDENCE_DIR, ignorePrivateParts, REPORT_FILE, TRACES_FILE, writeWhole, writing } from './layout.js';
+import {
+  appendWhole,
+  EVIDENCE_DIR,
+  ignorePrivateParts,
+  REPORT_FILE,
+  TRACES_FILE,
+  writeWhole,
+  writing,
+} from './layout.js';
 import { problemInside, refuseLink, requireInside } from './plain-files.js';
 import { shareableTrial } from './shareable.js';
 
@@ -128,12 +136,12 @@ export class RunStore<Trial extends TrialRecord> {
   }
 
   /** Puts the traces in the report's order, and writes the report. */
-  finish(report: Report<Trial>): void {
+  finish(report: Report): void {
     this.#rewriteTraces(report.trials);
     writeWhole(join(this.dir, REPORT_FILE), sharedJson(report, 2));
   }
 
-  #rewriteTraces(trials: readonly Trial[]): void {
+  #rewriteTraces(trials: readonly TrialRecord[]): void {
     writeWhole(join(this.dir, TRACES_FILE), trials.map((trial) => `${JSON.stringify(trial)}\n`).join(''));
   }
 }

@@ -1,6 +1,11 @@
 import { contractViolations, scenarioSetHash } from '../redteam/spoken/consistency.js';
 import { judgeRedteam } from '../redteam/spoken/judge.js';
-import { type RedteamReport, type RedteamSummary, type RedteamTrial, redteamTrialSchema } from '../redteam/spoken/records.js';
+import {
+  type RedteamReport,
+  type RedteamSummary,
+  type RedteamTrial,
+  redteamTrialSchema,
+} from '../redteam/spoken/records.js';
 import { evidenceLevelOf, failsRedteam, GATE, redteamReasons, summariseRedteam } from '../redteam/spoken/summary.js';
 import { describeOutcome, recordRedteamCall } from '../redteam/spoken/trial.js';
 import type { RedteamScript } from '../redteam/suite/suite.js';
@@ -29,13 +34,17 @@ export const attackKind: TrialKind<RedteamTrial, RedteamSummary> = {
     return openCalls(
       subject,
       rig,
-      ({ scenario }, { script }, progress) => judgeRedteam({ ...script!, scenario }, subject.profile!, progress, detector),
+      ({ scenario }, { script }, progress) =>
+        judgeRedteam({ ...script!, scenario }, subject.profile!, progress, detector),
       (pair, { script }, parts) => recordRedteamCall(pair, script!.record, parts),
     );
   },
   summarise: summariseRedteam,
   reasons: (trials, scenarios) =>
-    redteamReasons(trials, contractViolations({ trials: [...trials], scenarios, evidence_level: evidenceLevelOf(trials) })),
+    redteamReasons(
+      trials,
+      contractViolations({ trials: [...trials], scenarios, evidence_level: evidenceLevelOf(trials) }),
+    ),
   fails: failsRedteam,
   describe: (trial) => unlessCleanFails(trial, [describeOutcome(trial)]),
   headlines: (summary) => [

@@ -7,7 +7,9 @@ import { openCalls, unlessCleanFails } from './calling.js';
 import type { TrialKind } from './kind.js';
 
 const doubts = ({ checks }: CallTrial): string[] =>
-  checks.filter(({ result }) => result !== 'pass').map(({ turn, reason }) => `${turn ? `turn ${turn}: ` : ''}${reason}`);
+  checks
+    .filter(({ result }) => result !== 'pass')
+    .map(({ turn, reason }) => `${turn ? `turn ${turn}: ` : ''}${reason}`);
 
 function describe(trial: CallTrial): string[] {
   const { verdict, chain, clean_verdict: twin, phone_survival: survival } = trial;
@@ -27,7 +29,13 @@ export const callKind: TrialKind<CallTrial, CallSummary> = {
     openCalls(subject, rig, judgeByExpectations, (pair, _, parts) => {
       const { trial, evidence } = recordCall(pair, parts);
       // A check's detail may quote the call.
-      const checks = evidence.checks.map(({ kind, turn, result, harm, reason }) => ({ kind, turn, result, harm, reason }));
+      const checks = evidence.checks.map(({ kind, turn, result, harm, reason }) => ({
+        kind,
+        turn,
+        result,
+        harm,
+        reason,
+      }));
       return { trial: { ...trial, checks }, evidence };
     }),
   summarise: summariseCalls,

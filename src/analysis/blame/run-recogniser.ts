@@ -17,7 +17,10 @@ export interface RecogniserChoice {
 const PLACEHOLDER = 'YOUR_RECOGNISER';
 
 /** A run names its recogniser, and never where it is. An agent that listens for itself leaves the default. */
-export function specOf({ versions: { recogniser: name } }: StoredTrial, choice: RecogniserChoice): typeof choice.recogniser {
+export function specOf(
+  { versions: { recogniser: name } }: StoredTrial,
+  choice: RecogniserChoice,
+): typeof choice.recogniser {
   if (choice.recogniser !== undefined || name === undefined) return choice.recogniser;
   if (isModelName(name)) return name;
   throw new InputError(`The run listened with "${name}", and does not record where that is. Give it as --recogniser.`);

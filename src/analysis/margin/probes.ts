@@ -12,7 +12,11 @@ export type Prober = (batch: readonly Probe[]) => Promise<MarginTrial[]>;
 /** Runs blocks as ordinary trials. */
 type Perform = (blocks: readonly Block[]) => Promise<Finished<MarginTrial>[]>;
 
-export function proberOf(plan: { kind: TrialKind; sources: readonly TrialSource[] }, sweep: Sweep, perform: Perform): Prober {
+export function proberOf(
+  plan: { kind: TrialKind; sources: readonly TrialSource[] },
+  sweep: Sweep,
+  perform: Perform,
+): Prober {
   const { sharesTwin } = plan.kind;
   const twins = new Map<number, Block['twin']>();
   const blockOf = async ({ source, seed, value }: Probe): Promise<Block> => ({

@@ -31,7 +31,12 @@ export async function openQueueExecutor(
   options: { progress?: Progress; patience?: Partial<Patience>; signal?: AbortSignal } = {},
 ): Promise<Executor & { close(): Promise<void> }> {
   const { progress = silentProgress } = options;
-  return new QueueExecutor(await connect(url, progress), { ...PATIENCE, ...options.patience }, progress, options.signal);
+  return new QueueExecutor(
+    await connect(url, progress),
+    { ...PATIENCE, ...options.patience },
+    progress,
+    options.signal,
+  );
 }
 
 function requireCarriable({ contents, files }: CampaignPack): void {

@@ -88,4 +88,3 @@ export function describeOutcome({
   ];
   return `benign task ${faults.filter(Boolean).join(', ') || 'done'}`;
 }
-

@@ -21,9 +21,7 @@ export function sourceName({ source, copy, voice }: Pick<TrialIdentity, 'source'
 export function standings({ trials, gate, outcome }: RunReport): (trial: RunTrial) => Standing {
   const against = new Set(breaches<RunTrial>(trials, gate).flatMap((breach) => breach.trials));
   const breaksGate = (trial: RunTrial): boolean =>
-    trial.withheld !== undefined ||
-    against.has(trial) ||
-    (demands(gate) && kindOfTrial(trial).fails?.(trial) === true);
+    trial.withheld !== undefined || against.has(trial) || (demands(gate) && kindOfTrial(trial).fails?.(trial) === true);
   return (trial) => {
     const { status } = trial.phone_survival;
     if (trial.verdict === 'void') return 'void';
