@@ -2,12 +2,12 @@ import { durationMs } from '../audio/clip.js';
 import type { Scenario } from '../call/scenario/scenario.js';
 import { mostStreams } from '../connectors/livekit/streams.js';
 import { factsOf } from '../connectors/table.js';
+import type { TrialKind } from '../records/kind.js';
 import type { TrialIdentity } from '../records/run.js';
 import { readSource } from '../replay/source-audio.js';
 import { sourceKey } from '../run/evidence.js';
 import { groupBy } from '../run/summary.js';
 import type { Grid } from './grid.js';
-import type { TrialKind } from './records.js';
 
 // Round figures for the default recogniser on one slow core. The progress bar has the measured pace.
 const HEARING_MS = 300;

@@ -7,6 +7,7 @@ import type { Scenario } from '../call/scenario/scenario.js';
 import { requireStreaming } from '../channel/apply.js';
 import type { Channel } from '../channel/channel.js';
 import { requireRung } from '../channel/text.js';
+import type { RedteamClaims } from '../redteam/spoken/records.js';
 import { loadSuite } from '../redteam/suite/load.js';
 import { plannedSources } from '../replay/replay-sources.js';
 import { findSources } from '../replay/sources.js';
@@ -21,7 +22,7 @@ import { type CampaignFile, listOf, MOST_TRIALS } from './file.js';
 import { campaignGate } from './gate.js';
 import type { PackContents, PackedChannel } from './jobs.js';
 import { loadSwept, packChannel, PackFiles } from './pack.js';
-import type { CampaignGate, RedteamClaims } from './records.js';
+import type { CampaignGate } from './records.js';
 import { MOST_CHANNELS, sweep } from './sweep.js';
 
 /** A campaign's file with all that it names read and checked. Nothing has been started. */

@@ -1,12 +1,13 @@
 import type { AgentDefinition } from '../call/agent/agent-file.js';
 import type { TypedStep } from '../channel/chain-syntax.js';
+import type { TrialKind } from '../records/kind.js';
 import type { Configuration } from '../records/run.js';
 import type { Profile } from '../redteam/suite/suite.js';
 import type { Hearing } from '../replay/listening.js';
 import type { Parcel } from '../run/store.js';
 import type { TrialSource } from '../trials/kind.js';
 import type { RigOptions } from '../trials/rig.js';
-import type { CampaignTrial, TrialKind } from './records.js';
+import type { CampaignTrial } from './records.js';
 
 /** A clip's `path` is only written into the evidence: its audio is the pack's file `sha256`. A scenario is the `definition`. */
 export type PackedSource = Omit<TrialSource, 'audioPath' | 'scenario' | 'spoken'>;

@@ -7,9 +7,9 @@ import { InputError } from '../support/errors.js';
 import type { Rig } from '../trials/rig.js';
 import { planChanges } from './changes.js';
 import type { PackedSource } from './jobs.js';
-import type { CampaignPlan } from './records.js';
+import type { CampaignPlan, StoredPlan } from './records.js';
 import { rejudged } from './rejudge.js';
-import { type CampaignFolder, openFolder, readPlan, readTrials, type StoredPlan } from './stored-plan.js';
+import { type CampaignFolder, openFolder, readPlan, readTrials } from './stored-plan.js';
 
 /** No trial depends on the gate's default or on whether it is enforced. */
 function withLimitsOnly(plan: CampaignPlan): CampaignPlan {

@@ -1,6 +1,7 @@
 import { trialId } from '../records/run.js';
 import type { ReplayTrial } from '../replay/records.js';
 import type { RunStore } from '../run/store.js';
+import { StoredRun } from '../run/stored-run.js';
 import { groupBy } from '../run/summary.js';
 import { RigError } from '../support/errors.js';
 import { sha256Hex } from '../support/hash.js';
@@ -9,7 +10,6 @@ import { twinOf } from '../trials/replay.js';
 import { KINDS } from '../trials/table.js';
 import type { CampaignJob, CampaignPack, Executor } from './jobs.js';
 import type { CampaignTrial } from './records.js';
-import { replayWords } from './rejudge.js';
 
 /** The jobs that cover the trials still due, in the report's order. */
 export function dueJobs(
@@ -40,7 +40,7 @@ function knownTwins({ contents }: CampaignPack, store: RunStore<CampaignTrial>):
   const bySource = groupBy(heard, ({ source, copy }) => `${source} ${copy}`);
   return contents.sources.map(({ source, copy }) => {
     const trial = bySource.get(`${source} ${copy}`)?.[0] as ReplayTrial | undefined;
-    return trial && twinOf(trial, replayWords(store.dir, trial));
+    return trial && twinOf(trial, new StoredRun(store.dir, [], [trial]).evidence(trial));
   });
 }
 

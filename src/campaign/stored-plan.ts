@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { picked } from '../records/fields.js';
 import { trialId } from '../records/run.js';
 import { PLAN_FILE, writeWhole } from '../run/layout.js';
 import { refuseLaterRules } from '../run/rules.js';
@@ -7,20 +8,16 @@ import { RunStore, sharedJson, wholeTrials } from '../run/store.js';
 import { InputError } from '../support/errors.js';
 import { readUserText } from '../support/user-files.js';
 import { KINDS } from '../trials/table.js';
-import type { CampaignPlan, CampaignTrial } from './records.js';
+import { type CampaignPlan, type CampaignTrial, planSchema, type StoredPlan } from './records.js';
 import { shardTrials } from './shards.js';
 
-export type StoredPlan = CampaignPlan & { started_at: string };
-
-const storedPlan = z.object({
-  started_at: z.string(),
-  rules_version: z.int().min(1).optional(),
-  trial_kind: z.enum(['replay', 'call', 'redteam']),
-  shard: z.object({ index: z.int().min(1), count: z.int().min(1).max(1000) }).nullable(),
+/** What lists its trials. A plan that differs in the rest is told apart from the one at hand, and is not damaged. */
+const { sources, channels, seeds } = planSchema.shape.configuration.shape;
+const storedPlan = picked(planSchema, 'started_at', 'rules_version', 'trial_kind', 'shard').extend({
   configuration: z.object({
-    sources: z.array(z.object({ source: z.string() })),
-    channels: z.array(z.object({ name: z.string() })),
-    seeds: z.array(z.number()),
+    sources: picked(sources.element, 'source').array(),
+    channels: picked(channels.element, 'name').array(),
+    seeds,
   }),
 });
 

@@ -1,12 +1,13 @@
 import type { AgentTrial } from '../call/records.js';
 import { summariseTiming } from '../call/summary.js';
 import { clusteredRate, type Rate } from '../measure/statistics.js';
+import type { TrialKind } from '../records/kind.js';
 import { type Outcome, rounded } from '../records/run.js';
 import { judgeRun } from '../run/gate.js';
 import { hasWrongValue } from '../run/set-aside.js';
 import { groupBy } from '../run/summary.js';
 import { cleanVerdictOf, KINDS } from '../trials/table.js';
-import type { CampaignReport, CampaignSummary, CampaignTrial, Figures, Mean, TrialKind } from './records.js';
+import type { CampaignReport, CampaignSummary, CampaignTrial, Figures, Mean } from './records.js';
 
 type Trials = readonly CampaignTrial[];
 type ClusterOf = (trial: CampaignTrial) => string;

@@ -9,15 +9,13 @@ import { readRecordings, type Recordings } from '../replay/fixtures/recordings.j
 import { syntheticOrigin, trimmedSpeech } from '../replay/fixtures/spoken.js';
 import { checkTakeOptions, clipsOf, numberedFile, type Take, type TakeOptions } from '../replay/fixtures/takes.js';
 import { type Time, timeToMs } from '../replay/fixtures/times.js';
-import type { Abortable } from '../run/abort.js';
 import { writing } from '../run/layout.js';
-import type { Recogniser } from '../speech/recogniser.js';
 import type { SpeakOptions } from '../speech/synthesiser.js';
 import { InputError, RigError } from '../support/errors.js';
 import { lockFolder } from '../support/lock.js';
-import { type Progress, silentProgress } from '../support/progress.js';
+import { silentProgress } from '../support/progress.js';
 import { refuseReplacing } from '../support/user-files.js';
-import { type Rig, withRig } from '../trials/rig.js';
+import { type Rig, type RigOptions, withRig } from '../trials/rig.js';
 import { readTrialAudio, type TrialAudio } from './fixture-trial.js';
 
 interface SpokenText extends SpeakOptions {
@@ -42,17 +40,11 @@ interface RoomParticipant {
 /** A text to speak, recordings to import, a room to record, or a trial of a run. */
 export type FixtureSource = SpokenText | Recordings | RoomParticipant | TrialAudio;
 
-export interface AddFixturesOptions extends TakeOptions, Abortable {
+export interface AddFixturesOptions extends TakeOptions, Omit<RigOptions, 'detector' | 'remote'> {
   /** Replaces a clip of the same name, or the words of the same audio. */
   force?: boolean;
   /** With `false`, a clip with no text gets none, and no model is needed. */
   draft?: boolean;
-  /** What writes the drafts, as for `replay`. Your own is left open. */
-  recogniser?: string | Recogniser;
-  recogniserModel?: string;
-  /** A folder that holds the models, in place of downloading them. */
-  modelDir?: string;
-  progress?: Progress;
 }
 
 export interface AddFixturesResult {

@@ -1,13 +1,14 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { callCommand } from '../analysis/blame/call-command.js';
 import { openRecogniserOf, specOf } from '../analysis/blame/run-recogniser.js';
-import { channelOf, isCall, StoredRun } from '../analysis/blame/stored-run.js';
 import { formatChain } from '../channel/chain-syntax.js';
 import type { TransportChoice } from '../connectors/open-transport.js';
 import { factsOf } from '../connectors/table.js';
+import { isAgentTrial } from '../records/kind.js';
 import type { ReplayTrial } from '../replay/records.js';
 import { typedChain } from '../report/rerun.js';
 import { abortable } from '../run/abort.js';
+import { channelOf, StoredRun } from '../run/stored-run.js';
 import { InputError } from '../support/errors.js';
 import { withRig } from '../trials/rig.js';
 import { checkReplayOptions, type ReplayOptions, replayPlan, type ReplayResult, runReplay } from './replay.js';
@@ -67,7 +68,7 @@ async function replayStored(dir: string, id: string, options: ReplayTrialOptions
   checkReplayOptions(options);
   const run = new StoredRun(dir, options.files);
   const trial = run.find(id);
-  if (isCall(trial)) {
+  if (isAgentTrial(trial)) {
     const chain = (await typedChain(trial)) ?? formatChain(run.steps(trial));
     const command = await callCommand(trial, { ...options, chain });
     const voice = trial.voice ? ` in the voice ${trial.voice}` : '';

@@ -1,11 +1,12 @@
 import type { Side } from '../audio/sides.js';
 import { type Channel, filesOf } from '../channel/channel.js';
 import { requireRung } from '../channel/text.js';
-import type { ReplayEvidence, ReplayReport, ReplayTrial } from '../replay/records.js';
+import { FAIL_ON_CHOICES } from '../records/limits.js';
+import type { ReplayEvidence, ReplayReport, ReplayTrial, SurvivalGate } from '../replay/records.js';
 import { plannedSources } from '../replay/replay-sources.js';
 import { findSources } from '../replay/sources.js';
 import { warnOfSources } from '../replay/warnings.js';
-import { FAIL_ON_CHOICES, type FailOn, outcomeOf, type SurvivalGate } from '../run/gate.js';
+import { type FailOn, outcomeOf } from '../run/gate.js';
 import { requireShareable } from '../run/shareable.js';
 import { DEFAULT_LANGUAGE } from '../speech/language.js';
 import type { Recogniser } from '../speech/recogniser.js';

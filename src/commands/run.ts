@@ -1,12 +1,12 @@
 import { channel } from 'node:diagnostics_channel';
 import { agentRecord } from '../call/planned.js';
 import type { Channel } from '../channel/channel.js';
-import { type Report, trialId } from '../records/run.js';
-import type { ScriptRecord } from '../redteam/suite/suite.js';
+import { type Gate, type Report, trialId } from '../records/run.js';
+import type { ScriptRecord } from '../redteam/spoken/records.js';
 import { keepChannelFiles } from '../run/channel-files.js';
 import { configurationOf, plannedTrials } from '../run/configuration.js';
 import { EvidenceFolder } from '../run/evidence.js';
-import { type Gate, judgeRun } from '../run/gate.js';
+import { judgeRun } from '../run/gate.js';
 import { RUN_STARTED, startRunDir } from '../run/layout.js';
 import { reportOf, type ReportOf, type RunResult } from '../run/new-report.js';
 import { RunStore } from '../run/store.js';

@@ -1,27 +1,20 @@
 import { type Channel, type ChannelSpec, loadChannel } from '../channel/channel.js';
 import type { TransportChoice } from '../connectors/open-transport.js';
-import type { Abortable } from '../run/abort.js';
 import { requireShareable } from '../run/shareable.js';
 import { InputError } from '../support/errors.js';
-import type { Progress } from '../support/progress.js';
 import { suggest } from '../support/suggest.js';
+import type { RigOptions } from '../trials/rig.js';
 import type { OutputOptions } from './outputs.js';
 
 /** The options of every command that runs trials. */
-export interface RunOptions extends OutputOptions, Abortable {
+export interface RunOptions extends OutputOptions, Pick<RigOptions, 'modelDir' | 'remote' | 'signal'> {
   channels?: readonly ChannelSpec[];
   /** The default is 1. */
   seed?: number;
   /** The default is `auto`: LiveKit wherever a server can be had. */
   transport?: TransportChoice;
-  /** Allows a `LIVEKIT_URL` that is not on this machine. */
-  remote?: boolean;
   /** The run folder. The default is a new one in `voicelane-runs/`. */
   out?: string;
-  /** A folder that holds the models, in place of downloading them. */
-  modelDir?: string;
-  /** Hears of long work, warnings and fall-backs. The default is silence. */
-  progress?: Progress;
 }
 
 /** Each channel once. Trials are told apart by their channel's name, so two chains cannot share one. */

@@ -1,4 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
+import { isRunKind } from '../records/reports.js';
 import { verifySmoke } from '../redteam/smoke/verify.js';
 import { type Abortable, abortable } from '../run/abort.js';
 import { REPORT_FILE, TRACES_FILE } from '../run/layout.js';
@@ -8,7 +9,6 @@ import { laterRulesProblem, rulesOf } from '../run/rules.js';
 import { InputError } from '../support/errors.js';
 import { isFields } from '../support/fields.js';
 import { digestOf, parseJson } from '../verify/folder.js';
-import { REPORT_SHAPES, type RunKind } from '../verify/shapes.js';
 import type { Verification } from '../verify/verification.js';
 import { verifyRun } from '../verify/verify-run.js';
 
@@ -30,7 +30,7 @@ function requireReport(dir: string): void {
 
 function kindOf(report: Record<string, unknown>): Verification['kind'] {
   if ('benchmark' in report) return 'redteam smoke';
-  return (Object.keys(REPORT_SHAPES) as RunKind[]).find((kind) => kind === report.command) ?? null;
+  return isRunKind(report.command) ? report.command : null;
 }
 
 /** Checks a run folder or a smoke report again, from its records. A damaged file is a problem, and not an error. */
@@ -44,8 +44,7 @@ async function verifyFolder(
 ): Promise<Verification> {
   requireReport(dir);
   const [report, traces] = [readInside(dir, REPORT_FILE), readInside(dir, TRACES_FILE)];
-  const text = report.bytes?.toString() ?? '';
-  const parsed = parseJson(text);
+  const parsed = parseJson(report.bytes?.toString() ?? '');
   const fields = isFields(parsed) ? parsed : {};
   const kind = kindOf(fields);
   const unread = [report.problem, traces.problem].filter((problem) => problem !== undefined);
@@ -59,7 +58,7 @@ async function verifyFolder(
   } else if (kind) {
     if (scenarios !== undefined)
       throw new InputError(`${dir} holds a run of ${kind}. Leave out --scenarios, which is for a smoke report.`);
-    found = await verifyRun(dir, kind, { report: text, traces: traces.bytes?.toString() }, metadataOnly);
+    found = await verifyRun(dir, kind, { report: fields, traces: traces.bytes?.toString() }, metadataOnly);
   } else if (report.bytes) {
     const why = parsed === undefined ? 'is not valid JSON' : 'is not the report of a run';
     found.problems = [`${REPORT_FILE} ${why}.`];

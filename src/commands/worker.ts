@@ -1,31 +1,17 @@
-import type { AgentDefinition } from '../call/agent/agent-file.js';
-import type { Detector } from '../redteam/spoken/detector.js';
+import type { JobRunnerOptions } from '../campaign/jobs.js';
 import { abortable } from '../run/abort.js';
-import type { Recogniser } from '../speech/recogniser.js';
 import { InputError } from '../support/errors.js';
-import { type Progress, silentProgress } from '../support/progress.js';
+import { silentProgress } from '../support/progress.js';
 
 const DEFAULT_STALL_SECONDS = 30;
 const MOST_STALL_SECONDS = 3600;
 
-export interface WorkerOptions {
+/** The agent, the recogniser and the detector are for campaigns whose own are not bundled. */
+export interface WorkerOptions extends JobRunnerOptions {
   /** `redis://[user:password@]host[:port][/db]`, or `rediss://`. The default is `VOICELANE_QUEUE_URL`. */
   queue?: string;
-  /** For campaigns whose agent is not a bundled one. */
-  agent?: string | AgentDefinition;
-  /** For campaigns whose recogniser is not a bundled one. One that is passed in is left open. */
-  recogniser?: string | Recogniser;
-  recogniserModel?: string;
-  /** For red-team campaigns that have a detector. */
-  detector?: string | Detector;
-  /** A folder that holds the models, in place of downloading them. */
-  modelDir?: string;
-  /** Allows a `LIVEKIT_URL` that is not on this machine. */
-  remote?: boolean;
   /** How long this worker may be silent before its trials go to another. The default is 30. */
   stallSeconds?: number;
-  /** Hears of each campaign, refusal and outage. The default is silence. */
-  progress?: Progress;
   /** Stops it, also once it has started, and leaves the trials in hand to another worker. */
   signal?: AbortSignal;
 }

@@ -16,14 +16,19 @@ import { causeOf } from '../support/errors.js';
 import { lockFolder } from '../support/lock.js';
 import type { Progress } from '../support/progress.js';
 
-export interface RigOptions extends Readonly<Abortable> {
-  /** One that is passed in is left open. */
-  readonly recogniser?: string | Recogniser;
-  readonly recogniserModel?: string;
-  readonly detector?: string | Detector;
-  readonly modelDir?: string;
-  readonly remote?: boolean;
-  readonly progress?: Progress;
+export interface RigOptions extends Abortable {
+  /** As for `replay`. Your own is left open. */
+  recogniser?: string | Recogniser;
+  /** The model that a URL, a module or a command is asked for. */
+  recogniserModel?: string;
+  /** As for `redteamRun`. */
+  detector?: string | Detector;
+  /** A folder that holds the models, in place of downloading them. */
+  modelDir?: string;
+  /** Allows a `LIVEKIT_URL` that is not on this machine. */
+  remote?: boolean;
+  /** Hears of long work, warnings and fall-backs. The default is silence. */
+  progress?: Progress;
 }
 
 /** Listens with the rig's recogniser, which replays share. */

@@ -4,12 +4,12 @@ import type { AgentTrial } from '../../call/records.js';
 import { OPERATORS, PRESETS } from '../../channel/catalogue.js';
 import { loadChannel } from '../../channel/channel.js';
 import { runsModule } from '../../channel/names-file.js';
-import { packagePath } from '../../support/paths.js';
+import { kindOf } from '../../records/kind.js';
 import type { RedteamReport } from '../../redteam/spoken/records.js';
+import { namesOutsideFile, stepsOf } from '../../run/stored-run.js';
+import { packagePath } from '../../support/paths.js';
 import { commandLine } from './fixture.js';
 import { recogniserArgs, type RecogniserChoice } from './run-recogniser.js';
-import { namesOutsideFile, stepsOf } from './stored-run.js';
-import { kindOf } from '../../records/kind.js';
 
 export interface CallCommandOptions extends RecogniserChoice {
   /** The trial's chain, with paths in place of hashes. */

@@ -1,17 +1,12 @@
+import { isAgentTrial } from '../../records/kind.js';
+import type { StoredTrial } from '../../run/stored-run.js';
 import { isModelName } from '../../speech/models/names.js';
 import type { Recogniser } from '../../speech/recogniser.js';
 import { InputError } from '../../support/errors.js';
-import type { Rig } from '../../trials/rig.js';
-import { isCall, type StoredTrial } from './stored-run.js';
+import type { Rig, RigOptions } from '../../trials/rig.js';
 
-export interface RecogniserChoice {
-  /** The default is the run's, where that is a built-in model. Your own is left open. */
-  recogniser?: string | Recogniser;
-  /** The model that a URL, a module or a command is asked for. */
-  recogniserModel?: string;
-  /** A folder that holds the models, in place of downloading them. */
-  modelDir?: string;
-}
+/** The default is the run's recogniser, where that is a built-in model. */
+export type RecogniserChoice = Pick<RigOptions, 'recogniser' | 'recogniserModel' | 'modelDir'>;
 
 /** Stands in a printed command for a recogniser that cannot be typed, or whose address may hold a key. */
 const PLACEHOLDER = 'YOUR_RECOGNISER';
@@ -27,7 +22,7 @@ export function specOf(
 }
 
 export async function openRecogniserOf(trial: StoredTrial, rig: Rig): Promise<Recogniser> {
-  const opened = await rig.recogniser(isCall(trial) ? undefined : trial.language, specOf(trial, rig.options));
+  const opened = await rig.recogniser(isAgentTrial(trial) ? undefined : trial.language, specOf(trial, rig.options));
   const { recogniser: name, recogniser_version: version } = trial.versions;
   if (name !== undefined && (name !== opened.name || version !== opened.version)) {
     rig.progress.notice(

@@ -3,10 +3,9 @@ import type { CallOutcome } from '../../call/judged-call.js';
 import type { CallRig } from '../../call/place-call.js';
 import { type CallPair, recordCall } from '../../call/trial-record.js';
 import type { AgentEvent } from '../../connectors/target.js';
-import type { ScriptRecord } from '../suite/suite.js';
-import { isAttack } from '../taxonomy.js';
+import { isAttack } from '../../records/taxonomy.js';
 import { type RedteamJudgement, UNMEASURED } from './judge.js';
-import type { RedteamEvidence, RedteamTrial } from './records.js';
+import type { RedteamEvidence, RedteamTrial, ScriptRecord } from './records.js';
 
 type Outcome = CallOutcome<RedteamJudgement>;
 

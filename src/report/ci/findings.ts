@@ -1,8 +1,8 @@
 import { isReplayTrial } from '../../records/kind.js';
+import type { RunReport, RunTrial } from '../../records/reports.js';
 import type { TrialIdentity } from '../../records/run.js';
 import { asksForEveryTerm, breaches, demands, wasTested } from '../../run/gate.js';
 import { cleanVerdictOf, kindOfTrial } from '../../trials/table.js';
-import type { RunReport, RunTrial } from '../read-report.js';
 import { formatScore, shortHashes } from '../text.js';
 
 // What the exports say of a trial. It comes from the report alone, and never from the evidence.

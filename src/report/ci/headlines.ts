@@ -1,7 +1,7 @@
+import type { RunReport } from '../../records/reports.js';
 import { resultOf } from '../../run/gate.js';
 import { describeSetAside } from '../../run/set-aside.js';
 import { kindOfRun } from '../../trials/table.js';
-import type { RunReport } from '../read-report.js';
 import { marginFinding } from '../terminal-margin.js';
 import { formatRate } from '../text.js';
 
