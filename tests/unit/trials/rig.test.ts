@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { CampaignKeys } from '../../../src/campaign/queue/campaign-keys.js';
 import { campaign, redteamRun, verify, worker } from '../../../src/index.js';
-import { TRAP_CLASSES } from '../../../src/redteam/taxonomy.js';
+import { TRAP_CLASSES } from '../../../src/records/taxonomy.js';
 import { silentProgress } from '../../../src/support/progress.js';
 import { withRig } from '../../../src/trials/rig.js';
 import { hasRedis, startRedis } from '../../support/redis.js';
