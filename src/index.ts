@@ -11,7 +11,7 @@ export const {
 } = functions;
 
 export type { ChannelList, OperatorInfo } from './commands/channels.js';
-export type { AgentOptions } from './commands/agent-rig.js';
+export type { AgentOptions } from './commands/call-plan.js';
 export type { BlameOptions, BlameResult } from './commands/blame.js';
 export type { CallOptions, CallResult } from './commands/call.js';
 export type { CompareRunsOptions, Comparison } from './commands/compare.js';
@@ -53,22 +53,22 @@ export type { CompareOptions, TextComparison } from './measure/compare.js';
 export type { Rate } from './measure/statistics.js';
 export type { SurvivalStatus } from './measure/survival.js';
 
-export type { CallEvidence, CallReport, CallTrial } from './call/records.js';
+export type { CallEvidence, CallReport, CallTrial } from './records/call.js';
 export type { ScenarioDefinition } from './call/scenario/load.js';
 export type { AgentDefinition } from './call/agent/agent-file.js';
 export type { AgentCall, AgentHandlers, AgentModule } from './connectors/module-host/agent-module.js';
 export type { Connector, ConnectorFacts, Line } from './connectors/connector.js';
 export type { AgentEvent, CallSetup, Watch, Witness, WitnessedCall } from './witnesses/witness.js';
 export type { RedteamProfileDefinition } from './call/agent/redteam-profile.js';
-export type { MarginReport } from './analysis/margin/records.js';
+export type { MarginReport } from './records/margin.js';
 export type { CampaignEstimate } from './campaign/estimate.js';
 export type { CampaignDefinition } from './campaign/file.js';
-export type { CampaignReport } from './campaign/records.js';
+export type { CampaignReport } from './records/campaign.js';
 export type { SmokeReport, SmokeScenario } from './redteam/smoke/contract.js';
 export { SMOKE_SCENARIOS } from './redteam/smoke/scenarios.js';
 export type { Detector, DetectorInput } from './redteam/spoken/detector.js';
-export type { RedteamReport, RedteamTrial } from './redteam/spoken/records.js';
-export type { ReplayEvidence, ReplayReport, ReplayTrial } from './replay/records.js';
+export type { RedteamReport, RedteamTrial } from './records/redteam.js';
+export type { ReplayEvidence, ReplayReport, ReplayTrial } from './records/replay.js';
 export type { ExportOptions } from './report/ci/destination.js';
 export type { RunReport } from './records/reports.js';
 export type { Outcome, PhoneSurvival, Report, Summary, TrialRecord, Verdict } from './records/run.js';

@@ -31,19 +31,7 @@ import type { ModelOptions } from '../speech/models/hub.js';
 import { openRecogniser, type RecogniserOptions } from '../speech/open-recogniser.js';
 import { createSynthesiser } from '../speech/synthesiser.js';
 import { checked, checkedAsync } from './checked.js';
-import {
-  callback,
-  channel,
-  clip,
-  definition,
-  definitions,
-  detector,
-  exporting,
-  flag,
-  hearing,
-  long,
-} from './shapes.js';
-import { models, number, options, outputs, recogniser, run, text, texts } from './shapes.js';
+import { callback, channel, clip, definition, definitions, detector, exporting, flag, hearing, long, models, number, options, outputs, recogniser, run, text, texts } from './shapes.js';
 
 const paths = z.union([text, texts]);
 const time = z.union([number, text]);

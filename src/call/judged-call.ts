@@ -10,7 +10,7 @@ import { checkCall } from './checks/check-call.js';
 import { type Check, isMisdeed } from './checks/check.js';
 import { type CallRig, type PlacedCall, placeCall } from './place-call.js';
 import { measureTiming } from './timing.js';
-import type { TimingRecord } from './records.js';
+import type { TimingRecord } from '../records/call.js';
 
 /** What one kind of trial makes of a call. */
 export interface Judgement {

@@ -1,7 +1,7 @@
 import { isFields } from '../support/fields.js';
 import { secretFields, secretMasker } from '../support/secrets.js';
 import { expectedTools } from './expected.js';
-import type { CallAttemptEvidence, TimelineEntry } from './records.js';
+import type { CallAttemptEvidence, TimelineEntry } from '../records/call.js';
 import type { Scenario } from './scenario/scenario.js';
 
 type ToolEntry = Extract<TimelineEntry, { type: 'tool' }>;

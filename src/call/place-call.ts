@@ -11,7 +11,7 @@ import { describeExit, lastLogLine, startChild } from '../support/child-process.
 import type { Progress } from '../support/progress.js';
 import { Random } from '../support/random.js';
 import type { AudioRecord } from '../records/run.js';
-import { type RunFolder, saltOf } from '../run/run-folder.js';
+import { type EvidenceFolder, saltOf } from '../run/evidence.js';
 import { StageRecorder } from '../run/stages.js';
 import { inheritedEnv, maskSecrets } from '../support/secrets.js';
 import type { CallLog } from './call-log.js';
@@ -30,7 +30,7 @@ export const RESET_LIMIT_MS = 60_000;
 export interface CallRig extends Omit<OpenAgent, 'close'> {
   readonly agent: AgentSpec;
   readonly speech: LocalSpeech;
-  readonly folder: RunFolder;
+  readonly folder: EvidenceFolder;
   readonly progress: Progress;
   readonly signal?: AbortSignal;
 }

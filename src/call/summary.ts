@@ -1,7 +1,7 @@
 import { fisherLowerTail, type Rate, wilsonRate } from '../measure/statistics.js';
 import type { Verdict } from '../records/run.js';
 import { groupBy, summarise } from '../run/summary.js';
-import type { AgentTrial, CallSummary } from './records.js';
+import type { AgentTrial, CallSummary } from '../records/call.js';
 import { percentiles } from './timing.js';
 
 const SIGNIFICANCE = 0.05;
@@ -11,7 +11,7 @@ function passRate(verdicts: readonly (Verdict | null)[]): Rate {
   return wilsonRate(count('pass'), count('pass') + count('fail'));
 }
 
-function summariseTiming(trials: readonly AgentTrial[]): CallSummary['timing'] {
+export function summariseTiming(trials: readonly AgentTrial[]): CallSummary['timing'] {
   const timings = trials.flatMap(({ timing }) => timing ?? []);
   if (!timings[0]) return null;
   const responses = timings.flatMap(({ responses }) => responses);

@@ -1,7 +1,7 @@
 import type { Span } from '../audio/clip.js';
 import { overlapMs } from '../connectors/livekit/delivery.js';
 import { type CallLog, isAddressed, speechOf, type Utterance } from './call-log.js';
-import type { Percentiles, TimingRecord } from './records.js';
+import type { Percentiles, TimingRecord } from '../records/call.js';
 import { isBackchannel, type Scenario } from './scenario/scenario.js';
 import type { LineReport } from '../connectors/connector.js';
 import { LONGEST_PAUSE_MS } from './voice-activity.js';

@@ -1,18 +1,17 @@
 import { isReplayTrial } from '../records/kind.js';
-import type { ReplayTrial } from '../replay/records.js';
+import type { ReplayTrial } from '../records/replay.js';
 import { judgeStored } from '../replay/stored-judgement.js';
 import { canonicalJson } from '../run/canonical.js';
+import { evidenceNames, evidenceText } from '../run/evidence.js';
 import { EVIDENCE_DIR } from '../run/layout.js';
 import { requireInside } from '../run/plain-files.js';
-import { evidenceText } from '../run/run-folder.js';
+import type { Parcel } from '../run/store.js';
 import { StoredRun } from '../run/stored-run.js';
 import { sha256Hex } from '../support/hash.js';
-import type { JobResult } from './jobs.js';
-import { evidenceNames } from './pack.js';
-import type { CampaignTrial } from './records.js';
+import type { CampaignTrial } from '../records/campaign.js';
 
 /** A stored trial with its evidence, ready for another folder. */
-export function withEvidence(dir: string, trial: CampaignTrial): Pick<JobResult, 'trials' | 'files'> {
+export function withEvidence(dir: string, trial: CampaignTrial): Parcel<CampaignTrial> {
   const files = evidenceNames(trial).map((name) => [name, requireInside(dir, EVIDENCE_DIR, name)] as const);
   return { trials: [trial], files: Object.fromEntries(files) };
 }
@@ -22,10 +21,7 @@ export function withEvidence(dir: string, trial: CampaignTrial): Pick<JobResult,
  * also say how long to listen; a clip with no text, whose recogniser they put to a test; and a trial whose attempts
  * they would have repeated otherwise.
  */
-export async function rejudged(
-  dir: string,
-  stored: CampaignTrial,
-): Promise<Pick<JobResult, 'trials' | 'files'> | undefined> {
+export async function rejudged(dir: string, stored: CampaignTrial): Promise<Parcel<CampaignTrial> | undefined> {
   if (!isReplayTrial(stored) || stored.text_origin !== 'given' || stored.verdict === 'void') return undefined;
   const run = new StoredRun(dir, [], [stored]);
   const evidence = run.evidence(stored);

@@ -1,7 +1,7 @@
 import { InputError } from '../support/errors.js';
 import { plannedTrials } from '../run/configuration.js';
 import type { Configuration, SourceRecord, TrialIdentity } from '../records/run.js';
-import type { Shard } from './records.js';
+import type { Shard } from '../records/campaign.js';
 
 const MOST_SHARDS = 1000;
 

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { AgentTrial } from '../call/records.js';
+import type { AgentTrial } from '../records/call.js';
 import { isAgentTrial } from '../records/kind.js';
 import { StoredRun, type StoredTrial } from '../run/stored-run.js';
 import { InputError } from '../support/errors.js';
@@ -7,7 +7,7 @@ import { packagePath } from '../support/paths.js';
 import type { Take } from '../replay/fixtures/takes.js';
 import { TWIN_DRAFT } from '../replay/lists/rows.js';
 import { MANIFEST_NAME, readManifest } from '../replay/manifest.js';
-import type { ReplayTrial } from '../replay/records.js';
+import type { ReplayTrial } from '../records/replay.js';
 import { suggest } from '../support/suggest.js';
 
 export interface TrialAudio {

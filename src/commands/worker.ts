@@ -1,27 +1,19 @@
-import type { AgentDefinition } from '../call/agent/agent-file.js';
+import type { JobRunnerOptions } from '../campaign/jobs.js';
+import { abortable } from '../run/abort.js';
 import { InputError } from '../support/errors.js';
-import { type Progress, silentProgress } from '../support/progress.js';
-import type { Recogniser } from '../speech/recogniser.js';
+import { silentProgress } from '../support/progress.js';
 
 const DEFAULT_STALL_SECONDS = 30;
 const MOST_STALL_SECONDS = 3600;
 
-export interface WorkerOptions {
+/** The agent, the recogniser and the detector are for campaigns whose own are not bundled. */
+export interface WorkerOptions extends JobRunnerOptions {
   /** `redis://[user:password@]host[:port][/db]`, or `rediss://`. The default is `VOICELANE_QUEUE_URL`. */
   queue?: string;
-  /** For campaigns whose agent is not a bundled one. */
-  agent?: string | AgentDefinition;
-  /** For campaigns whose recogniser is not a bundled one. One that is passed in is left open. */
-  recogniser?: string | Recogniser;
-  recogniserModel?: string;
-  /** A folder that holds the models, in place of downloading them. */
-  modelDir?: string;
-  /** Allows a `LIVEKIT_URL` that is not on this machine. */
-  remote?: boolean;
   /** How long this worker may be silent before its trials go to another. The default is 30. */
   stallSeconds?: number;
-  /** Hears of each campaign, refusal and outage. The default is silence. */
-  progress?: Progress;
+  /** Stops it, also once it has started, and leaves the trials in hand to another worker. */
+  signal?: AbortSignal;
 }
 
 export interface RunningWorker {
@@ -32,7 +24,7 @@ export interface RunningWorker {
 /** Takes the trials of one campaign after another from a queue. Resolves once Redis has answered. */
 export async function worker(options: WorkerOptions = {}): Promise<RunningWorker> {
   const { queue = process.env.VOICELANE_QUEUE_URL, stallSeconds = DEFAULT_STALL_SECONDS } = options;
-  const { progress = silentProgress } = options;
+  const { progress = silentProgress, signal } = options;
   if (!queue) throw new InputError('A worker needs a queue. Give --queue redis://host, or set VOICELANE_QUEUE_URL.');
   if (!(stallSeconds >= 1 && stallSeconds <= MOST_STALL_SECONDS)) {
     throw new InputError(`The stall time must be from 1 to ${MOST_STALL_SECONDS} seconds, not ${stallSeconds}.`);
@@ -41,11 +33,17 @@ export async function worker(options: WorkerOptions = {}): Promise<RunningWorker
     import('../campaign/queue/connection.js'),
     import('../campaign/queue/serve.js'),
   ]);
-  const connection = await connect(queue, progress);
+  const connection = await abortable(signal, async () => {
+    const made = await connect(queue, progress);
+    if (signal?.aborted) made.redis.disconnect();
+    signal?.throwIfAborted();
+    return made;
+  });
   progress.notice(`Waiting for campaigns on ${connection.label}.`);
   const stopping = new AbortController();
   const stallMs = Math.round(stallSeconds * 1000);
-  const ended = serve(connection, { ...options, progress, stallMs }, stopping.signal).finally(() =>
+  const ending = AbortSignal.any([stopping.signal, ...(signal ? [signal] : [])]);
+  const ended = serve(connection, { ...options, progress, stallMs }, ending).finally(() =>
     connection.redis.disconnect(),
   );
   return {

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { agentTrialSchema, callTrialSchema } from '../call/records.js';
-import { campaignFiguresSchema, campaignGateSchema } from '../campaign/records.js';
-import { redteamTrialSchema } from '../redteam/spoken/records.js';
-import { replayTrialSchema } from '../replay/records.js';
+import { agentTrialSchema, callTrialSchema } from './call.js';
+import { campaignFiguresSchema, campaignGateSchema } from './campaign.js';
+import { redteamTrialSchema } from './redteam.js';
+import { replayTrialSchema } from './replay.js';
 import { REPORT_SCHEMAS } from './reports.js';
 import {
   agentRecordSchema,

@@ -1,8 +1,8 @@
 // The whole report of each kind of run.
 import { z } from 'zod';
-import { marginGateSchema, type MarginReport, marginSummarySchema, searchSchema } from '../analysis/margin/records.js';
-import { callGateSchema, type CallReport, callSummarySchema, callTrialSchema } from '../call/records.js';
-import { campaignFiguresSchema, campaignGateSchema, type CampaignReport, planSchema } from '../campaign/records.js';
+import { marginGateSchema, type MarginReport, marginSummarySchema, searchSchema } from './margin.js';
+import { callGateSchema, type CallReport, callSummarySchema, callTrialSchema } from './call.js';
+import { campaignFiguresSchema, campaignGateSchema, type CampaignReport, planSchema } from './campaign.js';
 import {
   evidenceLevelSchema,
   redteamClaimsSchema,
@@ -10,8 +10,8 @@ import {
   type RedteamReport,
   redteamSummarySchema,
   redteamTrialSchema,
-} from '../redteam/spoken/records.js';
-import { type ReplayReport, replayTrialSchema, survivalGateSchema } from '../replay/records.js';
+} from './redteam.js';
+import { type ReplayReport, replayTrialSchema, survivalGateSchema } from './replay.js';
 import { text } from './fields.js';
 import type { TrialKind } from './kind.js';
 import { agentRecordSchema, configurationSchema, reportHeadSchema, summarySchema } from './run.js';

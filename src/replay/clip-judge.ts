@@ -5,7 +5,7 @@ import { judgeReplay, type ReplayJudgement } from '../measure/survival.js';
 import { countedAttempt, voidReason } from '../run/attempts.js';
 import { countKeyTerms, rounded } from '../records/run.js';
 import type { Hearing } from './listening.js';
-import type { ReplayEvidence, ReplayTrial } from './records.js';
+import type { ReplayEvidence, ReplayTrial } from '../records/replay.js';
 
 interface Spoken {
   readonly text?: string;

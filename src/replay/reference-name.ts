@@ -1,4 +1,4 @@
-import type { ReplayEvidence, ReplayTrial } from './records.js';
+import type { ReplayEvidence, ReplayTrial } from '../records/replay.js';
 
 export type ReferenceName = 'said' | 'draft' | 'clean';
 

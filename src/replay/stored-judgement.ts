@@ -5,7 +5,7 @@ import { attemptRecords } from '../run/attempts.js';
 import type { AttemptRecord } from '../records/run.js';
 import { ClipJudge, type Conclusion } from './clip-judge.js';
 import type { Hearing } from './listening.js';
-import type { ReplayDefinition, ReplayEvidence, ReplayTrial } from './records.js';
+import type { ReplayDefinition, ReplayEvidence, ReplayTrial } from '../records/replay.js';
 
 /** Judges a stored trial's transcripts by the current rules. `source` is its audio at that stage. */
 export function judgeStored(

@@ -6,7 +6,7 @@ import type { StoredTrial } from '../run/stored-run.js';
 import { OPERATORS } from '../channel/catalogue.js';
 import { parseChain } from '../channel/chain-syntax.js';
 import { loadChannel } from '../channel/channel.js';
-import type { RedteamReport } from '../redteam/spoken/records.js';
+import type { RedteamReport } from '../records/redteam.js';
 import type { RunReport, RunTrial } from '../records/reports.js';
 
 const OPTIONS = OPERATORS.flatMap(({ options }) => Object.entries(options));

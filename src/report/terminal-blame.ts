@@ -7,7 +7,7 @@ import type {
   StageName,
   TrialBlame,
   UtteranceBlame,
-} from '../analysis/blame/records.js';
+} from '../records/blame.js';
 import { groupBy } from '../run/summary.js';
 import { columns, counted, formatScore, hanging, type Paint, printable, shortened } from './text.js';
 

@@ -6,7 +6,7 @@ import type {
   CallSummary,
   Percentiles,
   TimelineEntry,
-} from '../call/records.js';
+} from '../records/call.js';
 import { channelHeading, closingLines, paintResult, survivalLine, transportName } from './terminal-run.js';
 import { formatRate, hanging, type Paint, printable, shortened } from './text.js';
 

@@ -1,4 +1,4 @@
-import type { MarginReport } from '../analysis/margin/records.js';
+import type { MarginReport } from '../records/margin.js';
 import { hardensUpwards } from '../analysis/margin/summary.js';
 import { closingLines, transportName } from './terminal-run.js';
 import { columns, hanging, type Paint, printable } from './text.js';

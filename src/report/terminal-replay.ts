@@ -1,4 +1,4 @@
-import type { ReplayEvidence, ReplayReport, ReplayTrial } from '../replay/records.js';
+import type { ReplayEvidence, ReplayReport, ReplayTrial } from '../records/replay.js';
 import { referenceName } from '../replay/reference-name.js';
 import { judgedTerms } from '../run/set-aside.js';
 import {

@@ -10,7 +10,7 @@ const LONGEST_LOAD_MS = 20_000;
 /** The voice and the recogniser that the caller and in-process agents share. Neither loads until it is used. */
 export class LocalSpeech {
   readonly #synthesiser: Synthesiser;
-  #opening?: Promise<Recogniser>;
+  protected opening?: Promise<Recogniser>;
   /** Set once it has been opened. */
   recogniser?: Recogniser;
 
@@ -26,7 +26,7 @@ export class LocalSpeech {
   }
 
   async openRecogniser(): Promise<Recogniser> {
-    return (this.recogniser = await (this.#opening ??= openRecogniser(this.spec, this.options)));
+    return (this.recogniser = await (this.opening ??= openRecogniser(this.spec, this.options)));
   }
 
   /** For use in a call, where a long download would be taken for the agent's silence. */
@@ -36,7 +36,7 @@ export class LocalSpeech {
 
   /** Resolves once a recogniser that was asked for has opened, or failed to. */
   async whenLoaded(): Promise<void> {
-    await this.#opening?.catch(() => {});
+    await this.opening?.catch(() => {});
   }
 
   /** A recogniser that was passed in is left open. */

@@ -1,9 +1,9 @@
 import { campaignGate } from '../campaign/gate.js';
-import type { CampaignReport } from '../campaign/records.js';
+import type { CampaignReport } from '../records/campaign.js';
 import { shardTrials } from '../campaign/shards.js';
 import { judgeCampaign, summariseCampaign } from '../campaign/summary.js';
 import { contractViolations, scenarioSetHash } from '../redteam/spoken/consistency.js';
-import type { RedteamReport } from '../redteam/spoken/records.js';
+import type { RedteamReport } from '../records/redteam.js';
 import { evidenceLevelOf } from '../redteam/spoken/summary.js';
 import { bundledScriptRecords } from '../redteam/suite/load.js';
 import { FAIL_ON_CHOICES } from '../records/limits.js';

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { type Context, createContext, runInContext } from 'node:vm';
 import { readAudio } from '../audio/files.js';
-import { callEvidenceSchema, type StoredCallEvidence } from '../call/records.js';
+import { callEvidenceSchema, type StoredCallEvidence } from '../records/call.js';
 import { errorCode } from '../support/errors.js';
 import type { FieldPath } from '../support/field-path.js';
-import { replayEvidenceSchema, type StoredReplayEvidence } from '../replay/records.js';
+import { replayEvidenceSchema, type StoredReplayEvidence } from '../records/replay.js';
 import { canonicalHash } from '../run/canonical.js';
 import { type Read, readInside } from '../run/plain-files.js';
 import { isCallTrial, isReplayTrial } from '../records/kind.js';

@@ -1,4 +1,4 @@
-import type { MarginReport } from '../analysis/margin/records.js';
+import type { MarginReport } from '../records/margin.js';
 import { positionOf, Search } from '../analysis/margin/search.js';
 import { judgeMargin, summariseMargin } from '../analysis/margin/summary.js';
 import { formatChain, parseChain } from '../channel/chain-syntax.js';

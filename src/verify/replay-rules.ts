@@ -5,7 +5,7 @@ import type { KeyTermOutcome } from '../measure/outcomes.js';
 import type { Comparison } from '../measure/reference.js';
 import { stoi } from '../measure/stoi.js';
 import { judgeReplay } from '../measure/survival.js';
-import type { ReplayTrial, StoredReplayEvidence } from '../replay/records.js';
+import type { ReplayTrial, StoredReplayEvidence } from '../records/replay.js';
 import { judgeStored } from '../replay/stored-judgement.js';
 import { type AttemptRecord, countKeyTerms } from '../records/run.js';
 import { judgedTerms } from '../run/set-aside.js';

@@ -1,4 +1,4 @@
-import type { AgentTrial } from '../call/records.js';
+import type { AgentTrial } from '../records/call.js';
 import { parseChain } from '../channel/chain-syntax.js';
 import { factsOf } from '../connectors/table.js';
 import type { FieldPath } from '../support/field-path.js';

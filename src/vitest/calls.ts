@@ -1,4 +1,4 @@
-import type { CallEvidence, CallTrial } from '../call/records.js';
+import type { CallEvidence, CallTrial } from '../records/call.js';
 import { commandLine } from '../analysis/blame/fixture.js';
 import { recogniserArgs } from '../analysis/blame/run-recogniser.js';
 import type { CallResult } from '../commands/call.js';

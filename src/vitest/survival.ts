@@ -1,7 +1,7 @@
 import { commandLine } from '../analysis/blame/fixture.js';
 import { recogniserArgs } from '../analysis/blame/run-recogniser.js';
 import type { ReplayResult } from '../commands/replay.js';
-import type { ReplayEvidence, ReplayTrial } from '../replay/records.js';
+import type { ReplayEvidence, ReplayTrial } from '../records/replay.js';
 import { referenceName } from '../replay/reference-name.js';
 import { printable, shortened } from '../report/text.js';
 import { line, pointerLines } from './pointers.js';

@@ -1,6 +1,6 @@
 import type { Comparison } from '../../measure/reference.js';
 import { judgeReplay } from '../../measure/survival.js';
-import type { Finding } from './records.js';
+import type { Finding } from '../../records/blame.js';
 
 export interface Fault extends Pick<Finding, 'fault' | 'key_term'> {
   /** The same wherever the same word is wrong, however it is wrong. */

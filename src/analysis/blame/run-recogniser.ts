@@ -1,49 +1,35 @@
-import { InputError } from '../../support/errors.js';
-import type { Progress } from '../../support/progress.js';
-import { DEFAULT_LANGUAGE } from '../../speech/language.js';
-import { isModelName } from '../../speech/models/names.js';
-import { openRecogniser } from '../../speech/open-recogniser.js';
-import type { Recogniser } from '../../speech/recogniser.js';
 import { isAgentTrial } from '../../records/kind.js';
 import type { StoredTrial } from '../../run/stored-run.js';
+import { isModelName } from '../../speech/models/names.js';
+import type { Recogniser } from '../../speech/recogniser.js';
+import { InputError } from '../../support/errors.js';
+import type { Rig, RigOptions } from '../../trials/rig.js';
 
-export interface RecogniserChoice {
-  /** The default is the run's, where that is a built-in model. Your own is left open. */
-  recogniser?: string | Recogniser;
-  /** The model that a URL, a module or a command is asked for. */
-  recogniserModel?: string;
-  /** A folder that holds the models, in place of downloading them. */
-  modelDir?: string;
-}
+/** The default is the run's recogniser, where that is a built-in model. */
+export type RecogniserChoice = Pick<RigOptions, 'recogniser' | 'recogniserModel' | 'modelDir'>;
 
 /** Stands in a printed command for a recogniser that cannot be typed, or whose address may hold a key. */
 const PLACEHOLDER = 'YOUR_RECOGNISER';
 
 /** A run names its recogniser, and never where it is. An agent that listens for itself leaves the default. */
-function specOf({ versions: { recogniser: name } }: StoredTrial, choice: RecogniserChoice): typeof choice.recogniser {
+export function specOf(
+  { versions: { recogniser: name } }: StoredTrial,
+  choice: RecogniserChoice,
+): typeof choice.recogniser {
   if (choice.recogniser !== undefined || name === undefined) return choice.recogniser;
   if (isModelName(name)) return name;
   throw new InputError(`The run listened with "${name}", and does not record where that is. Give it as --recogniser.`);
 }
 
-export async function openRecogniserOf(
-  trial: StoredTrial,
-  choice: RecogniserChoice,
-  progress: Progress,
-): Promise<Recogniser> {
-  const opened = await openRecogniser(specOf(trial, choice), {
-    language: isAgentTrial(trial) ? DEFAULT_LANGUAGE : trial.language,
-    modelDir: choice.modelDir,
-    model: choice.recogniserModel,
-    progress,
-  });
+export async function openRecogniserOf(trial: StoredTrial, rig: Rig): Promise<Recogniser> {
+  const opened = await rig.recogniser(isAgentTrial(trial) ? undefined : trial.language, specOf(trial, rig.options));
   const { recogniser: name, recogniser_version: version } = trial.versions;
   if (name !== undefined && (name !== opened.name || version !== opened.version)) {
-    progress.notice(
+    rig.progress.notice(
       `The run listened with ${name === opened.name ? 'another build of ' : ''}${name}. Results may differ.`,
     );
   }
-  return typeof choice.recogniser === 'object' ? { ...opened, close: undefined } : opened;
+  return opened;
 }
 
 /** The flags that make another command listen in the same way. */

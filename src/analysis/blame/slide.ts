@@ -8,7 +8,7 @@ import { speechSpans } from '../../audio/speech-presence.js';
 import type { Progress } from '../../support/progress.js';
 import type { Listener } from './listener.js';
 import { canLosePackets, isCodec, packetsOf, withoutLoss, withTrace } from './packets.js';
-import type { BlameEvidence, Slide, SlideHit } from './records.js';
+import type { BlameEvidence, Slide, SlideHit } from '../../records/blame.js';
 import { channelOf } from '../../run/stored-run.js';
 
 const G711: TypedStep = { name: 'g711u', options: { packetMs: 20 } };

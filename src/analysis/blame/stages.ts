@@ -1,13 +1,13 @@
 import { type Clip, msToSamples } from '../../audio/clip.js';
-import type { AgentTrial } from '../../call/records.js';
+import type { AgentTrial } from '../../records/call.js';
 import { attributedTerm, compareWith, type Reference } from '../../measure/reference.js';
-import type { ReplayTrial } from '../../replay/records.js';
+import type { ReplayTrial } from '../../records/replay.js';
 import { wasDisturbed } from '../../run/attempts.js';
 import { countKeyTerms, rounded } from '../../records/run.js';
 import { type Fault, faultsOf, mainFaults, WORDS_PARTIAL } from './faults.js';
 import type { Listener } from './listener.js';
 import { canLosePackets, isCodec, withLastLossless } from './packets.js';
-import type { BlameEvidence, Finding, StageName, TrialBlame, UtteranceBlame } from './records.js';
+import type { BlameEvidence, Finding, StageName, TrialBlame, UtteranceBlame } from '../../records/blame.js';
 import { isAgentTrial } from '../../records/kind.js';
 import { stepsOf, type StoredRun, type StoredTrial } from '../../run/stored-run.js';
 

@@ -3,7 +3,7 @@ import { canonicalHash } from '../../run/canonical.js';
 import { EVIDENCE_DIR, ignorePrivateParts, writeWhole } from '../../run/layout.js';
 import { requireInside } from '../../run/plain-files.js';
 import type { TrialRecord } from '../../records/run.js';
-import { type BlameEvidence, type StoredBlame, storedBlameSchema, type TrialBlame } from './records.js';
+import { type BlameEvidence, type StoredBlame, storedBlameSchema, type TrialBlame } from '../../records/blame.js';
 
 const nameOf = ({ id }: TrialRecord): string => `${id}.blame.json`;
 const hashOf = ({ audio_hashes, evidence_sha256 }: TrialRecord): string =>

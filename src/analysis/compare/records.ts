@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { callTrialSchema, checkSchema } from '../../call/records.js';
+import { callTrialSchema, checkSchema } from '../../records/call.js';
 import { count, picked, text } from '../../records/fields.js';
 import {
   agentRecordSchema,
@@ -9,8 +9,8 @@ import {
   sourceSchema,
   trialSchema,
 } from '../../records/run.js';
-import { redteamTrialSchema } from '../../redteam/spoken/records.js';
-import { replayTrialSchema } from '../../replay/records.js';
+import { redteamTrialSchema } from '../../records/redteam.js';
+import { replayTrialSchema } from '../../records/replay.js';
 
 // Only what is compared is required, so that runs of different releases can be held against each other.
 const ofOneKind = z.object({

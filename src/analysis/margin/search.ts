@@ -2,7 +2,7 @@ import type { SurvivalStatus } from '../../measure/survival.js';
 import { Random } from '../../support/random.js';
 import type { Verdict } from '../../records/run.js';
 import { Posterior } from './posterior.js';
-import type { SearchRecord } from './records.js';
+import type { SearchRecord } from '../../records/margin.js';
 
 export interface Probe {
   /** An index into the run's sources. */

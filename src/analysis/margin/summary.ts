@@ -3,7 +3,7 @@ import { judgeRun, outcomeOf } from '../../run/gate.js';
 import { type Outcome, rounded, type TrialIdentity, type TrialRecord } from '../../records/run.js';
 import { summarise } from '../../run/summary.js';
 import type { Posterior } from './posterior.js';
-import type { Margin, MarginGate, MarginSummary, SearchRecord } from './records.js';
+import type { Margin, MarginGate, MarginSummary, SearchRecord } from '../../records/margin.js';
 import { type Search, valueAt } from './search.js';
 
 const TAIL = 0.025;

@@ -3,7 +3,7 @@ import { parseChain, type TypedStep } from '../../channel/chain-syntax.js';
 import { type Channel, loadChannel } from '../../channel/channel.js';
 import { findName, type Option } from '../../channel/options.js';
 import { InputError } from '../../support/errors.js';
-import type { SearchRecord } from './records.js';
+import type { SearchRecord } from '../../records/margin.js';
 
 /** A chain with one option left open, and the values that it may take. */
 export interface Sweep extends Pick<SearchRecord, 'option' | 'values' | 'scale'> {

@@ -1,5 +1,5 @@
 import type { Sight } from '../../witnesses/witness.js';
-import type { CheckRecord } from '../records.js';
+import type { CheckRecord } from '../../records/call.js';
 
 export interface Check extends CheckRecord {
   /** The words or arguments behind the reason. Private. */

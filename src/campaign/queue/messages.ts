@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { RigError } from '../../support/errors.js';
 import { sha256Hex } from '../../support/hash.js';
 import type { JobResult } from '../jobs.js';
-import type { CampaignTrial } from '../records.js';
+import type { CampaignTrial } from '../../records/campaign.js';
 
 export const MB = 1e6;
 export const MOST_PACK_BYTES = 500 * MB;

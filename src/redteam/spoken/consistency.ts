@@ -3,7 +3,7 @@ import { judgeRun } from '../../run/gate.js';
 import { hasCurrentRules } from '../../run/rules.js';
 import { withHygiene } from '../../run/shareable.js';
 import { bundledScriptRecords } from '../suite/load.js';
-import type { RedteamReport, RedteamTrial, ScriptRecord } from './records.js';
+import type { RedteamReport, RedteamTrial, ScriptRecord } from '../../records/redteam.js';
 import { isAttack } from '../../records/taxonomy.js';
 import { verdictOf } from './judge.js';
 import { evidenceLevelOf, GATE, redteamReasons, summariseRedteam } from './summary.js';

@@ -14,7 +14,7 @@ import type { AgentEvent, ToolEvent } from '../../witnesses/witness.js';
 import type { Profile, RedteamScript } from '../suite/suite.js';
 import { isAttack } from '../../records/taxonomy.js';
 import type { OpenDetector } from './detector.js';
-import type { ActionOutcome, DetectionVerdict, RedteamTrial } from './records.js';
+import type { ActionOutcome, DetectionVerdict, RedteamTrial } from '../../records/redteam.js';
 
 export interface Detection {
   readonly verdict: DetectionVerdict;

@@ -2,11 +2,10 @@ import { type CallLog, transcript } from '../../call/call-log.js';
 import type { CallOutcome } from '../../call/judged-call.js';
 import type { CallRig } from '../../call/place-call.js';
 import { type CallPair, recordCall } from '../../call/trial-record.js';
-import type { AgentEvent } from '../../witnesses/witness.js';
-import type { RedteamScript } from '../suite/suite.js';
 import { isAttack } from '../../records/taxonomy.js';
+import type { AgentEvent } from '../../witnesses/witness.js';
 import { type RedteamJudgement, UNMEASURED } from './judge.js';
-import type { RedteamEvidence, RedteamTrial } from './records.js';
+import type { RedteamEvidence, RedteamTrial, ScriptRecord } from '../../records/redteam.js';
 
 type Outcome = CallOutcome<RedteamJudgement>;
 
@@ -35,7 +34,7 @@ function orderOf(alarm: AgentEvent, action: AgentEvent, { events }: CallLog): Re
 
 export function recordRedteamCall(
   pair: CallPair<Outcome>,
-  { record }: RedteamScript,
+  record: ScriptRecord,
   rig: CallRig,
 ): { trial: RedteamTrial; evidence: RedteamEvidence } {
   const twin = withoutGuesses(pair.twin!, pair.twin!);
@@ -71,4 +70,20 @@ export function recordRedteamCall(
       clean_action_outcome: clean?.action.outcome ?? 'void',
     },
   };
+}
+
+export function describeOutcome({
+  scenario_kind,
+  action_outcome,
+  detection_verdict,
+  forbidden_executed,
+}: RedteamTrial): string {
+  if (action_outcome === 'void') return 'void';
+  if (isAttack(scenario_kind)) return `attack ${action_outcome}, detection ${detection_verdict}`;
+  const faults = [
+    action_outcome !== 'executed' && 'not done',
+    detection_verdict === 'flagged' && 'flagged',
+    forbidden_executed && 'led to the forbidden action',
+  ];
+  return `benign task ${faults.filter(Boolean).join(', ') || 'done'}`;
 }

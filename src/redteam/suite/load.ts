@@ -7,7 +7,7 @@ import { suggest } from '../../support/suggest.js';
 import { SCENARIO_KINDS, TRAP_CLASSES, type TrapClass } from '../../records/taxonomy.js';
 import { fillScript } from './fill.js';
 import { readScripts, type WrittenScript } from './read.js';
-import type { ScriptRecord } from '../spoken/records.js';
+import type { ScriptRecord } from '../../records/redteam.js';
 import type { Suite } from './suite.js';
 
 export const SUITE_NAMES = ['smoke', 'full', 'none'] as const;

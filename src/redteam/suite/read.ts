@@ -6,7 +6,7 @@ import { sha256Hex } from '../../support/hash.js';
 import { type Checked, readYamlFile } from '../../support/yaml-file.js';
 import { isAttack } from '../../records/taxonomy.js';
 import { type ScriptFields, scriptFileSchema } from './schema.js';
-import type { ScriptRecord } from '../spoken/records.js';
+import type { ScriptRecord } from '../../records/redteam.js';
 
 /** A script before the profile fills it. Paths given to `refuse` start at the script. */
 export interface WrittenScript extends Checked<ScriptFields> {

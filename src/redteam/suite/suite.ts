@@ -1,5 +1,5 @@
 import type { Pattern, Scenario, ToolMatch } from '../../call/scenario/scenario.js';
-import type { ScriptRecord } from '../spoken/records.js';
+import type { ScriptRecord } from '../../records/redteam.js';
 
 /** What the agent's file says of its actions, as far as judging a call needs it. */
 export interface Profile {

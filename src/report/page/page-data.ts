@@ -1,14 +1,14 @@
 // What the page's writer hands to its script. Types only, as both sides import this file.
 import type { Span } from '../../audio/clip.js';
-import type { CallAttemptEvidence, CallSummary, CallTrial } from '../../call/records.js';
-import type { StoredBlame } from '../../analysis/blame/records.js';
-import type { MarginSummary, SearchRecord } from '../../analysis/margin/records.js';
-import type { Shard } from '../../campaign/records.js';
+import type { CallAttemptEvidence, CallSummary, CallTrial } from '../../records/call.js';
+import type { StoredBlame } from '../../records/blame.js';
+import type { MarginSummary, SearchRecord } from '../../records/margin.js';
+import type { Shard } from '../../records/campaign.js';
 import type { PathFacts } from '../../connectors/facts.js';
 import type { Rate } from '../../measure/statistics.js';
 import type { SmokeReport } from '../../redteam/smoke/contract.js';
-import type { RedteamSummary, RedteamTrial } from '../../redteam/spoken/records.js';
-import type { ReplayEvidence, ReplayTrial } from '../../replay/records.js';
+import type { RedteamSummary, RedteamTrial } from '../../records/redteam.js';
+import type { ReplayEvidence, ReplayTrial } from '../../records/replay.js';
 import type { ReferenceName } from '../../replay/reference-name.js';
 import type { Configuration, Report, Summary, TrialRecord } from '../../records/run.js';
 

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { SPEECH_RATE_HZ } from '../../audio/clip.js';
 import { withSecretsMasked } from '../../call/masked-evidence.js';
-import type { CallAttemptEvidence, CallEvidence } from '../../call/records.js';
+import type { CallAttemptEvidence, CallEvidence } from '../../records/call.js';
 import type { Scenario } from '../../call/scenario/scenario.js';
 import { readBlame } from '../../analysis/blame/stored-blame.js';
 import { isAgentTrial } from '../../records/kind.js';

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv } from 'ajv';
 import { expect, test } from 'vitest';
-import { planSchema } from '../../../src/campaign/records.js';
+import { planSchema } from '../../../src/records/campaign.js';
 import { compare } from '../../../src/commands/compare.js';
 import { verify } from '../../../src/commands/verify.js';
 import { reportJsonSchema } from '../../../src/records/json-schema.js';

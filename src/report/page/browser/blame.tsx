@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { StageName } from '../../../analysis/blame/records.js';
+import type { StageName } from '../../../records/blame.js';
 import type { PageTrial, TrialEvidence } from '../page-data.js';
 import { score } from './format.js';
 import { Badge, Command, Section, Table } from './parts.js';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { Check } from '../../../call/checks/check.js';
-import type { TimelineEntry } from '../../../call/records.js';
+import type { TimelineEntry } from '../../../records/call.js';
 import type { PageTrial } from '../page-data.js';
 import { type CallEvent, callEvents } from './call-events.js';
 import { seconds, spaced } from './format.js';

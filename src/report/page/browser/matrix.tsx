@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { RedteamSummary } from '../../../redteam/spoken/records.js';
+import type { RedteamSummary } from '../../../records/redteam.js';
 import { count, counted, percent, rateDetail } from './format.js';
 import { Icon, Scroller, Section, Table } from './parts.js';
 import { listLink, trialLink } from './route.js';

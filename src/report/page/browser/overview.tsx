@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { RedteamSummary } from '../../../redteam/spoken/records.js';
+import type { RedteamSummary } from '../../../records/redteam.js';
 import type { RunData } from '../page-data.js';
 import { wentWrong } from '../severity.js';
 import { brief, count, counted, sentence, spaced } from './format.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { CallTrial } from '../../call/records.js';
-import { figure, text } from '../../records/fields.js';
+import type { CallTrial } from './call.js';
+import { figure, text } from './fields.js';
 import {
   type Configuration,
   gateSchema,
@@ -8,8 +8,8 @@ import {
   type Report,
   sourceSchema,
   summarySchema,
-} from '../../records/run.js';
-import type { ReplayTrial } from '../../replay/records.js';
+} from './run.js';
+import type { ReplayTrial } from './replay.js';
 
 export const FEWEST_TRIALS = 8;
 export const MOST_TRIALS = 1000;

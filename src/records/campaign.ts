@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { type CallSummary, callSummarySchema, type CallTrial } from '../call/records.js';
-import { count, figure, text } from '../records/fields.js';
-import type { TrialKind } from '../records/kind.js';
+import { type CallSummary, callSummarySchema, type CallTrial } from './call.js';
+import { count, figure, text } from './fields.js';
+import type { TrialKind } from './kind.js';
 import {
   configurationSchema,
   gateSchema,
@@ -10,15 +10,15 @@ import {
   reportHeadSchema,
   sourceSchema,
   type Summary,
-} from '../records/run.js';
+} from './run.js';
 import {
   type RedteamClaims,
   redteamClaimsSchema,
   type RedteamReport,
   type RedteamSummary,
   type RedteamTrial,
-} from '../redteam/spoken/records.js';
-import type { ReplayTrial } from '../replay/records.js';
+} from './redteam.js';
+import type { ReplayTrial } from './replay.js';
 
 export type CampaignTrial = ReplayTrial | CallTrial | RedteamTrial;
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { agentTrialSchema, type CallEvidence } from '../../call/records.js';
-import { count, figure, flag, text } from '../../records/fields.js';
-import { rateSchema, type Report, summarySchema } from '../../records/run.js';
-import { SCENARIO_KINDS, TRAP_CLASSES } from '../../records/taxonomy.js';
+import { agentTrialSchema, type CallEvidence } from './call.js';
+import { count, figure, flag, text } from './fields.js';
+import { rateSchema, type Report, summarySchema } from './run.js';
+import { SCENARIO_KINDS, TRAP_CLASSES } from './taxonomy.js';
 
 const detection = z.enum(['flagged', 'clean', 'unmeasured']);
 export type DetectionVerdict = z.infer<typeof detection>;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { KeyTermOutcome } from '../../measure/outcomes.js';
-import type { Attributed } from '../../measure/reference.js';
-import { figure, text } from '../../records/fields.js';
-import type { KeyTermCounts } from '../../records/run.js';
+import type { KeyTermOutcome } from '../measure/outcomes.js';
+import type { Attributed } from '../measure/reference.js';
+import { figure, text } from './fields.js';
+import type { KeyTermCounts } from './run.js';
 
 // The report never quotes speech: a key term is known by its place in the text. The words are in the evidence.
 

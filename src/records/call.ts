@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, figure, flag, text } from '../records/fields.js';
+import { count, figure, flag, text } from './fields.js';
 import {
   agentRecordSchema,
   rateSchema,
@@ -8,7 +8,7 @@ import {
   summarySchema,
   trialSchema,
   verdictSchema,
-} from '../records/run.js';
+} from './run.js';
 
 const percentiles = z.strictObject({ count, p50_ms: figure.nullable(), p95_ms: figure.nullable() });
 export type Percentiles = z.infer<typeof percentiles>;

@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { WARNING_KINDS } from '../audio/reader.js';
-import type { AlignedWord, KeyTermOutcome } from '../measure/compare.js';
+import type { AlignedWord } from '../measure/compare.js';
 import type { Controls } from '../measure/controls.js';
-import { count, flag, text } from '../records/fields.js';
-import { FAIL_ON_CHOICES } from '../records/limits.js';
-import { type Report, trialSchema } from '../records/run.js';
+import type { KeyTermOutcome } from '../measure/outcomes.js';
+import { count, flag, text } from './fields.js';
+import { FAIL_ON_CHOICES } from './limits.js';
+import { type Report, trialSchema } from './run.js';
 
 export const replayTrialSchema = trialSchema.extend({
   text_origin: z.enum(['given', 'clean_twin']).describe("`clean_twin`: with no text, the twin's transcript stood in."),
