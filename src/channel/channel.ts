@@ -44,7 +44,7 @@ export class Channel {
 }
 
 /** The paths of the sounds, traces and modules that a channel reads. */
-export const filesOf = ({ steps }: Channel): string[] => steps.flatMap(({ files }) => Object.values(files));
+export const filesOf = (channel: Channel): string[] => channel.steps.flatMap(({ files }) => Object.values(files));
 
 const MAX_STEPS = 64;
 const NAMES = [...new Set([...OPERATORS, ...PRESETS].map(({ name }) => name))];

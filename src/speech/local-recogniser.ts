@@ -1,7 +1,7 @@
 import type { Hearing, ModelFacts } from '../../native/index.js';
 import { type Clip, durationMs, SPEECH_RATE_HZ } from '../audio/clip.js';
 import { resample } from '../audio/resample.js';
-import { hasSpeech } from '../audio/speech-presence.js';
+import { hasSpeech, speechAmount } from '../audio/speech-presence.js';
 import { causeOf, RigError } from '../errors.js';
 import { buildMend, native } from '../native.js';
 import { checkHeard } from './language.js';
@@ -21,8 +21,9 @@ const SHORTEST_FULL_MS = 4000;
 const LONE_WORD_MS = 600;
 const LONE_WORD_MARGIN_SAMPLES = SPEECH_RATE_HZ / 5;
 const SHORTEST_WORD_MS = 50;
-/** What Whisper writes for a tone or a hum, as the videos that it learnt from end so. */
+/** What Whisper writes for a tone or music, as the videos that it learnt from end so. */
 const STOCK_PHRASE = /^\W*(you|bye|thank you|thanks?( you)? for watching)\W*$/i;
+const LONGEST_STOCK_PHRASE_MS = 2500;
 const NOTHING: Hearing = { text: '', isCutOff: false };
 
 /** Checks the processor before `findWeights`, which may download for minutes. `language` is a code, or `auto`. */
@@ -42,7 +43,7 @@ export async function openLocalRecogniser(findWeights: () => Promise<Weights>, l
     const hear = async (piece: Clip): Promise<Hearing> => {
       if (durationMs(piece) < SHORTEST_WORD_MS) return NOTHING;
       const hearing = await processes.hear({ samples: withMargins(piece, facts), language: hint });
-      return facts.family === 'whisper' && STOCK_PHRASE.test(hearing.text) && !hasSpeech(piece) ? NOTHING : hearing;
+      return facts.family === 'whisper' && isInvented(hearing.text, piece) ? NOTHING : hearing;
     };
     return {
       name,
@@ -73,6 +74,9 @@ export async function hearWhole(clip: Clip, maxMs: number, hear: (piece: Clip) =
   });
   return (await Promise.all(texts)).flat();
 }
+
+const isInvented = (text: string, piece: Clip): boolean =>
+  STOCK_PHRASE.test(text) && (!hasSpeech(piece) || speechAmount(piece).syllablesMs > LONGEST_STOCK_PHRASE_MS);
 
 function withMargins(piece: Clip, { family }: ModelFacts): Float32Array {
   const marginSamples = family === 'whisper' && durationMs(piece) <= LONE_WORD_MS ? LONE_WORD_MARGIN_SAMPLES : 0;

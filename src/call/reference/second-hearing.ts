@@ -5,7 +5,7 @@ import { understand } from './understanding.js';
 const ENDING_MS = 2300;
 
 /**
- * Once Whisper has written a sum of money, it takes the next number for one too, and bends the digits to fit:
+ * Once a recogniser such as Whisper has written a sum of money, it takes the next number for one too, and bends the digits to fit:
  * "account four one five five" becomes "account $415" or "account for $15.45". Heard without the sum, they come out right.
  */
 export async function hearAccountAgain(
