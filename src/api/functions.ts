@@ -41,7 +41,7 @@ const reading = { ...long, side: text, onWarning: callback, longest: z.object({ 
 const blaming = { shrink: flag, maxHearings: number };
 const judging = { ...run, ...blaming, blame: flag, failOn: text };
 const replaying = { ...judging, text, side: text, expect: texts, language: text };
-const calling = { ...run, agent: definition, rung: number, repeat: number, kept: z.unknown() };
+const calling = { ...run, agent: definition, rung: number, repeat: number, concurrency: number };
 const sweeping = { channel: text, from: number, to: number, rate: number, trials: number, minMargin: number };
 const sharing = { dryRun: flag, shard: text, workers: number, queue: text };
 const serving = { queue: text, remote: flag, stallSeconds: number, concurrency: number };
@@ -61,7 +61,7 @@ export const functions = {
   addFixtures: checkedAsync(addFixtures, {
     dir: text,
     source: fixtureSource,
-    options: options<AddFixturesOptions>({ ...hearing, ...cutting, ...labelling, force: flag, draft: flag }),
+    options: options<AddFixturesOptions>({ ...long, ...hearing, ...cutting, ...labelling, force: flag, draft: flag }),
   }),
   applyChannel: checkedAsync(applyChannel, { clip, channel, options: options<ChannelOptions>(line) }),
   blame: checkedAsync(blame, {
