@@ -1,15 +1,9 @@
 import type { Hearing, ModelFacts } from '../../native/index.js';
 import { type Clip, durationMs, SPEECH_RATE_HZ } from '../audio/clip.js';
 import { resample } from '../audio/resample.js';
-<<<<<<< HEAD
-import { hasSpeech } from '../audio/speech-presence.js';
+import { hasSpeech, speechAmount } from '../audio/speech-presence.js';
 import { causeOf, RigError } from '../support/errors.js';
 import { buildMend, native } from '../support/native.js';
-=======
-import { hasSpeech, speechAmount } from '../audio/speech-presence.js';
-import { causeOf, RigError } from '../errors.js';
-import { buildMend, native } from '../native.js';
->>>>>>> w-lead
 import { checkHeard } from './language.js';
 import { ModelProcesses } from './model-processes.js';
 import type { Weights } from './models/converted.js';
