@@ -6,7 +6,7 @@ import { writeWav } from '../dist/index.js';
 import { packagePath } from '../dist/paths.js';
 import { measure } from './measure.js';
 
-const LONG_CLIP_S = 26;
+const LONG_CLIP_S = 18;
 
 async function replayPeakMb(args, scratchDir) {
   const out = join(mkdtempSync(join(scratchDir, 'memory-')), 'run');

@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { durationMs } from '../audio/clip.js';
 import { readSource } from '../replay/source-audio.js';
 import type { Scenario } from '../call/scenario/scenario.js';
@@ -49,7 +50,8 @@ export async function estimate(
       const audioMs = durationMs(await readSource(source.clip, { isChecked: true }));
       const sendingMs = transport === 'livekit' ? audioMs / mostStreams() : 0;
       runs += own.length + 1;
-      totalMs += (own.length + 1) * (sendingMs + (HEARING_MS + HEARING_MS_PER_AUDIO_MS * audioMs) / workers);
+      totalMs +=
+        (own.length + 1) * (sendingMs + (HEARING_MS + HEARING_MS_PER_AUDIO_MS * audioMs) / availableParallelism());
     } else {
       const twins = hasTwins || clean.size > 0 ? new Set(own.map(({ seed }) => seed)).size : 0;
       const calls = own.filter(({ channel }) => !clean.has(channel)).length + twins;

@@ -53,7 +53,7 @@ export interface CampaignOptions extends Omit<RunOptions, 'channels' | 'seed' | 
   dryRun?: boolean;
   /** Such as `2/4`: one part of the grid, for `merge`. */
   shard?: string;
-  /** How many processes run offline trials. The default is one for each core. */
+  /** How many processes run offline trials. The default uses every core. */
   workers?: number;
   /** A Redis URL. Workers then run the trials. */
   queue?: string;
@@ -96,6 +96,8 @@ function processesFor(
   if (asked !== undefined) return Math.max(1, Math.min(asked, jobs));
   // A server or a command sets its own pace, and may hold a large model.
   if (/^(command:|https?:)/i.test(spec ?? '')) return 1;
+  // A built-in model has a process for each core already.
+  if (grid.contents.kind === 'replay' && !/\.[cm]?[jt]s$/i.test(spec ?? '')) return 1;
   const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Infinity);
   const most = Math.min(availableParallelism(), memoryBytes / 2 / WORKER_BYTES, jobs / LEAST_JOBS_PER_WORKER);
   return Math.max(1, Math.floor(most));

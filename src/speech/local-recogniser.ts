@@ -11,8 +11,8 @@ import { PARAKEET_VARIANT } from './models/parakeet-gguf.js';
 import { cutAtPauses, withoutLongSilences } from './pauses.js';
 import type { Recogniser } from './recogniser.js';
 
-/** Within Whisper's window. Parakeet's memory grows with the length of a piece. */
-const MAX_PIECE_MS = 27_000;
+/** Whisper takes as long for any piece that fits its window. Other models' memory grows with a piece's length. */
+const MAX_PIECE_MS = { whisper: 27_000, other: 18_000 };
 /** Whisper's decoder stops at 256 tokens and does not say so. The same text may be spelled in fewer. */
 const NEARLY_FULL_TOKENS = 200;
 /** No speech fills a decoder so fast: it has looped, and the transcript shows that. */
@@ -40,6 +40,7 @@ export async function openLocalRecogniser(findWeights: () => Promise<Weights>, l
     const name = weights.name ?? nameOf(facts);
     checkHeard(language, facts.languages, name);
     const hint = language === 'auto' || facts.languages.length === 0 ? undefined : language;
+    const maxPieceMs = MAX_PIECE_MS[facts.family === 'whisper' ? 'whisper' : 'other'];
     const hear = async (piece: Clip): Promise<Hearing> => {
       if (durationMs(piece) < SHORTEST_WORD_MS) return NOTHING;
       const hearing = await processes.hear({ samples: withMargins(piece, facts), language: hint });
@@ -51,7 +52,7 @@ export async function openLocalRecogniser(findWeights: () => Promise<Weights>, l
       concurrency: processes.concurrency,
       async transcribe(clip) {
         try {
-          const texts = await hearWhole(withoutLongSilences(resample(clip, SPEECH_RATE_HZ)), MAX_PIECE_MS, hear);
+          const texts = await hearWhole(withoutLongSilences(resample(clip, SPEECH_RATE_HZ)), maxPieceMs, hear);
           return texts.map(withoutCaptions).join(' ').replace(/\s+/g, ' ').trim();
         } catch (error) {
           throw new RigError(`${name} could not hear a clip: ${causeOf(error)}.`, { cause: error });
