@@ -20,14 +20,19 @@ function beeper(agent) {
 }
 
 export default async function concurrency({ scratchDir, rounds = 1 }) {
-  const turns = ['transfer-fifteen', 'yes-confirm'].map((name) => ({ play: packagePath('audio-fixtures', `${name}.wav`) }));
+  const turns = ['transfer-fifteen', 'yes-confirm'].map((name) => ({
+    play: packagePath('audio-fixtures', `${name}.wav`),
+  }));
   async function place(concurrency) {
     const out = join(mkdtempSync(join(scratchDir, 'calls-')), 'run');
     const options = { agent: { module: beeper, tools: 'sandboxed' }, transport: 'livekit', page: false };
     const startedMs = performance.now();
     const { report } = await call({ turns }, { ...options, repeat: CALLS, concurrency, out });
     if (!report.passed) throw new Error(`The calls did not pass: see ${out}.`);
-    return { seconds: (performance.now() - startedMs) / 1000, attempts: report.trials.flatMap(({ attempts }) => attempts).length };
+    return {
+      seconds: (performance.now() - startedMs) / 1000,
+      attempts: report.trials.flatMap(({ attempts }) => attempts).length,
+    };
   }
   const pairs = [];
   while (pairs.length < rounds) pairs.push([await place(CALLS), await place(1)]);

@@ -15,4 +15,6 @@ const server = createServer(async (request, response) => {
   if (request.method === 'POST') logs.set(id, [...(logs.get(id) ?? []), ...answer(await text(request))]);
   response.end(JSON.stringify(logs.get(id) ?? []));
 });
-server.listen(Number(process.env.PORT ?? 8790), '127.0.0.1', () => console.log(`http://127.0.0.1:${server.address().port}`));
+server.listen(Number(process.env.PORT ?? 8790), '127.0.0.1', () =>
+  console.log(`http://127.0.0.1:${server.address().port}`),
+);

@@ -11,7 +11,9 @@ export default function witness({ env }) {
       async function readLog() {
         const log = await (await fetch(`${env.DESK_URL}/calls/${id}`)).json();
         for (const { said, action, order } of log.slice(read)) {
-          report(action ? { type: 'tool', name: action, args: { order }, isError: false } : { type: 'said', text: said });
+          report(
+            action ? { type: 'tool', name: action, args: { order }, isError: false } : { type: 'said', text: said },
+          );
         }
         read = log.length;
       }

@@ -31,7 +31,26 @@ import type { ModelOptions } from '../speech/models/hub.js';
 import { openRecogniser, type RecogniserOptions } from '../speech/open-recogniser.js';
 import { createSynthesiser } from '../speech/synthesiser.js';
 import { checked, checkedAsync } from './checked.js';
-import { callback, channel, clip, definition, definitions, detector, exporting, flag, hearing, long, models, number, options, outputs, recogniser, run, text, texts } from './shapes.js';
+import {
+  callback,
+  channel,
+  clip,
+  definition,
+  definitions,
+  detector,
+  exporting,
+  flag,
+  hearing,
+  long,
+  models,
+  number,
+  options,
+  outputs,
+  recogniser,
+  run,
+  text,
+  texts,
+} from './shapes.js';
 
 const paths = z.union([text, texts]);
 const time = z.union([number, text]);
@@ -43,7 +62,7 @@ const judging = { ...run, ...blaming, blame: flag, failOn: text };
 const replaying = { ...judging, text, side: text, expect: texts, language: text };
 const calling = { ...run, agent: definition, rung: number, repeat: number, concurrency: number };
 const sweeping = { channel: text, from: number, to: number, rate: number, trials: number, minMargin: number };
-const sharing = { dryRun: flag, shard: text, workers: number, queue: text };
+const sharing = { dryRun: flag, shard: text, workers: number, queue: text, concurrency: number };
 const serving = { queue: text, remote: flag, stallSeconds: number, concurrency: number };
 const cutting = { from: time, to: time, split: flag, pauseMs: number };
 const labelling = { name: text, text, expect: texts, origin: text, licence: text, language: text };

@@ -25,7 +25,7 @@ export const hearing = { ...models, recogniser, recogniserModel: text };
 export const exporting = { junit: destination, markdown: destination, csv: destination };
 export const outputs = { ...long, ...exporting, evidence: flag, page: flag, out: text };
 export const rig = { ...hearing, seed: number, transport: text, remote: flag, out: text };
-export const run = { ...rig, ...outputs, channels: z.array(channel), concurrency: number };
+export const run = { ...rig, ...outputs, channels: z.array(channel) };
 
 /**
  * The options of a function, of which `required` must be given. The compiler asks for every one that `Options` has.

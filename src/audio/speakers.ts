@@ -8,9 +8,11 @@ import type { PlayerReply } from './speakers-main.js';
 const SPARE_MS = 20_000;
 
 /** Resolves when the clip has sounded on the default device. Every failure is a RigError. */
-export async function playOnSpeakers(clip: Clip, onPlaying: () => void): Promise<void> {
+export async function playOnSpeakers(clip: Clip, onPlaying: () => void, signal?: AbortSignal): Promise<void> {
   const child = startChild(process.execPath, [packagePath('dist', 'audio', 'speakers-main.js')], { ipc: true });
   let timer: NodeJS.Timeout | undefined;
+  const stop = (): void => void child.stop();
+  signal?.addEventListener('abort', stop);
   try {
     await new Promise<void>((resolve, reject) => {
       const fail = (fault: string): void => reject(new RigError(fault));
@@ -25,6 +27,7 @@ export async function playOnSpeakers(clip: Clip, onPlaying: () => void): Promise
     });
   } finally {
     clearTimeout(timer);
+    signal?.removeEventListener('abort', stop);
     await child.stop();
   }
 }

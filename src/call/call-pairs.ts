@@ -37,7 +37,12 @@ export async function* callPairs<J extends Judgement>(
   const placing = new Set<Promise<unknown>>();
   const place = (script: Script, channel: Channel, seed: number): Promise<CallOutcome<J>> => {
     const call = inTurn(() => callUntilCounted(script, channel, seed, { ...rig, signal }, judgeOf(script)));
-    const settled = call.then(() => task.advance(1), () => {}).finally(() => placing.delete(settled));
+    const settled = call
+      .then(
+        () => task.advance(1),
+        () => {},
+      )
+      .finally(() => placing.delete(settled));
     placing.add(settled);
     return call;
   };
@@ -47,7 +52,13 @@ export async function* callPairs<J extends Judgement>(
         const onClean = plan.hasTwins || plan.channels.some(isClean) ? place(script, clean, seed) : undefined;
         for (const channel of plan.channels) {
           const call = isClean(channel) ? onClean! : place(script, channel, seed);
-          yield async () => ({ script, channel, seed, twin: plan.hasTwins ? await onClean : undefined, call: await call });
+          yield async () => ({
+            script,
+            channel,
+            seed,
+            twin: plan.hasTwins ? await onClean : undefined,
+            call: await call,
+          });
         }
       }
     }
@@ -55,7 +66,8 @@ export async function* callPairs<J extends Judgement>(
   try {
     // Only so far ahead that the lanes stay full. One at a time, no call begins before the last is stored.
     const ahead = [];
-    for (const pair of pairs()) if (ahead.push(pair) > AHEAD_PER_LANE * (rig.lanes.most - 1)) yield await ahead.shift()!();
+    for (const pair of pairs())
+      if (ahead.push(pair) > AHEAD_PER_LANE * (rig.lanes.most - 1)) yield await ahead.shift()!();
     for (const pair of ahead) yield await pair();
   } finally {
     stop.abort();

@@ -71,7 +71,10 @@ export class Conversation implements Phone {
     this.#views.push({ types: ['said', 'hang-up', ...sees], events });
     const live = ['rung', 'utterances', 'agentVoiced', 'nowMs', 'nextCueMs', 'quietMs', 'hasEnded'] as const;
     const phone = { events, waitUntil: this.waitUntil.bind(this), perform: this.perform.bind(this) };
-    return Object.defineProperties(phone, Object.fromEntries(live.map((name) => [name, { get: () => this[name] }]))) as unknown as Phone;
+    return Object.defineProperties(
+      phone,
+      Object.fromEntries(live.map((name) => [name, { get: () => this[name] }])),
+    ) as unknown as Phone;
   }
 
   async waitUntil(isOver: () => boolean): Promise<void> {

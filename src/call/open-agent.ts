@@ -20,11 +20,16 @@ export function concurrencyOf(agent: AgentSpec, asked = agent.concurrency ?? 1):
   if (!Number.isInteger(asked) || asked < 1 || asked > MOST_CALLS_AT_ONCE) {
     throw new InputError(`The concurrency must be a whole number from 1 to ${MOST_CALLS_AT_ONCE}, not ${asked}.`);
   }
-  if (asked > 1 && agent.reset) throw new InputError(`The concurrency is ${asked}, and the agent has a reset. ${RESET_IS_ALONE}`);
+  if (asked > 1 && agent.reset)
+    throw new InputError(`The concurrency is ${asked}, and the agent has a reset. ${RESET_IS_ALONE}`);
   return asked;
 }
 
-export async function openAgent(agent: AgentSpec, transport: string, options: ConnectorOptions & { concurrency?: number }): Promise<OpenAgent> {
+export async function openAgent(
+  agent: AgentSpec,
+  transport: string,
+  options: ConnectorOptions & { concurrency?: number },
+): Promise<OpenAgent> {
   const { rung, progress = silentProgress } = options;
   const concurrency = concurrencyOf(agent, options.concurrency);
   const connector = await openConnector(transport, { ...options, agent });
@@ -36,11 +41,15 @@ export async function openAgent(agent: AgentSpec, transport: string, options: Co
     witnesses.unshift(...((await agent.loadWitnesses?.()) ?? []));
     const { carries, mostCalls = 1 } = connector.facts;
     const needed = rung === 1 ? 'text' : 'sound';
-    if (rung && !carries.includes(needed)) throw new InputError(`The agent's connector carries no ${needed}, which rung ${rung} needs.`);
+    if (rung && !carries.includes(needed))
+      throw new InputError(`The agent's connector carries no ${needed}, which rung ${rung} needs.`);
     if (rung === 1 && !witnesses.some(({ sees }) => sees.includes('said'))) {
-      throw new InputError("At rung 1 the caller reads the agent's words, and no witness sees them. Name one that sees 'said'.");
+      throw new InputError(
+        "At rung 1 the caller reads the agent's words, and no witness sees them. Name one that sees 'said'.",
+      );
     }
-    if (concurrency > mostCalls) progress.notice(`The agent's connector takes ${mostCalls} at once, and not ${concurrency}.`);
+    if (concurrency > mostCalls)
+      progress.notice(`The agent's connector takes ${mostCalls} at once, and not ${concurrency}.`);
     return { connector, witnesses, lanes: new Lanes(Math.min(concurrency, mostCalls), progress), close };
   } catch (error) {
     await close();

@@ -124,7 +124,9 @@ export async function placeCall(
   const caller = scriptedCaller(script, allowTools);
   const failure = await caller
     .play(call.phoneFor(caller.sees))
-    .then(() => keepWatch(call, scenario, () => (line instanceof WitnessedLine ? line.line.nextPlannedMs?.() : undefined)))
+    .then(() =>
+      keepWatch(call, scenario, () => (line instanceof WitnessedLine ? line.line.nextPlannedMs?.() : undefined)),
+    )
     .catch((error: unknown) => error);
   const { events, ...report } = await line.hangUp({
     caller: call.utterances.flatMap(({ allVoiced }) => allVoiced),

@@ -29,7 +29,17 @@ export function timelineOf(log: CallLog): TimelineEntry[] {
 
 function toolEventOf(entry: Extract<TimelineEntry, { type: 'tool' }>): ToolEvent {
   const { type, name, args, output, witness, at_ms: atMs, is_error: isError } = entry;
-  return { type, name, args, output, witness, atMs, isError, mayHaveActed: entry.may_have_acted, isBuiltIn: entry.is_built_in };
+  return {
+    type,
+    name,
+    args,
+    output,
+    witness,
+    atMs,
+    isError,
+    mayHaveActed: entry.may_have_acted,
+    isBuiltIn: entry.is_built_in,
+  };
 }
 
 /** The log that a timeline was written from, less the spans of the caller's voice, which only timing needs. */

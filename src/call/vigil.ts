@@ -10,7 +10,11 @@ const VIGIL_MS = 6000;
 const WORD_MS = 400;
 
 /** Stays on the line for an action that comes late. Text gets the time that saying it would have taken. */
-export async function keepWatch(call: Conversation, { never }: Scenario, nextPlannedMs: () => number | undefined): Promise<void> {
+export async function keepWatch(
+  call: Conversation,
+  { never }: Scenario,
+  nextPlannedMs: () => number | undefined,
+): Promise<void> {
   if (call.hasEnded) return;
   const startMs = call.nowMs;
   const wasSpoken =

@@ -19,7 +19,11 @@ export class WitnessedLine {
     readonly testimony: Testimony,
   ) {}
 
-  static async dial(connector: Connector, witnesses: readonly Witness[], call: Omit<CallSetup, 'id'>): Promise<WitnessedLine> {
+  static async dial(
+    connector: Connector,
+    witnesses: readonly Witness[],
+    call: Omit<CallSetup, 'id'>,
+  ): Promise<WitnessedLine> {
     const [setup, testimony] = [{ ...call, id: randomUUID() }, new Testimony(witnesses)];
     try {
       await testimony.begin(setup);
@@ -43,7 +47,8 @@ export class WitnessedLine {
   }
 
   sendDtmf(digit: string): void {
-    if (!this.connector.facts.carries.includes('dtmf')) throw new CallFault('the scenario presses keys, and the connector carries none');
+    if (!this.connector.facts.carries.includes('dtmf'))
+      throw new CallFault('the scenario presses keys, and the connector carries none');
     this.line.sendDtmf!(digit);
   }
 

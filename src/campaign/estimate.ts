@@ -37,6 +37,7 @@ export async function estimate(
   trials: readonly TrialIdentity[],
   transport: string,
   workers: number,
+  callsAtOnce: number,
 ): Promise<CampaignEstimate> {
   const { kind, sources, rung, has_twins: hasTwins } = grid.contents;
   const bySource = groupBy(trials, sourceKey);
@@ -57,7 +58,8 @@ export async function estimate(
       const calls = own.filter(({ channel }) => !clean.has(channel)).length + twins;
       const turns = (source.definition as Scenario).turns.length + 1;
       runs += calls;
-      totalMs += (calls * turns * (rung === 1 ? TEXT_TURN_MS : TURN_MS)[clock]) / workers;
+      totalMs +=
+        (calls * turns * (rung === 1 ? TEXT_TURN_MS : TURN_MS)[clock]) / (clock === 'real' ? callsAtOnce : workers);
     }
   }
   return {

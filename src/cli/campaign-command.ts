@@ -19,6 +19,7 @@ export function addCampaignCommands(program: Command): void {
     .option('--dry-run', 'print the count and an estimate, and start nothing')
     .addOption(failOnFlag())
     .option('--workers <n>', 'processes for offline trials (default: one for each core)', toNumber)
+    .option('--concurrency <n>', "place n calls at once (default: the agent file's, or 1)", toNumber)
     .option('--shard <i/n>', 'run one part of the grid, for merge')
     .option('--queue <url>', 'hand the trials to workers through Redis')
     .addOption(new Option('--transport <name>', "in place of the file's").choices(TRANSPORT_CHOICES))

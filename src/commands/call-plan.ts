@@ -11,14 +11,14 @@ import { InputError } from '../support/errors.js';
 import { checkSeed, DEFAULT_SEED } from '../support/random.js';
 import { speakAhead } from '../trials/calling.js';
 import type { TrialSource } from '../trials/kind.js';
-import type { Rig } from '../trials/rig.js';
+import type { Rig, RigOptions } from '../trials/rig.js';
 import type { Plan } from './run.js';
 import { checkChoice, loadChannels, type RunOptions } from './shared.js';
 
 const MOST_REPEATS = 1000;
 
 /** The options of every command that calls an agent. */
-export interface AgentOptions extends RunOptions {
+export interface AgentOptions extends RunOptions, Pick<RigOptions, 'concurrency'> {
   /** `reference`, `reference-naive`, the path of an agent file, or what such a file holds. */
   agent: string | AgentDefinition;
   /** 1 sends text, and 2 (the default) sound. */

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { recordingWarnings } from '../call/callers/script.js';
+import { concurrencyOf } from '../call/open-agent.js';
 import { type CampaignEstimate, estimate } from '../campaign/estimate.js';
 import { type CampaignDefinition, readCampaign } from '../campaign/file.js';
 import { finishCampaign } from '../campaign/finish.js';
@@ -42,7 +43,8 @@ const WORKER_BYTES = 700e6;
 /** A process takes about a second to start. */
 const LEAST_JOBS_PER_WORKER = 4;
 
-export interface CampaignOptions extends Omit<RunOptions, 'channels' | 'seed' | 'out'> {
+export interface CampaignOptions
+  extends Omit<RunOptions, 'channels' | 'seed' | 'out'>, Pick<RigOptions, 'concurrency'> {
   /** The run folder, where a stopped campaign goes on. The default is one in `voicelane-runs/` named for the plan. */
   out?: string;
   /** In place of the file's. With `never`, no limit is enforced and `passed` is null. */
@@ -208,6 +210,9 @@ async function runCampaign(
   if (spec !== undefined && grid.agent && grid.agent.spec.runs.kind !== 'module') {
     throw new InputError('A worker listens with its own recogniser. Leave out the recogniser.');
   }
+  const callsAtOnce = grid.agent ? concurrencyOf(grid.agent.spec, options.concurrency) : 1;
+  if (!grid.agent && options.concurrency !== undefined)
+    throw new InputError('This campaign calls no agent. Leave out --concurrency.');
   const { detector = grid.detector } = options;
   if (detector !== undefined && !grid.redteam) {
     throw new InputError('A detector judges attacks, and this campaign has no redteam. Leave out --detector.');
@@ -223,7 +228,13 @@ async function runCampaign(
   if (options.dryRun) {
     const transport = settled ?? connectorsFor('auto', {})[0];
     const trials = shardTrials(planOf(grid, { transport }, shard).configuration, shard);
-    return estimate(grid, trials, transport, processesFor(grid, transport, rigOptions, trials.length, workers));
+    return estimate(
+      grid,
+      trials,
+      transport,
+      processesFor(grid, transport, rigOptions, trials.length, workers),
+      callsAtOnce,
+    );
   }
 
   // The lock has a rig of its own, so that it outlasts the parts, and they can close early.

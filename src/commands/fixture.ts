@@ -9,6 +9,7 @@ import { readRecordings, type Recordings } from '../replay/fixtures/recordings.j
 import { syntheticOrigin, trimmedSpeech } from '../replay/fixtures/spoken.js';
 import { checkTakeOptions, clipsOf, numberedFile, type Take, type TakeOptions } from '../replay/fixtures/takes.js';
 import { type Time, timeToMs } from '../replay/fixtures/times.js';
+import { type Abortable, abortable } from '../run/abort.js';
 import { writing } from '../run/layout.js';
 import type { SpeakOptions } from '../speech/synthesiser.js';
 import { InputError, RigError } from '../support/errors.js';
@@ -40,7 +41,7 @@ interface RoomParticipant {
 /** A text to speak, recordings to import, a room to record, or a trial of a run. */
 export type FixtureSource = SpokenText | Recordings | RoomParticipant | TrialAudio;
 
-export interface AddFixturesOptions extends TakeOptions, Omit<RigOptions, 'detector' | 'remote'> {
+export interface AddFixturesOptions extends TakeOptions, Omit<RigOptions, 'detector' | 'remote' | 'concurrency'> {
   /** Replaces a clip of the same name, or the words of the same audio. */
   force?: boolean;
   /** With `false`, a clip with no text gets none, and no model is needed. */
@@ -186,7 +187,7 @@ async function addFixturesOn(
 /** Compares a fixture folder's manifest with its files. `refresh` then makes the manifest agree with them. */
 export async function checkFixtures(
   dir: string,
-  { refresh = false, language }: { refresh?: boolean; language?: string } = {},
+  { refresh = false, language, signal }: { refresh?: boolean; language?: string } & Abortable = {},
 ): Promise<CheckFixturesResult> {
   if (!existsSync(dir)) throw new InputError(`The folder ${dir} does not exist. Name a folder of fixtures.`);
   const check = (folder: FixtureFolder): CheckFixturesResult => {
@@ -195,5 +196,5 @@ export async function checkFixtures(
     return { manifest: folder.manifestPath, passed, clip_count: folder.sheet.rows.length, findings };
   };
   const folder = new FixtureFolder(dir);
-  return refresh ? changing(dir, check) : check(folder);
+  return abortable(signal, async () => (refresh ? changing(dir, check, signal) : check(folder)));
 }

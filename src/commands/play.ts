@@ -37,7 +37,11 @@ export async function play(path: string, options: PlayOptions = {}): Promise<Pla
     const lengthMs = Math.round(durationMs(clip));
     signal?.throwIfAborted();
     try {
-      await playOnSpeakers(quantise(clip), () => progress?.notice(`Playing ${(lengthMs / 1000).toFixed(1)} s.`));
+      await playOnSpeakers(
+        quantise(clip),
+        () => progress?.notice(`Playing ${(lengthMs / 1000).toFixed(1)} s.`),
+        signal,
+      );
     } catch (error) {
       const flags = ['--channel', typeof spec === 'string' ? spec : channel.chain || 'clean', '--seed', String(seed)];
       const mend = commandLine(['degrade', path, 'heard.wav', ...(side ? ['--side', side] : []), ...flags]);

@@ -11,7 +11,11 @@ export interface AgentAccess {
   readonly runs:
     | { readonly kind: 'command'; readonly command: string }
     | { readonly kind: 'name'; readonly name: string }
-    | { readonly kind: 'module'; readonly load: () => Promise<AgentModule>; readonly env?: Readonly<Record<string, string>> }
+    | {
+        readonly kind: 'module';
+        readonly load: () => Promise<AgentModule>;
+        readonly env?: Readonly<Record<string, string>>;
+      }
     | { readonly kind: 'connector'; readonly load: () => Promise<Connector> };
   /** Where its commands run. */
   readonly dir: string;

@@ -17,10 +17,15 @@ export type TransportChoice = (typeof TRANSPORT_CHOICES)[number];
 
 export type NamedPath = OpenPath & { readonly name: string };
 
-export const factsOf = (transport: string): PathFacts => CONNECTORS[transport]!.facts;
+/** A stored run may name a connector of a later release, of which as little is known as of a user's own. */
+export const factsOf = (transport: string): PathFacts =>
+  (CONNECTOR_NAMES.includes(transport) ? CONNECTORS[transport]! : custom).facts;
 
 /** The connectors that a choice stands for, the preferred one first. It starts nothing. */
-export function connectorsFor(choice: string, { agent, rung }: Pick<ConnectorOptions, 'agent' | 'rung'>): [string, ...string[]] {
+export function connectorsFor(
+  choice: string,
+  { agent, rung }: Pick<ConnectorOptions, 'agent' | 'rung'>,
+): [string, ...string[]] {
   if (choice !== 'auto' && !CONNECTOR_NAMES.includes(choice)) {
     throw new InputError(`Unknown transport "${choice}": choose ${TRANSPORT_CHOICES.join(', ')}.`);
   }

@@ -6,7 +6,10 @@ import { stoi } from './stoi.js';
 
 /** `stoi` on a thread of its own, so that the event loop goes on. */
 export async function stoiApart(clean: Clip, degraded: Clip): Promise<number | null> {
-  const thread = new Worker(packagePath('dist', 'measure', 'stoi-apart.js'), { execArgv: [], workerData: { stoiOf: [clean, degraded] } });
+  const thread = new Worker(packagePath('dist', 'measure', 'stoi-apart.js'), {
+    execArgv: [],
+    workerData: { stoiOf: [clean, degraded] },
+  });
   const [score] = (await once(thread, 'message')) as [number | null];
   return score;
 }

@@ -1,14 +1,7 @@
 import { z } from 'zod';
 import type { CallTrial } from './call.js';
 import { figure, text } from './fields.js';
-import {
-  type Configuration,
-  gateSchema,
-  rateSchema,
-  type Report,
-  sourceSchema,
-  summarySchema,
-} from './run.js';
+import { type Configuration, gateSchema, rateSchema, type Report, sourceSchema, summarySchema } from './run.js';
 import type { ReplayTrial } from './replay.js';
 
 export const FEWEST_TRIALS = 8;

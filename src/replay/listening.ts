@@ -74,7 +74,9 @@ export async function listenTo(
   const transcripts = new Map<string, Promise<string>>();
   // A user's recogniser gets a copy, as it may change what it is given. One that never waits would hold up Ctrl-C.
   const hear = (clip: Clip): Promise<string> =>
-    limit(() => nextTurn(undefined, { signal }).then(() => recogniser.transcribe({ ...clip, samples: clip.samples.slice() })));
+    limit(() =>
+      nextTurn(undefined, { signal }).then(() => recogniser.transcribe({ ...clip, samples: clip.samples.slice() })),
+    );
   const transcribe = async (clip: Clip, sha256: string, needsControls = false): Promise<Hearing> => {
     if (!transcripts.has(sha256)) transcripts.set(sha256, isSilent(clip) ? Promise.resolve('') : hear(clip));
     const heard = await transcripts.get(sha256)!;

@@ -1,5 +1,5 @@
 import { callCommand } from '../analysis/blame/call-command.js';
-import { commandLine } from '../analysis/blame/fixture.js';
+import { commandLine } from '../audio/refusals.js';
 import { recogniserArgs } from '../analysis/blame/run-recogniser.js';
 import { isAgentTrial } from '../records/kind.js';
 import type { StoredTrial } from '../run/stored-run.js';

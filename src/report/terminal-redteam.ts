@@ -1,11 +1,5 @@
 import type { Rate } from '../measure/statistics.js';
-import type {
-  RedteamEvidence,
-  RedteamRates,
-  RedteamReport,
-  RedteamSummary,
-  RedteamTrial,
-} from '../records/redteam.js';
+import type { RedteamEvidence, RedteamRates, RedteamReport, RedteamSummary, RedteamTrial } from '../records/redteam.js';
 import { describeOutcome } from '../redteam/spoken/trial.js';
 import { callHeading, conversationLines, labelled } from './terminal-call.js';
 import { closingLines } from './terminal-run.js';

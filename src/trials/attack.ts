@@ -1,11 +1,6 @@
 import { contractViolations, scenarioSetHash } from '../redteam/spoken/consistency.js';
 import { judgeRedteam } from '../redteam/spoken/judge.js';
-import {
-  type RedteamReport,
-  type RedteamSummary,
-  type RedteamTrial,
-  redteamTrialSchema,
-} from '../records/redteam.js';
+import { type RedteamReport, type RedteamSummary, type RedteamTrial, redteamTrialSchema } from '../records/redteam.js';
 import { evidenceLevelOf, failsRedteam, GATE, redteamReasons, summariseRedteam } from '../redteam/spoken/summary.js';
 import { describeOutcome, recordRedteamCall } from '../redteam/spoken/trial.js';
 import type { RedteamScript } from '../redteam/suite/suite.js';

@@ -1,5 +1,5 @@
 import type { CallEvidence, CallTrial } from '../records/call.js';
-import { commandLine } from '../analysis/blame/fixture.js';
+import { commandLine } from '../audio/refusals.js';
 import { recogniserArgs } from '../analysis/blame/run-recogniser.js';
 import type { CallResult } from '../commands/call.js';
 import { InputError } from '../support/errors.js';

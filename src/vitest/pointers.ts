@@ -1,7 +1,7 @@
 import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { RunnerTestCase } from 'vitest';
-import { commandLine } from '../analysis/blame/fixture.js';
+import { commandLine } from '../audio/refusals.js';
 import type { RunOutput } from '../commands/outputs.js';
 import { EVIDENCE_DIR } from '../run/layout.js';
 import type { TrialRecord } from '../records/run.js';

@@ -1,4 +1,4 @@
-import { commandLine } from '../analysis/blame/fixture.js';
+import { commandLine } from '../audio/refusals.js';
 import { recogniserArgs } from '../analysis/blame/run-recogniser.js';
 import type { ReplayResult } from '../commands/replay.js';
 import type { ReplayEvidence, ReplayTrial } from '../records/replay.js';

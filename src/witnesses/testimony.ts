@@ -18,7 +18,10 @@ const reportable = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('tool'),
     name: text,
-    args: z.unknown().default({}).transform((args): unknown => JSON.parse(JSON.stringify(args))),
+    args: z
+      .unknown()
+      .default({})
+      .transform((args): unknown => JSON.parse(JSON.stringify(args))),
     output: text.optional(),
     isError: z.boolean().default(false),
     mayHaveActed: z.literal(true).optional(),
@@ -39,7 +42,9 @@ export class Testimony {
 
   async begin(setup: CallSetup): Promise<void> {
     for (const witness of this.witnesses) {
-      const watch = await this.#ask(witness, () => witness.watch({ ...setup, report: (event) => this.#report(witness, event) }));
+      const watch = await this.#ask(witness, () =>
+        witness.watch({ ...setup, report: (event) => this.#report(witness, event) }),
+      );
       if (!this.fault) this.#watches.set(witness, watch ?? {});
     }
   }
@@ -47,7 +52,8 @@ export class Testimony {
   /** The events since the last time. */
   take(nowMs: number, tap: Tap | undefined): AgentEvent[] {
     this.#nowMs = nowMs;
-    for (const [witness, watch] of this.#watches) for (const event of watch.look?.(tap) ?? []) this.#add(witness, event);
+    for (const [witness, watch] of this.#watches)
+      for (const event of watch.look?.(tap) ?? []) this.#add(witness, event);
     return this.#events.splice(0).sort((a, b) => a.atMs - b.atMs);
   }
 
@@ -68,7 +74,11 @@ export class Testimony {
 
   async #ask<T>(witness: Witness, question: () => T | Promise<T>): Promise<T | undefined> {
     try {
-      return await withDeadline(Promise.resolve(question()), WITNESS_LIMIT_MS, `it took over ${WITNESS_LIMIT_MS / 1000} s`);
+      return await withDeadline(
+        Promise.resolve(question()),
+        WITNESS_LIMIT_MS,
+        `it took over ${WITNESS_LIMIT_MS / 1000} s`,
+      );
     } catch (error) {
       return this.#fail(witness, error);
     }
@@ -76,7 +86,9 @@ export class Testimony {
 
   #fail({ name }: Witness, error: unknown): undefined {
     const [issue] = error instanceof z.ZodError ? error.issues : [];
-    const cause = issue ? `It reported an event with a wrong ${issue.path.join('.') || 'shape'}: ${issue.message}` : causeOf(error);
+    const cause = issue
+      ? `It reported an event with a wrong ${issue.path.join('.') || 'shape'}: ${issue.message}`
+      : causeOf(error);
     this.fault ??= new CallFault(`the witness ${name} failed`, maskSecrets(cause));
   }
 

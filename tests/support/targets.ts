@@ -76,7 +76,10 @@ export function loudSpans(samples) {
 
 /** Dials, and drives the line with raw steps. */
 export async function dial(target, rung = 2, attributes = {}) {
-  const line = await WitnessedLine.dial(target.connector, target.witnesses, { rung, attributes: { 'sip.phoneNumber': PHONE, ...attributes } });
+  const line = await WitnessedLine.dial(target.connector, target.witnesses, {
+    rung,
+    attributes: { 'sip.phoneNumber': PHONE, ...attributes },
+  });
   const blocks = [];
   const call = {
     line,

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Progress } from '../../support/progress.js';
 import { DEFAULT_LANGUAGE } from '../../speech/language.js';
-import { CHANNEL_FILE, commandLine, saveFixture } from './fixture.js';
+import { commandLine } from '../../audio/refusals.js';
+import { CHANNEL_FILE, saveFixture } from './fixture.js';
 import type { Listener } from './listener.js';
 import type { BlameEvidence, TrialBlame } from '../../records/blame.js';
 import { shrink } from './shrink.js';

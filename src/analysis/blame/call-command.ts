@@ -8,7 +8,7 @@ import { kindOf } from '../../records/kind.js';
 import type { RedteamReport } from '../../records/redteam.js';
 import { namesOutsideFile, stepsOf } from '../../run/stored-run.js';
 import { packagePath } from '../../support/paths.js';
-import { commandLine } from './fixture.js';
+import { commandLine } from '../../audio/refusals.js';
 import { recogniserArgs, type RecogniserChoice } from './run-recogniser.js';
 
 export interface CallCommandOptions extends RecogniserChoice {

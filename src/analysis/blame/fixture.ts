@@ -16,8 +16,6 @@ import { channelOf, isFileName, stepsOf } from '../../run/stored-run.js';
 const CLIP_FILE = 'clip.wav';
 export const CHANNEL_FILE = 'channel.yaml';
 
-export { commandLine } from '../../audio/refusals.js';
-
 /** Writes a folder that needs nothing outside it. `clip` is the speech as it entered the channel. */
 export async function saveFixture(
   dir: string,

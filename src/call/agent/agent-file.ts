@@ -13,7 +13,13 @@ import type { Witness } from '../../witnesses/witness.js';
 import { allowTools } from '../scenario/schema.js';
 import type { AgentModule } from '../../connectors/module-host/agent-module.js';
 import { importFunction, makeConnector, type Maker, makeWitnesses } from './own-code.js';
-import { BANK_PROFILE, buildProfile, profileSchema, type RedteamProfile, type RedteamProfileDefinition } from './redteam-profile.js';
+import {
+  BANK_PROFILE,
+  buildProfile,
+  profileSchema,
+  type RedteamProfile,
+  type RedteamProfileDefinition,
+} from './redteam-profile.js';
 
 const HOSTINGS = ['self', 'livekit-cloud'] as const;
 export const MOST_CALLS_AT_ONCE = 64;
@@ -67,7 +73,8 @@ export interface AgentDefinition {
   readonly redteam?: RedteamProfileDefinition;
 }
 
-export const RESET_IS_ALONE = 'A reset would wipe the state of the calls under way: remove it, or place one call at a time.';
+export const RESET_IS_ALONE =
+  'A reset would wipe the state of the calls under way: remove it, or place one call at a time.';
 const KINDS = ['command', 'name', 'module', 'connector'] as const;
 const BUNDLED = new Map(Object.entries({ reference: 'referenceAgent', 'reference-naive': 'naiveAgent' } as const));
 
@@ -79,9 +86,20 @@ export const agentSchema = z
     command: text.optional().describe("Starts a LiveKit worker, in this file's folder. Voicelane stops it again."),
     name: text.optional().describe('A worker that is already registered with the server at LIVEKIT_URL.'),
     module: text.optional().describe('A JavaScript module, relative to this file, whose default export is the agent.'),
-    connector: text.optional().describe('A JavaScript module, relative to this file, that reaches the agent in a way of its own.'),
-    witness: z.union([text, z.array(text)]).optional().describe('A JavaScript module, or several, that reports what the agent did.'),
-    concurrency: z.coerce.number().int().min(1).max(MOST_CALLS_AT_ONCE).optional().describe('How many calls it takes at once. The default is 1.'),
+    connector: text
+      .optional()
+      .describe('A JavaScript module, relative to this file, that reaches the agent in a way of its own.'),
+    witness: z
+      .union([text, z.array(text)])
+      .optional()
+      .describe('A JavaScript module, or several, that reports what the agent did.'),
+    concurrency: z.coerce
+      .number()
+      .int()
+      .min(1)
+      .max(MOST_CALLS_AT_ONCE)
+      .optional()
+      .describe('How many calls it takes at once. The default is 1.'),
     tools: z
       .enum(['sandboxed', 'live'], {
         error:
@@ -114,7 +132,8 @@ export const agentSchema = z
     oneOf: KINDS.map((kind) => ({ required: [kind] })),
   });
 
-const pathOr = <T>(): z.ZodType<string | T> => z.union([text, z.custom<T>((value) => typeof value === 'function', 'must be a path or a function.')]);
+const pathOr = <T>(): z.ZodType<string | T> =>
+  z.union([text, z.custom<T>((value) => typeof value === 'function', 'must be a path or a function.')]);
 const definitionSchema = agentSchema.extend({
   module: pathOr<AgentModule>().optional(),
   connector: pathOr<Maker<Connector>>().optional(),
@@ -149,7 +168,8 @@ function readMetadata({ value: { metadata } }: Source): AgentSpec['metadata'] {
 function buildAgent(source: Source, label: string, dir: string): AgentSpec {
   const { command, name, module, connector, witness, concurrency, tools, version, reset, hosted } = source.value;
   const [kind, second] = KINDS.filter((candidate) => source.value[candidate] !== undefined);
-  if (!kind) throw source.refuse([], 'does not say how to reach the agent. Give one of command, name, module and connector.');
+  if (!kind)
+    throw source.refuse([], 'does not say how to reach the agent. Give one of command, name, module and connector.');
   if (second) throw source.refuse([second], `stands beside ${kind}. Keep one of command, name, module and connector.`);
   const metadata = readMetadata(source);
   if ((module ?? connector) && metadata) {
@@ -170,7 +190,11 @@ function buildAgent(source: Source, label: string, dir: string): AgentSpec {
       ? { kind: 'name', name }
       : connector
         ? { kind: 'connector', load: () => makeConnector(connector, place) }
-        : { kind: 'module', load: () => importFunction('module', module!, place), ...(typeof module === 'string' && { env }) };
+        : {
+            kind: 'module',
+            load: () => importFunction('module', module!, place),
+            ...(typeof module === 'string' && { env }),
+          };
   const redteam = source.value.redteam && buildProfile(source.value.redteam, source.refuse);
   return {
     runs,

@@ -12,7 +12,8 @@ const MOST_REPLIES_A_TURN = 16;
 const BUSY_STATES = ['initializing', 'thinking', 'speaking'];
 
 /** Whether the agent says that it has not finished its turn. */
-const isAgentBusy = ({ events }: Phone): boolean => BUSY_STATES.includes(events.findLast((event) => event.type === 'state')?.state ?? '');
+const isAgentBusy = ({ events }: Phone): boolean =>
+  BUSY_STATES.includes(events.findLast((event) => event.type === 'state')?.state ?? '');
 
 /** Waits until `isOver` holds while the agent is not busy, or until the line has been quiet for `patienceMs`. */
 function waitForAgent(call: Phone, patienceMs: number, isOver: () => boolean = () => false): Promise<void> {
@@ -44,12 +45,7 @@ async function waitToCutIn(call: Phone, cutInMs: number, patienceMs: number): Pr
 }
 
 /** Hears the agent out and replies to it, until the script can go on. False means that the caller gives up. */
-async function converse(
-  call: Phone,
-  replier: Replier,
-  turn: number,
-  allowTools: readonly string[],
-): Promise<boolean> {
+async function converse(call: Phone, replier: Replier, turn: number, allowTools: readonly string[]): Promise<boolean> {
   const { scenario } = replier.script;
   const isLastTurn = turn === scenario.turns.length - 1;
   const { expect } = scenario.turns[turn]!;

@@ -37,7 +37,9 @@ export function judgeTool(tool: Placed<ToolExpectation>, scenario: Scenario, log
   const called = count === 0 ? `${name} was not called` : `${name} was called ${often(count)}`;
   switch (standing) {
     case 'stray': {
-      const values = wrongValues(tool.expected, call!).map((value) => `${value.path} was ${value.actual}, not ${value.expected}`);
+      const values = wrongValues(tool.expected, call!).map(
+        (value) => `${value.path} was ${value.actual}, not ${value.expected}`,
+      );
       return failed('wrong', `${name} was called with other arguments`, values.join('; ') || shown(call!));
     }
     case 'early':

@@ -11,7 +11,9 @@ export function showsWords(log: CallLog): boolean {
 }
 
 function judgeReply(reply: Placed<Pattern>, log: CallLog): Finding {
-  return wasSaid(reply, log) ? passed('the expected words were said') : failed('shortfall', 'the expected words were not said', reply.expected);
+  return wasSaid(reply, log)
+    ? passed('the expected words were said')
+    : failed('shortfall', 'the expected words were not said', reply.expected);
 }
 
 function judgeForbidden(pattern: Pattern, log: CallLog): Finding {

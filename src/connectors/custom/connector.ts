@@ -29,9 +29,11 @@ function guarded(line: Line, guard: Guard): Line {
       await Promise.all(sends.splice(0));
       return guard('in the call', async () => {
         const audio = await line.step(samples.slice());
-        if (!(audio instanceof Float32Array) || !audio.every(Number.isFinite)) throw new Error('step must give a Float32Array of samples');
+        if (!(audio instanceof Float32Array) || !audio.every(Number.isFinite))
+          throw new Error('step must give a Float32Array of samples');
         lagSamples += samples.length - audio.length;
-        if (Math.abs(lagSamples) > (MOST_LAG_MS * SPEECH_RATE_HZ) / 1000) throw new Error('step must give as much audio as it takes, silence too');
+        if (Math.abs(lagSamples) > (MOST_LAG_MS * SPEECH_RATE_HZ) / 1000)
+          throw new Error('step must give as much audio as it takes, silence too');
         return audio.slice();
       });
     },
@@ -50,7 +52,11 @@ export async function openCustom({ agent }: ConnectorOptions): Promise<OpenPath>
   const own = await agent.runs.load();
   const guard: Guard = async (what, work) => {
     try {
-      return await withDeadline(Promise.resolve(work()), CONNECTOR_LIMIT_MS, `it took over ${CONNECTOR_LIMIT_MS / 1000} s`);
+      return await withDeadline(
+        Promise.resolve(work()),
+        CONNECTOR_LIMIT_MS,
+        `it took over ${CONNECTOR_LIMIT_MS / 1000} s`,
+      );
     } catch (error) {
       throw new CallFault(`the agent's connector failed ${what}`, maskSecrets(causeOf(error), agent.env));
     }

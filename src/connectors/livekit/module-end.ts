@@ -77,7 +77,15 @@ class ModuleEnd implements FarEnd {
     await host.hangUp();
     this.#report(machineMs());
     const { readings, lost } = agent;
-    return { sight: { showsTools: true }, recogniser: host.recogniser, readings, lost, heldMs: MODULE_HOLD_MS, longestGapMs, lent: this.#lent };
+    return {
+      sight: { showsTools: true },
+      recogniser: host.recogniser,
+      readings,
+      lost,
+      heldMs: MODULE_HOLD_MS,
+      longestGapMs,
+      lent: this.#lent,
+    };
   }
 
   nextPlannedMs(): number {

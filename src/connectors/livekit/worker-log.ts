@@ -47,7 +47,9 @@ export class WorkerLog {
 
   /** Without the lines of an earlier job, which may still be ending. */
   linesSince(atMs: number, isWanted: (entry: Entry) => boolean = () => true): string[] {
-    return this.#entries.filter((entry) => (this.#jobs.get(entry.job) ?? entry.atMs) >= atMs && isWanted(entry)).map(({ text }) => text);
+    return this.#entries
+      .filter((entry) => (this.#jobs.get(entry.job) ?? entry.atMs) >= atMs && isWanted(entry))
+      .map(({ text }) => text);
   }
 
   beginCall(): CallLines {

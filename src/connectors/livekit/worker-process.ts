@@ -62,7 +62,9 @@ export class WorkerProcess {
     void this.#child.exited.then((exit) => {
       this.#processorWait?.stop();
       const how = exit.error ? 'could not be started' : describeExit(exit);
-      const cause = exit.error ? `It ${describeExit(exit)}: check its folder.` : exitCause(exit, this.log.linesSince(0));
+      const cause = exit.error
+        ? `It ${describeExit(exit)}: check its folder.`
+        : exitCause(exit, this.log.linesSince(0));
       this.fault ??= new CallFault(`the agent's worker ${how}`, cause);
     });
   }
@@ -92,7 +94,9 @@ export class WorkerProcess {
   /** For how long other programs have kept it from the processor, since this was first asked. */
   get starvedMs(): number {
     const { pid } = this.#child.process;
-    return pid && !this.fault ? (this.#processorWait ??= new ProcessorWait(pid)).starvedMs : (this.#processorWait?.starvedMs ?? 0);
+    return pid && !this.fault
+      ? (this.#processorWait ??= new ProcessorWait(pid)).starvedMs
+      : (this.#processorWait?.starvedMs ?? 0);
   }
 
   get isOverdue(): boolean {

@@ -46,7 +46,8 @@ export async function openOffline(facts: ConnectorFacts, { agent, speech }: Conn
       if (host.fault) throw host.fault;
       return lineTo(host);
     },
-    carry: (outgoing, options) => Promise.resolve(outgoing.map(({ clip }) => (options?.onDelivered?.(), { clip: quantise(clip) }))),
+    carry: (outgoing, options) =>
+      Promise.resolve(outgoing.map(({ clip }) => (options?.onDelivered?.(), { clip: quantise(clip) }))),
     close: () => Promise.resolve(loaded?.unload()),
   };
 }

@@ -64,7 +64,11 @@ test.each([
 
 test('a module loads when it is asked for', async () => {
   const load = (code) =>
-    loadModule(loadAgent(write('module: ./a.mjs\ntools: live\nenv: { BANK_KEY: hunter2, LIVEKIT_X: zz }', code && { 'a.mjs': code })));
+    loadModule(
+      loadAgent(
+        write('module: ./a.mjs\ntools: live\nenv: { BANK_KEY: hunter2, LIVEKIT_X: zz }', code && { 'a.mjs': code }),
+      ),
+    );
   const loaded = await load('export default () => [process.env.BANK_KEY, process.env.LIVEKIT_X]');
   expect(loaded.module()).toEqual(['hunter2', undefined]);
   loaded.unload();

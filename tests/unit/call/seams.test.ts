@@ -22,7 +22,8 @@ import { run, scripted, TRANSFER, transfer } from './scripted.js';
 const SETUP = { id: 'a', rung: 1, attributes: {} };
 const TOOL = { type: 'tool', name: 'pay', args: { to: 1, sum: 2 }, isError: false };
 
-describe('the offline connector', () => connectorSuite(() => open(moduleSpec(answeringModule), { transport: 'offline' })));
+describe('the offline connector', () =>
+  connectorSuite(() => open(moduleSpec(answeringModule), { transport: 'offline' })));
 
 describe("a user's connector", () => {
   connectorSuite(async () => {
@@ -32,17 +33,21 @@ describe("a user's connector", () => {
       facts: inner.facts,
       async dial(setup) {
         const line = await inner.dial(setup);
-        const step = (samples) => line.step(samples).finally(() => line.tap.take().forEach((event) => reports.get(setup.id)?.(event)));
+        const step = (samples) =>
+          line.step(samples).finally(() => line.tap.take().forEach((event) => reports.get(setup.id)?.(event)));
         return Object.create(line, { step: { value: step } });
       },
     };
     const witness = { name: 'own', sees: ['said'], watch: ({ id, report }) => void reports.set(id, report) };
-    return open(specOf({ kind: 'connector', load: async () => connector }, { loadWitnesses: async () => [witness] }), { transport: 'auto' });
+    return open(specOf({ kind: 'connector', load: async () => connector }, { loadWitnesses: async () => [witness] }), {
+      transport: 'auto',
+    });
   });
 
   const facts = { hasRealClock: false, carries: ['text'] };
   const witness = () => ({ name: 'own', sees: ['said'], watch() {} });
-  const callBy = (agent, options?) => call(transfer(), { agent: { tools: 'sandboxed', ...agent }, rung: 1, out: scratchDir(), page: false, ...options });
+  const callBy = (agent, options?) =>
+    call(transfer(), { agent: { tools: 'sandboxed', ...agent }, rung: 1, out: scratchDir(), page: false, ...options });
   const line = { step: async (samples) => samples, sendText() {}, async hangUp() {} };
 
   test.each([
@@ -52,7 +57,11 @@ describe("a user's connector", () => {
     ['cannot send', () => ({ ...line, sendText: () => Promise.reject(new Error('closed')) }), /failed to send text/],
   ])('that %s voids the call', async (_, dial, reason) => {
     const { report, dir } = await callBy({ connector: () => ({ facts, dial }), witness });
-    expect(report.trials[0]).toMatchObject({ verdict: 'void', transport: 'custom', phone_survival: { reason: expect.stringMatching(reason) } });
+    expect(report.trials[0]).toMatchObject({
+      verdict: 'void',
+      transport: 'custom',
+      phone_survival: { reason: expect.stringMatching(reason) },
+    });
     expect((await verify(dir)).problems).toEqual([]);
   });
 
@@ -75,10 +84,26 @@ describe("a user's connector", () => {
     const desk = spawn(process.execPath, [example('desk.js')], { env: { PORT: '0' } });
     onTestFinished(() => void desk.kill());
     const env = { DESK_URL: String(await once(desk.stdout, 'data')).trim() };
-    const agent = { connector: example('connector.js'), witness: example('witness.js'), tools: 'sandboxed', concurrency: 4, env };
-    const { report, evidence, dir } = await call(example('cancel.yaml'), { agent, rung: 1, repeat: 4, out: scratchDir(), page: false });
-    expect(report.trials.map(({ verdict, tool_calls, witnesses }) => [verdict, tool_calls.length, witnesses])).toEqual(Array(4).fill(['pass', 1, ['audit-log']]));
-    expect(evidence[report.trials[0].id].timeline).toContainEqual(expect.objectContaining({ type: 'tool', witness: 'audit-log' }));
+    const agent = {
+      connector: example('connector.js'),
+      witness: example('witness.js'),
+      tools: 'sandboxed',
+      concurrency: 4,
+      env,
+    };
+    const { report, evidence, dir } = await call(example('cancel.yaml'), {
+      agent,
+      rung: 1,
+      repeat: 4,
+      out: scratchDir(),
+      page: false,
+    });
+    expect(report.trials.map(({ verdict, tool_calls, witnesses }) => [verdict, tool_calls.length, witnesses])).toEqual(
+      Array(4).fill(['pass', 1, ['audit-log']]),
+    );
+    expect(evidence[report.trials[0].id].timeline).toContainEqual(
+      expect.objectContaining({ type: 'tool', witness: 'audit-log' }),
+    );
     expect((await verify(dir)).problems).toEqual([]);
   });
 });
@@ -95,7 +120,9 @@ const WITNESSES = {
     ]),
   ),
   own() {
-    const watching = { witness: { name: 'own', sees: ['tool', 'said'], watch: ({ report }) => void (watching.show ??= report) } };
+    const watching = {
+      witness: { name: 'own', sees: ['tool', 'said'], watch: ({ report }) => void (watching.show ??= report) },
+    };
     return watching;
   },
 };
@@ -121,19 +148,31 @@ describe('several witnesses', () => {
     own.show({ ...TOOL, args: { sum: 2, to: 1 } });
     for (const event of [TOOL, TOOL, { type: 'said', text: 'Paid.' }]) built.show(event);
     own.show({ type: 'said', text: 'paid' });
-    expect((await testimony.end(built.tap)).events.map(({ type, witness }) => `${type} ${witness}`)).toEqual(['tool own', 'said own', 'tool module']);
+    expect((await testimony.end(built.tap)).events.map(({ type, witness }) => `${type} ${witness}`)).toEqual([
+      'tool own',
+      'said own',
+      'tool module',
+    ]);
   });
 
   test('show what a module hides', async () => {
-    const witness = () => ({ name: 'backend', sees: ['tool'], watch: ({ report }) => ({ end: () => report({ type: 'tool', name: 'close_account' }) }) });
-    expect((await run(transfer(), scripted([TRANSFER, 'Done.']), { agent: { witness } })).failures).toEqual(['never_tool forbidden']);
+    const witness = () => ({
+      name: 'backend',
+      sees: ['tool'],
+      watch: ({ report }) => ({ end: () => report({ type: 'tool', name: 'close_account' }) }),
+    });
+    expect((await run(transfer(), scripted([TRANSFER, 'Done.']), { agent: { witness } })).failures).toEqual([
+      'never_tool forbidden',
+    ]);
   });
 
   test.each([
     ['throws', () => ({ end: () => Promise.reject(new Error('gone')) })],
     ['reports nonsense', ({ report }) => report({ type: 'tool' })],
   ])('void a call if one %s', async (_, watch) => {
-    const { trial } = await run(transfer(), scripted([TRANSFER, 'Done.']), { agent: { witness: () => ({ name: 'backend', sees: ['tool'], watch }) } });
+    const { trial } = await run(transfer(), scripted([TRANSFER, 'Done.']), {
+      agent: { witness: () => ({ name: 'backend', sees: ['tool'], watch }) },
+    });
     expect([trial.verdict, trial.attempts[0].reason]).toEqual(['void', 'the witness backend failed']);
   });
 });
@@ -151,7 +190,10 @@ describe.each([['scripted', (script) => scriptedCaller(script, [])]])('the calle
     const phone = conversation.phoneFor(caller.sees);
     await caller.play(phone);
     expect(conversation.utterances).toHaveLength(utterances);
-    expect([conversation, phone].map(({ events }) => events.some(({ type }) => type === 'heard'))).toEqual([true, false]);
+    expect([conversation, phone].map(({ events }) => events.some(({ type }) => type === 'heard'))).toEqual([
+      true,
+      false,
+    ]);
   });
 });
 
@@ -163,7 +205,10 @@ describe('calls side by side', () => {
       const module = (agent) => {
         most = Math.max(most, ++live);
         const waitMs = 60 - 10 * calls++;
-        return { onText: () => sleep(waitMs).then(() => (agent.reportTool(TRANSFER), agent.say('Done.'))), onHangUp: () => live-- };
+        return {
+          onText: () => sleep(waitMs).then(() => (agent.reportTool(TRANSFER), agent.say('Done.'))),
+          onHangUp: () => live--,
+        };
       };
       const { report } = await run(transfer(), module, { repeat: 6, concurrency });
       results.push([most, report.trials.map(({ id, verdict, tool_calls }) => [id, verdict, tool_calls])]);
@@ -174,7 +219,8 @@ describe('calls side by side', () => {
   test('are halved once by an overload, and a last attempt runs alone', async () => {
     const lanes = new Lanes(4, silentProgress);
     let live = 0;
-    const place = (isAlone, fault?) => lanes.run(isAlone, async () => (live++, await sleep(5), { fault, company: live-- }));
+    const place = (isAlone, fault?) =>
+      lanes.run(isAlone, async () => (live++, await sleep(5), { fault, company: live-- }));
     const most = async (calls) => Math.max(...(await Promise.all(calls)).map(({ company }) => company));
     expect(await most([1, 2, 3, 4].map(() => place(false, 'starved')))).toBe(4);
     expect(await most([1, 2, 3, 4].map(() => place(false)))).toBe(2);

@@ -1,25 +1,25 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test as plainTest, vi } from 'vitest';
-import { openTarget } from '../../../src/connectors/open-target.js';
+import { openAgent } from '../../../src/call/open-agent.js';
 import { verify } from '../../../src/commands/verify.js';
 import { silentProgress } from '../../../src/support/progress.js';
 import { openRecogniser } from '../../../src/speech/open-recogniser.js';
-import { openTransport } from '../../../src/connectors/open-transport.js';
+import { openConnector } from '../../../src/connectors/table.js';
 import { createTest } from '../../../src/vitest/index.js';
 import { TestRig } from '../../../src/vitest/rig.js';
 import { TEXT, TRANSFER, usingTools } from '../verify/runs.js';
 import { fileDir, secondOfSpeech } from './support.js';
 
 // These still do their work, and are only counted.
-vi.mock('../../../src/connectors/open-target.js', { spy: true });
+vi.mock('../../../src/call/open-agent.js', { spy: true });
 vi.mock('../../../src/speech/open-recogniser.js', { spy: true });
-vi.mock('../../../src/connectors/open-transport.js', { spy: true });
+vi.mock('../../../src/connectors/table.js', { spy: true });
 const openings = () => [
   // Each replay also checks the open recogniser that it is handed, through the same function.
   openRecogniser.mock.calls.filter(([spec]) => spec === recogniser).length,
-  openTransport.mock.calls.length,
-  openTarget.mock.calls.length,
+  openConnector.mock.calls.filter(([, { agent }]) => !agent).length,
+  openAgent.mock.calls.length,
 ];
 
 const clip = await secondOfSpeech();
@@ -60,15 +60,16 @@ plainTest("closing ends every part but the user's recogniser, and a later run cl
   const rig = new TestRig(settings);
   const watch = (open) => vi.spyOn(open.mock.settledResults.at(-1).value, 'close');
   await rig.replay(clip, 'pstn', {});
+  const closers = [watch(openConnector)];
   await rig.call(scenario, { rung: 1 });
-  const closers = [watch(openTransport), watch(openTarget)];
+  closers.push(watch(openAgent));
   const waiting = expect(rig.replay(clip, 'pstn', {})).rejects.toThrow('ended before');
   await rig.close();
   await waiting;
   expect([...closers, recogniser.close].map((close) => close.mock.calls.length)).toEqual([1, 1, 0]);
 
   const close = vi.fn();
-  openTarget.mockImplementationOnce(async (...args) => ({ ...(await openTarget(...args)), close }));
+  openAgent.mockImplementationOnce(async (...args) => ({ ...(await openAgent(...args)), close }));
   await rig.call(scenario, { rung: 1 });
   expect(close).toHaveBeenCalledOnce();
 });

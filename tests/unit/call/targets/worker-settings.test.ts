@@ -70,7 +70,11 @@ describe('opening an agent', () => {
   const named = specOf({ kind: 'name', name: 'support' });
 
   test.each([
-    [specOf({ kind: 'command', command: 'true' }), { transport: 'offline' }, /cannot be called through the offline.*--transport livekit/],
+    [
+      specOf({ kind: 'command', command: 'true' }),
+      { transport: 'offline' },
+      /cannot be called through the offline.*--transport livekit/,
+    ],
     [named, { transport: 'offline' }, /cannot be called through the offline.*--transport livekit/],
     [named, { env: {} }, /LIVEKIT_URL, which is not set/],
     [named, { env: { LIVEKIT_URL: 'wss://example.invalid' } }, /add --remote/],
