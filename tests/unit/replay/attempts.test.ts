@@ -41,7 +41,7 @@ test.each([
   const carry = async (outgoing) =>
     outgoing.map(({ clip }) => DELIVERIES[(speechLevelDbov(clip) > -28 ? twinLeft : trialLeft).shift()](clip));
   const rig = {
-    transport: { kind: 'livekit', versions: {}, carry },
+    connector: { name: 'livekit', versions: {}, carry },
     recogniser,
     folder: new EvidenceFolder([], () => {}),
     progress: silentProgress,

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import * as api from '../../../src/index.js';
-import { downloadFile, partialPath } from '../../../src/support/download.js';
+import { downloadFile } from '../../../src/support/download.js';
 import { withRig } from '../../../src/trials/rig.js';
 import { readTraces } from '../../support/cli.js';
 import { scratchDir } from '../../support/scratch.js';
@@ -37,6 +37,7 @@ test.each([
   ['merge', [['run']]],
   ['degrade', [CLIP, 'heard.wav']],
   ['addFixtures', ['clips', { speak: 'Hello.' }]],
+  ['checkFixtures', ['audio-fixtures']],
   ['play', [CLIP]],
   ['verify', ['run']],
   ['report', ['run']],
@@ -44,7 +45,7 @@ test.each([
   ['server', []],
 ])('%s starts nothing with a signal that has aborted', async (name, args) => {
   const out = scratchDir();
-  await expect(api[name](...args, { out, signal: AbortSignal.abort('enough') })).rejects.toMatchObject(ABORTED);
+  await expect(api[name](...args, { out, agent: 'reference', channel: 'pstn', signal: AbortSignal.abort('enough') })).rejects.toMatchObject(ABORTED);
   expect(readdirSync(out)).toEqual([]);
 });
 
@@ -134,5 +135,5 @@ test('a download stops, and keeps what has arrived', async () => {
     downloadFile({ url, path, progress, sha256: '', label: 'a model' }, abortingBetween),
   );
   await expect(running).rejects.toMatchObject(ABORTED);
-  expect(readFileSync(partialPath(path))).toHaveLength(100);
+  expect(readFileSync(`${path}.download`)).toHaveLength(100);
 });

@@ -67,6 +67,7 @@ test.each([
   const left = [[...twin], [...trial]];
   vi.mocked(openConnector).mockResolvedValueOnce({
     name: 'livekit',
+    facts: { hasRealClock: true },
     versions: { livekit_server: 'scripted', livekit_rtc_node: 'scripted' },
     carry: async (outgoing) =>
       outgoing.map(({ clip }) => DELIVERIES[left[Number(speechLevelDbov(clip) < -27)].shift()](clip)),
