@@ -1,4 +1,4 @@
-//! Gaussian noise, white or coloured. Its draws are those of `Random.gaussian` in src/random.ts.
+//! Gaussian noise, white or coloured. Its draws are those of `Random.gaussian` in src/support/random.ts.
 
 use super::{vector::widest, writable};
 use napi::bindgen_prelude::{Float32ArraySlice, Result};
