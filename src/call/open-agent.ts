@@ -28,11 +28,11 @@ export function concurrencyOf(agent: AgentSpec, asked = agent.concurrency ?? 1):
 export async function openAgent(
   agent: AgentSpec,
   transport: string,
-  options: ConnectorOptions & { concurrency?: number },
+  options: ConnectorOptions,
 ): Promise<OpenAgent> {
   const { rung, progress = silentProgress } = options;
   const concurrency = concurrencyOf(agent, options.concurrency);
-  const connector = await openConnector(transport, { ...options, agent });
+  const connector = await openConnector(transport, { ...options, agent, concurrency });
   const witnesses = [...connector.witnesses];
   const close = async (): Promise<void> => {
     await connector.close().finally(() => Promise.all(witnesses.map((witness) => witness.close?.())));

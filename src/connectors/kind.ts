@@ -31,6 +31,8 @@ export interface ConnectorOptions {
   /** With none, the path is for a replay. */
   readonly agent?: AgentAccess;
   readonly rung?: 1 | 2;
+  /** How many calls may be under way at once. */
+  readonly concurrency?: number;
   /** What a module borrows. */
   readonly speech?: LocalSpeech;
   /** Allows a server that is not on loopback. */

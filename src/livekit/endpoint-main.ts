@@ -21,7 +21,6 @@ import { joinRoom } from './media/room.js';
 import { readStreams } from './media/streams.js';
 import { machineMs, ReceiveClock, SAMPLES_PER_MS, SendClock, type TimedAudio } from './timeline.js';
 
-const FRAME_MS = 20;
 const POLL_MS = 150;
 /** A digit's code is its place here. */
 const DTMF_DIGITS = '0123456789*#ABCD';
@@ -99,7 +98,7 @@ async function join(setup: EndpointSetup): Promise<void> {
       if (sid === voice?.sid) voice = flowing = undefined;
       chooseVoice();
     })
-    .on(RoomEvent.TrackSubscribed, (track) => void hear(track).catch(failUnlessEnding))
+    .on(RoomEvent.TrackSubscribed, (track) => void hear(track, setup.frameMs).catch(failUnlessEnding))
     .on(RoomEvent.LocalTrackSubscribed, () => tell({ type: 'peer-subscribed' }))
     .on(RoomEvent.DtmfReceived, (_, digit) => tell({ type: 'dtmf', digit }))
     .on(RoomEvent.Reconnecting, lost)
@@ -107,7 +106,7 @@ async function join(setup: EndpointSetup): Promise<void> {
   await joinRoom(setup.url, setup.token, room, false);
   room.remoteParticipants.forEach(meet);
   microphone = await publishMicrophone(room, 'microphone', SPEECH_RATE_HZ);
-  fillSilence();
+  fillSilence(setup.frameMs);
   poll().catch(failUnlessEnding);
   tell({ type: 'joined' });
 }
@@ -128,10 +127,10 @@ function chooseVoice(): void {
   if (found && isListening) (voice = found).setSubscribed(true);
 }
 
-async function hear(track: RemoteTrack): Promise<void> {
+async function hear(track: RemoteTrack, frameMs: number): Promise<void> {
   const clock = new ReceiveClock();
   const publication = voice;
-  for await (const { data } of new AudioStream(track, { sampleRate: SPEECH_RATE_HZ, frameSizeMs: FRAME_MS })) {
+  for await (const { data } of new AudioStream(track, { sampleRate: SPEECH_RATE_HZ, frameSizeMs: frameMs })) {
     if (hasEnded || voice !== publication) break;
     flowing = track;
     const { atMs, lost } = clock.place(data.length, machineMs());
@@ -142,9 +141,9 @@ async function hear(track: RemoteTrack): Promise<void> {
 }
 
 /** Kept a frame behind, so that it cannot cover the first frame of a track. Whoever joins these fills any gap. */
-function fillSilence(): void {
-  const pcm = new Int16Array(FRAME_MS * SAMPLES_PER_MS);
-  setInterval(() => flowing || tell({ type: 'audio', atMs: machineMs() - 2 * FRAME_MS, pcm }), FRAME_MS);
+function fillSilence(frameMs: number): void {
+  const pcm = new Int16Array(frameMs * SAMPLES_PER_MS);
+  setInterval(() => flowing || tell({ type: 'audio', atMs: machineMs() - 2 * frameMs, pcm }), frameMs);
 }
 
 async function poll(): Promise<void> {

@@ -8,6 +8,8 @@ import type { TimedAudio } from './timeline.js';
 export const MAX_MESSAGE_BYTES = 4 * 1024 * 1024;
 
 export interface EndpointSetup {
+  /** How much audio one message carries. */
+  readonly frameMs: number;
   readonly url: string;
   readonly token: string;
   /** The topics whose streams are passed on. */

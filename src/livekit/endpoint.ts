@@ -3,13 +3,14 @@ import type { Child } from '../support/child-process.js';
 import type { EndpointSetup, FromEndpoint, ToEndpoint } from './endpoint-messages.js';
 import { startMediaProcess } from './media-process.js';
 import type { Reading } from './relay-messages.js';
-import { machineMs } from './timeline.js';
+import { machineMs, SAMPLES_PER_MS, type TimedAudio } from './timeline.js';
 
 /** The main process's handle on one side of a two-way call (see endpoint-main.ts), with what that side has seen. */
 export class Endpoint {
   readonly #child: Child;
   readonly #listeners: ((message: FromEndpoint) => void)[] = [];
   #stopped = false;
+  #unsent?: TimedAudio;
   hasJoined = false;
   /** Set once the other side is in the room. */
   peerAttributes?: Readonly<Record<string, string>>;
@@ -22,7 +23,7 @@ export class Endpoint {
   readonly readings: Reading[] = [];
   readonly lost: Record<'out' | 'in', Span[]> = { out: [], in: [] };
 
-  constructor(setup: EndpointSetup, env: NodeJS.ProcessEnv) {
+  constructor(private readonly setup: EndpointSetup, env: NodeJS.ProcessEnv) {
     this.#child = startMediaProcess<FromEndpoint>('endpoint-main.js', setup.url, env, (message) => this.#hear(message));
     this.send({ type: 'join', ...setup });
   }
@@ -35,6 +36,23 @@ export class Endpoint {
   /** A failure comes back as a message. */
   send(message: ToEndpoint): void {
     if (this.#child.process.connected) this.#child.process.send(message, () => {});
+  }
+
+  /** Takes audio that follows on from the last, and says whether it completed a frame, which has then been sent. */
+  play({ atMs, pcm }: TimedAudio): boolean {
+    const before = this.#unsent ?? { atMs, pcm: new Int16Array() };
+    const joined = new Int16Array(before.pcm.length + pcm.length);
+    joined.set(before.pcm);
+    joined.set(pcm, before.pcm.length);
+    this.#unsent = { atMs: before.atMs, pcm: joined };
+    const isWhole = this.#unsent.pcm.length >= this.setup.frameMs * SAMPLES_PER_MS;
+    if (isWhole) this.flush();
+    return isWhole;
+  }
+
+  flush(): void {
+    if (this.#unsent) this.send({ type: 'play', ...this.#unsent });
+    this.#unsent = undefined;
   }
 
   stop(): Promise<void> {

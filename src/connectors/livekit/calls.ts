@@ -6,7 +6,7 @@ import { AgentCrash, CallFault } from '../../support/call-fault.js';
 import { causeOf } from '../../support/errors.js';
 import { isLoopback } from '../../support/proxy.js';
 import type { CallSetup } from '../../witnesses/witness.js';
-import type { Line } from '../connector.js';
+import { type Line, STEP_MS } from '../connector.js';
 import type { ConnectorOptions } from '../kind.js';
 import type { AgentModule } from '../module-host/agent-module.js';
 import type { KeptServer } from './kept-server.js';
@@ -16,6 +16,9 @@ import { RoomCall } from './room-call.js';
 import { type FarEnd, RoomLine } from './room-line.js';
 import { connectWorker } from './worker-end.js';
 import { WorkerProcess } from './worker-process.js';
+
+/** Most of what a call costs is the passing of messages, so calls side by side pass longer ones. */
+const FRAME_IN_COMPANY_MS = 100;
 
 const closedFault = (): CallFault => new CallFault('the connector was closed');
 
@@ -78,7 +81,8 @@ export class RoomCalls {
   async #connect(setup: CallSetup): Promise<Line> {
     const server = await this.#inTurn(() => this.#prepare());
     const room = await createRoom(server, { metadata: this.options.agent!.metadata?.room });
-    const call = new RoomCall(server, room, setup, this.#limits, this.options.env);
+    const frameMs = (this.options.concurrency ?? 1) > 1 ? FRAME_IN_COMPANY_MS : STEP_MS;
+    const call = new RoomCall(server, room, setup, this.#limits, this.options.env, frameMs);
     this.#calls.add(call);
     let line: RoomLine;
     try {

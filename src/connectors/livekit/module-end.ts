@@ -11,8 +11,8 @@ import { STEP_MS } from '../connector.js';
 import { CHAT_TOPIC, type RoomCall } from './room-call.js';
 import type { FarEnd, FarReport } from './room-line.js';
 
-/** The module's audio is sent this long after its time, so that a pause of the main process leaves no gap. */
-export const MODULE_HOLD_MS = 160;
+/** The module's audio is sent a frame and this long after its time, so that a pause of the main process leaves no gap. */
+export const MODULE_HOLD_MS = 140;
 /** Silence before a call in sound, while the jitter buffers find their depth. */
 const LEAD_IN_MS = 1000;
 const STEP_SAMPLES = STEP_MS * SAMPLES_PER_MS;
@@ -82,7 +82,7 @@ class ModuleEnd implements FarEnd {
       recogniser: host.recogniser,
       readings,
       lost,
-      heldMs: MODULE_HOLD_MS,
+      heldMs: MODULE_HOLD_MS + this.call.frameMs,
       longestGapMs,
       lent: this.#lent,
     };
@@ -95,14 +95,15 @@ class ModuleEnd implements FarEnd {
   #hear(samples: Float32Array): void {
     this.#unread = concatSamples([this.#unread, samples]);
     while (this.#unread.length >= STEP_SAMPLES) {
-      const atMs = this.#stepAtMs + MODULE_HOLD_MS;
-      this.agent.send({ type: 'play', atMs, pcm: toPcm16(this.host.takeAudio(STEP_SAMPLES)) });
+      const atMs = this.#stepAtMs + MODULE_HOLD_MS + this.call.frameMs;
+      this.agent.play({ atMs, pcm: toPcm16(this.host.takeAudio(STEP_SAMPLES)) });
       this.host.hear(this.#unread.subarray(0, STEP_SAMPLES));
       this.#unread = this.#unread.subarray(STEP_SAMPLES);
       this.#stepAtMs += STEP_MS;
       // Held like the audio, so that no event runs ahead of the speech that goes with it.
       this.#report(atMs);
     }
+    this.agent.flush();
   }
 
   #report(atMs: number): void {

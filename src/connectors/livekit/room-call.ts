@@ -34,6 +34,7 @@ export class RoomCall {
     readonly setup: CallSetup,
     readonly limits: Limits,
     readonly env: NodeJS.ProcessEnv,
+    readonly frameMs: number,
   ) {}
 
   /** Starts the caller as LiveKit's SIP service shows an inbound call. An attribute that is set empty is left out. */
@@ -61,7 +62,7 @@ export class RoomCall {
     const { url } = this.server;
     const token = await joinToken(this.server, this.room, identity, sipAttributes);
     this.check();
-    const endpoint = new Endpoint({ url, token, ...topics }, this.env);
+    const endpoint = new Endpoint({ url, token, frameMs: this.frameMs, ...topics }, this.env);
     this.#endpoints.push(endpoint);
     endpoint.listen((message) => {
       if (message.type !== 'failed') return;

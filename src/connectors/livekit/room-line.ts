@@ -7,7 +7,7 @@ import { judgeCounters, MAX_SPEECH_CONCEALED_MS, overlapMs } from './delivery.js
 import type { Endpoint } from '../../livekit/endpoint.js';
 import type { Reading } from '../../livekit/relay-messages.js';
 import { machineMs, SAMPLES_PER_MS, Timeline } from '../../livekit/timeline.js';
-import type { Line, LineReport } from '../connector.js';
+import { type Line, type LineReport, STEP_MS } from '../connector.js';
 import { CHAT_TOPIC, type RoomCall } from './room-call.js';
 
 /** How far the caller runs ahead of real time, and so how long it may stall unheard. */
@@ -16,6 +16,7 @@ export const CALLER_LEAD_MS = 200;
 const START_MS = 100;
 /** Even in silence a sender's packets are at most 400 ms apart, whatever its event loop is doing. */
 const MOST_PACKET_GAP_MS = 1200;
+const STEPS_IN_ONE_TURN = 25;
 const MOST_STARVED_MS = 2000;
 const STALL_MEND = 'The server or the agent was paused, or the machine was too busy: close other programs.';
 const BUSY_MEND = 'The machine was too busy to move audio in real time: close other programs.';
@@ -57,6 +58,7 @@ export class RoomLine implements Line {
   readonly tap: HeldTap;
   #heard?: Timeline;
   #sentMs = 0;
+  #hurriedSteps = 0;
   #report?: Promise<LineReport>;
 
   constructor(
@@ -71,10 +73,12 @@ export class RoomLine implements Line {
     this.call.check();
     const { caller } = this.far;
     const heard = this.#start();
-    caller.send({ type: 'play', atMs: this.#nextAtMs, pcm: toPcm16(samples) });
+    const isSent = caller.play({ atMs: this.#nextAtMs, pcm: toPcm16(samples) });
     this.#sentMs += samples.length / SAMPLES_PER_MS;
-    const waitMs = this.#nextAtMs - CALLER_LEAD_MS - machineMs();
-    await (waitMs >= 1 ? sleep(waitMs) : nextTurn());
+    const waitMs = isSent ? this.#nextAtMs - CALLER_LEAD_MS - (this.call.frameMs - STEP_MS) - machineMs() : 0;
+    // On a busy machine one turn of the event loop may last longer than a step, and a late caller must catch up.
+    if (waitMs >= 1) await sleep(waitMs);
+    else if (++this.#hurriedSteps % STEPS_IN_ONE_TURN === 0) await nextTurn();
     // Judged only by a caller that is on time: one that stalled has not yet read what came meanwhile.
     if (
       waitMs >= 1 &&
@@ -126,7 +130,10 @@ export class RoomLine implements Line {
   async #end(speech: Parameters<Line['hangUp']>[0]): Promise<LineReport> {
     const { call } = this;
     const { caller } = this.far;
+    // A caller that is behind never sent what was due meanwhile.
+    const unsent = this.#heard ? [{ startMs: this.#nextAtMs, endMs: machineMs() }] : [];
     // What the caller has queued is still to be sent.
+    caller.flush();
     if (this.#heard && !call.fault) await sleep(Math.max(0, this.#nextAtMs - machineMs()));
     const far = await this.far.finish();
     const fault = far.fault ?? call.fault;
@@ -142,7 +149,7 @@ export class RoomLine implements Line {
     const thereMs = rtc?.delay_ms ?? callerRtc?.delay_ms ?? 0;
     const backMs = callerRtc?.delay_ms ?? thereMs;
 
-    const lateMs = lostWithin(said, caller.lost.out);
+    const lateMs = lostWithin(said, [...caller.lost.out, ...unsent]);
     const unheardMs = (rtc?.speech_concealed_ms ?? 0) + lostWithin(shifted(said, thereMs), far.lost?.in);
     const droppedMs = lostWithin(answered, caller.lost.in) + lostWithin(shifted(answered, -backMs), far.lost?.out);
     const spoiled = call.setup.rung === 2 && describeDamage(lateMs, unheardMs, droppedMs);
