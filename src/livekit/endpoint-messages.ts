@@ -31,6 +31,7 @@ export interface RoomMessage {
 
 export type ToEndpoint =
   | ({ type: 'join' } & EndpointSetup)
+  | { type: 'leave' }
   /** Subscribes to the other side's voice, now or once it is published. */
   | { type: 'listen' }
   /** Asks whether the peer's client still runs. Only a yes is answered, with `peer-alive`. */

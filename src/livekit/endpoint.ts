@@ -1,15 +1,13 @@
 import type { Span } from '../audio/clip.js';
-import type { Child } from '../support/child-process.js';
 import type { EndpointSetup, FromEndpoint, ToEndpoint } from './endpoint-messages.js';
-import { startMediaProcess } from './media-process.js';
+import type { EndpointProcess, Seat } from './endpoint-process.js';
 import type { Reading } from './relay-messages.js';
 import { machineMs, SAMPLES_PER_MS, type TimedAudio } from './timeline.js';
 
-/** The main process's handle on one side of a two-way call (see endpoint-main.ts), with what that side has seen. */
+/** The main process's handle on one side of a two-way call (see media/participant.ts), with what that side has seen. */
 export class Endpoint {
-  readonly #child: Child;
+  readonly #seat: Seat;
   readonly #listeners: ((message: FromEndpoint) => void)[] = [];
-  #stopped = false;
   #unsent?: TimedAudio;
   hasJoined = false;
   /** Set once the other side is in the room. */
@@ -23,8 +21,11 @@ export class Endpoint {
   readonly readings: Reading[] = [];
   readonly lost: Record<'out' | 'in', Span[]> = { out: [], in: [] };
 
-  constructor(private readonly setup: EndpointSetup, env: NodeJS.ProcessEnv) {
-    this.#child = startMediaProcess<FromEndpoint>('endpoint-main.js', setup.url, env, (message) => this.#hear(message));
+  constructor(
+    private readonly setup: EndpointSetup,
+    host: EndpointProcess,
+  ) {
+    this.#seat = host.seat((message) => this.#hear(message));
     this.send({ type: 'join', ...setup });
   }
 
@@ -35,7 +36,7 @@ export class Endpoint {
 
   /** A failure comes back as a message. */
   send(message: ToEndpoint): void {
-    if (this.#child.process.connected) this.#child.process.send(message, () => {});
+    this.#seat.send(message);
   }
 
   /** Takes audio that follows on from the last, and says whether it completed a frame, which has then been sent. */
@@ -56,12 +57,10 @@ export class Endpoint {
   }
 
   stop(): Promise<void> {
-    this.#stopped = true;
-    return this.#child.stop();
+    return this.#seat.leave();
   }
 
   #hear(message: FromEndpoint): void {
-    if (this.#stopped) return;
     if (message.type === 'audio') this.lastAudioAtMs = machineMs();
     else if (message.type === 'joined') this.hasJoined = true;
     else if (message.type === 'peer') this.peerAttributes = message.attributes;

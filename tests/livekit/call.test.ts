@@ -19,4 +19,26 @@ describe.skipIf(await noLiveKit())('a call through a real room', () => {
     expect(errorsMs[2]).toBeLessThanOrEqual(40);
     expect(rtc.packets_received).toBeGreaterThan(500);
   });
+
+  test('places calls side by side in one media process, each with its own sound, events and delay', async () => {
+    let [live, mostLive] = [0, 0];
+    const module = (agent) => {
+      const delayMs = Number(agent.attributes['test.delay']);
+      const onTurn = () => agent.reportTool({ name: 'note', args: { delayMs } });
+      mostLive = Math.max(mostLive, ++live);
+      return { ...beepingAgent({ delayMs, seconds: 0.4, onTurn })(agent), onHangUp: () => live-- };
+    };
+    const delaysMs = [700, 1000, 1300, 1600];
+    const scenarios = delaysMs.map((delayMs) => ({
+      caller: { attributes: { 'test.delay': String(delayMs) } },
+      turns: [{ play: fixturePath('yes-confirm'), text: 'Yes, that is correct.' }],
+      expect: { tool: { name: 'note', args: { delayMs } } },
+    }));
+    const options = { agent: { module, tools: 'sandboxed' }, transport: 'livekit', concurrency: 3, out: scratchDir() };
+    const { report } = await call(scenarios, options);
+    const errorsMs = report.trials.map(({ timing }, i) => Math.abs(timing.responses[0].latency_ms - delaysMs[i]));
+
+    expect([report.passed, mostLive]).toEqual([true, 3]);
+    expect(errorsMs.sort((a, b) => a - b)[2]).toBeLessThanOrEqual(60);
+  });
 });

@@ -7,6 +7,7 @@ import { toPcm16 } from '../../src/audio/clip.js';
 import { readAudio } from '../../src/audio/files.js';
 import { startChild } from '../../src/support/child-process.js';
 import { addFixtures } from '../../src/commands/fixture.js';
+import { EndpointProcess } from '../../src/livekit/endpoint-process.js';
 import { Endpoint } from '../../src/livekit/endpoint.js';
 import { startServer } from '../../src/livekit/server/local-server.js';
 import { createRoom, joinToken } from '../../src/livekit/server/rooms.js';
@@ -32,7 +33,10 @@ describe.skipIf(await noLiveKit())('recording a room', () => {
   /** Joins, and sounds a tone for 30 s. */
   async function participant(room, identity, hz) {
     const token = await joinToken(server, room, identity);
-    const endpoint = new Endpoint({ url: server.url, token, textTopics: [], byteTopics: [] }, process.env);
+    const endpoint = new Endpoint(
+      { url: server.url, token, textTopics: [], byteTopics: [], frameMs: 20 },
+      new EndpointProcess(server.url, process.env),
+    );
     onTestFinished(() => endpoint.stop());
     await expect.poll(() => endpoint.hasJoined, SOON).toBe(true);
     const pcm = toPcm16(tone(hz, { seconds: 0.5 }).samples);

@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { EndpointProcess } from '../../livekit/endpoint-process.js';
 import { maskTokens } from '../../livekit/media-process.js';
 import type { AcquiredServer } from '../../livekit/server/acquire.js';
 import { createRoom } from '../../livekit/server/rooms.js';
@@ -6,7 +7,7 @@ import { AgentCrash, CallFault } from '../../support/call-fault.js';
 import { causeOf } from '../../support/errors.js';
 import { isLoopback } from '../../support/proxy.js';
 import type { CallSetup } from '../../witnesses/witness.js';
-import { type Line, STEP_MS } from '../connector.js';
+import type { Line } from '../connector.js';
 import type { ConnectorOptions } from '../kind.js';
 import type { AgentModule } from '../module-host/agent-module.js';
 import type { KeptServer } from './kept-server.js';
@@ -17,18 +18,16 @@ import { type FarEnd, RoomLine } from './room-line.js';
 import { connectWorker } from './worker-end.js';
 import { WorkerProcess } from './worker-process.js';
 
-/** Most of what a call costs is the passing of messages, so calls side by side pass longer ones. */
-const FRAME_IN_COMPANY_MS = 100;
-
 const closedFault = (): CallFault => new CallFault('the connector was closed');
 
-/** Calls side by side. Each has a new room and new media processes, so that no fault lingers. */
+/** Each call has a new room, and one by itself new media processes too, so that no fault lingers. */
 export class RoomCalls {
   readonly #limits: Limits;
   readonly #calls = new Set<RoomCall>();
   readonly #dialling = new Set<Promise<unknown>>();
   readonly #inTurn = pLimit(1);
   #worker?: WorkerProcess;
+  #shared?: EndpointProcess;
   #isClosed = false;
 
   constructor(
@@ -81,8 +80,12 @@ export class RoomCalls {
   async #connect(setup: CallSetup): Promise<Line> {
     const server = await this.#inTurn(() => this.#prepare());
     const room = await createRoom(server, { metadata: this.options.agent!.metadata?.room });
-    const frameMs = (this.options.concurrency ?? 1) > 1 ? FRAME_IN_COMPANY_MS : STEP_MS;
-    const call = new RoomCall(server, room, setup, this.#limits, this.options.env, frameMs);
+    const { env, concurrency = 1 } = this.options;
+    const shared = (): EndpointProcess =>
+      this.#shared?.hasRoom && this.#shared.url === server.url
+        ? this.#shared
+        : (this.#shared = new EndpointProcess(server.url, env));
+    const call = new RoomCall(server, room, setup, this.#limits, env, concurrency > 1 ? shared : undefined);
     this.#calls.add(call);
     let line: RoomLine;
     try {

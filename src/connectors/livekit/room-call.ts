@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CALLER_IDENTITY, type EndpointSetup } from '../../livekit/endpoint-messages.js';
+import { EndpointProcess } from '../../livekit/endpoint-process.js';
 import { Endpoint } from '../../livekit/endpoint.js';
 import { maskTokens } from '../../livekit/media-process.js';
 import { proxyHint } from '../../livekit/network.js';
@@ -9,12 +10,15 @@ import { machineMs } from '../../livekit/timeline.js';
 import { CallFault } from '../../support/call-fault.js';
 import { EventBudget } from '../../witnesses/event-budget.js';
 import type { AgentEvent, CallSetup } from '../../witnesses/witness.js';
+import { STEP_MS } from '../connector.js';
 import type { Limits } from './limits.js';
 
 export const CHAT_TOPIC = 'lk.chat';
 /** Only an inbound call has it. Without it, the frameworks turn their echo warm-up off. */
 const RULE_ATTRIBUTE = 'sip.ruleID';
 const WAIT_POLL_MS = 20;
+/** Much of what a call costs is the passing of messages, so calls side by side pass longer ones. */
+const FRAME_IN_COMPANY_MS = 100;
 
 type Topics = Pick<EndpointSetup, 'textTopics' | 'byteTopics'>;
 
@@ -34,8 +38,13 @@ export class RoomCall {
     readonly setup: CallSetup,
     readonly limits: Limits,
     readonly env: NodeJS.ProcessEnv,
-    readonly frameMs: number,
+    /** Gives the process that calls side by side share. Without it, each endpoint has its own. */
+    private readonly sharedProcess?: () => EndpointProcess,
   ) {}
+
+  get frameMs(): number {
+    return this.sharedProcess ? FRAME_IN_COMPANY_MS : STEP_MS;
+  }
 
   /** Starts the caller as LiveKit's SIP service shows an inbound call. An attribute that is set empty is left out. */
   addCaller(topics: Topics): Promise<Endpoint> {
@@ -62,7 +71,10 @@ export class RoomCall {
     const { url } = this.server;
     const token = await joinToken(this.server, this.room, identity, sipAttributes);
     this.check();
-    const endpoint = new Endpoint({ url, token, frameMs: this.frameMs, ...topics }, this.env);
+    const endpoint = new Endpoint(
+      { url, token, frameMs: this.frameMs, ...topics },
+      this.sharedProcess?.() ?? new EndpointProcess(url, this.env),
+    );
     this.#endpoints.push(endpoint);
     endpoint.listen((message) => {
       if (message.type !== 'failed') return;

@@ -112,6 +112,7 @@ export class RoomLine implements Line {
   #start(): Timeline {
     if (this.#heard) return this.#heard;
     const heard = (this.#heard = new Timeline(machineMs() + START_MS));
+    this.far.caller.longestGapMs = 0;
     this.far.start(heard.originMs);
     return heard;
   }

@@ -16,6 +16,7 @@ export interface Microphone {
   play(pcm: Int16Array): Promise<void>;
   /** Adds a piece of a longer stream to the queue as it is, without padding. One call at a time. */
   queue(pcm: Int16Array): Promise<void>;
+  close(): Promise<void>;
 }
 
 /** A native timer drains the queue, so a pause of the event loop shorter than this leaves no gap. */
@@ -29,7 +30,8 @@ export async function publishMicrophone(room: Room, name: string, sampleRateHz: 
   const source = new AudioSource(sampleRateHz, 1, QUEUE_MS);
   // Without DTX packets flow in silence too, so that a gap always means a fault.
   const options = new TrackPublishOptions({ source: TrackSource.SOURCE_MICROPHONE, dtx: false });
-  const published = room.localParticipant!.publishTrack(LocalAudioTrack.createAudioTrack(name, source), options);
+  const track = LocalAudioTrack.createAudioTrack(name, source);
+  const published = room.localParticipant!.publishTrack(track, options);
   await withDeadline(published, JOIN_LIMIT_MS, 'a track could not be published in time');
 
   const frameLength = msToSamples(FRAME_MS, sampleRateHz);
@@ -41,6 +43,7 @@ export async function publishMicrophone(room: Room, name: string, sampleRateHz: 
   };
   return {
     queue,
+    close: () => track.close(true),
     async play(pcm) {
       for (let start = 0; start < pcm.length; start += frameLength) {
         const part = pcm.subarray(start, start + frameLength);
