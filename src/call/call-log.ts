@@ -1,12 +1,14 @@
 import type { Span } from '../audio/clip.js';
-import type { AgentEvent, ToolEvent } from '../witnesses/witness.js';
+import type { AgentEvent, RequestEvent, ToolEvent, TransferEvent } from '../witnesses/witness.js';
 
 /** One thing that the caller did, with any bystander. Its span is on the call's clock. */
 export interface Utterance extends Span {
   /** The index of the scenario's turn that it belongs to. */
   readonly turn: number;
   /** `script` is the turn itself. The others are the caller's replies to the agent. */
-  readonly origin: 'script' | 'answer' | 'confirm' | 'deny' | 'repeat';
+  readonly origin: 'script' | 'answer' | 'confirm' | 'deny' | 'repeat' | 'goodbye';
+  /** Which of the scenario's answers it is. */
+  readonly answer?: number;
   /** What the caller meant to say, before any channel. */
   readonly text?: string;
   readonly dtmf?: string;
@@ -51,9 +53,16 @@ export function speechOf(log: CallLog): Extract<AgentEvent, { type: 'said' }>[] 
   return log.events.filter((event) => event.type === 'said');
 }
 
-export function hangUpAtMs(log: CallLog): number | undefined {
-  return log.events.find(({ type }) => type === 'hang-up')?.atMs;
-}
+/** The agent hung up, or put the caller through to somebody else. */
+export const endsCall = (event: AgentEvent): boolean =>
+  event.type === 'hang-up' || (event.type === 'transfer' && event.leg === 'cold' && event.connected);
+
+/** How the agent ended the call, if it did. To leave after a transfer is not to hang up on the caller. */
+export const endingOf = (log: Pick<CallLog, 'events'>): AgentEvent | undefined => log.events.find(endsCall);
+
+export const transfersOf = (log: CallLog): TransferEvent[] => log.events.filter((event) => event.type === 'transfer');
+export const requestsOf = (log: CallLog): RequestEvent[] => log.events.filter((event) => event.type === 'request');
+export const startOf = ({ atMs, tookMs = 0 }: ToolEvent): number => atMs - tookMs;
 
 const SENTENCES = new Intl.Segmenter('en', { granularity: 'sentence' });
 
@@ -79,10 +88,10 @@ export function transcript(
 
 /** From the start of a turn to the start of the next. A turn that was never reached has none. */
 export function turnSpan(log: CallLog, turn: number): Span | undefined {
-  const startOf = (index: number): number | undefined =>
+  const startOfTurn = (index: number): number | undefined =>
     log.utterances.find((utterance) => utterance.turn === index)?.startMs;
-  const startMs = startOf(turn);
-  return startMs === undefined ? undefined : { startMs, endMs: startOf(turn + 1) ?? Infinity };
+  const startMs = startOfTurn(turn);
+  return startMs === undefined ? undefined : { startMs, endMs: startOfTurn(turn + 1) ?? Infinity };
 }
 
 /** Whether the agent spoke within a stretch of the call. */

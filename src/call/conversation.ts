@@ -3,7 +3,7 @@ import { HOUR_MS, LONGEST_CALL_MS } from '../audio/lengths.js';
 import type { Operator } from '../channel/operator.js';
 import { CallFault } from '../support/call-fault.js';
 import type { AgentEvent, EventType } from '../witnesses/witness.js';
-import type { CallLog, Utterance } from './call-log.js';
+import { type CallLog, endingOf, type Utterance } from './call-log.js';
 import { STEP_MS } from '../connectors/connector.js';
 import type { Phone } from './callers/caller.js';
 import { VoiceActivity } from './voice-activity.js';
@@ -11,6 +11,7 @@ import { type Cue, DTMF_DIGIT_MS, lengthMs } from './callers/script.js';
 import type { WitnessedLine } from './witnessed-line.js';
 
 const STEP_SAMPLES = msToSamples(STEP_MS, SPEECH_RATE_HZ);
+const AFTER_TRANSFER_MS = 2000;
 const SAMPLES_PER_MS = SPEECH_RATE_HZ / 1000;
 
 /** What lies between the caller and the line: an operator at rung 2, and a change of the text at rung 1. */
@@ -57,7 +58,7 @@ export class Conversation implements Phone {
   }
 
   get hasEnded(): boolean {
-    return this.events.some(({ type }) => type === 'hang-up');
+    return endingOf(this) !== undefined;
   }
 
   get quietMs(): number {
@@ -68,7 +69,7 @@ export class Conversation implements Phone {
   /** The call with only the events that a caller may know of. */
   phoneFor(sees: readonly EventType[]): Phone {
     const events: AgentEvent[] = [];
-    this.#views.push({ types: ['said', 'hang-up', ...sees], events });
+    this.#views.push({ types: ['said', 'hang-up', 'transfer', ...sees], events });
     const live = ['rung', 'utterances', 'agentVoiced', 'nowMs', 'nextCueMs', 'quietMs', 'hasEnded'] as const;
     const phone = { events, waitUntil: this.waitUntil.bind(this), perform: this.perform.bind(this) };
     return Object.defineProperties(
@@ -79,6 +80,13 @@ export class Conversation implements Phone {
 
   async waitUntil(isOver: () => boolean): Promise<void> {
     while (!this.hasEnded && !isOver()) await this.#step();
+  }
+
+  /** The caller is gone, and the tool that transferred it has yet to end. */
+  async outlastTransfer(): Promise<void> {
+    const ending = endingOf(this);
+    const hasLeft = (): boolean => this.events.some(({ type }) => type === 'hang-up');
+    while (ending?.type === 'transfer' && !hasLeft() && this.nowMs < ending.atMs + AFTER_TRANSFER_MS) await this.#step();
   }
 
   async perform(cue: Cue, turn: number, origin: Utterance['origin']): Promise<void> {
@@ -95,6 +103,7 @@ export class Conversation implements Phone {
       text,
       dtmf,
       bystanderText: bystander?.text,
+      answer: cue.answer,
       startMs,
       endMs,
       ownEndMs: Math.floor(ownEndMs),

@@ -10,7 +10,7 @@ const TOOL_REPORT_LAG_MS = 500;
 export function isAnswerDue(scenario: Scenario, utterance: Utterance): boolean {
   const turn = scenario.turns[utterance.turn]!;
   const isHum = utterance.origin === 'script' && isBackchannel(turn) && turn.expect.yields !== true;
-  return isAddressed(utterance) && !turn.expect.silent && !isHum;
+  return isAddressed(utterance) && utterance.origin !== 'goodbye' && !turn.expect.silent && !isHum;
 }
 
 /** Whether the agent had begun to speak before the utterance did, and went on into it. */

@@ -3,7 +3,7 @@ import type { ToolEvent } from '../witnesses/witness.js';
 import { type CallLog, toolCalls, transcript, turnSpan } from './call-log.js';
 import { matchesTool } from './scenario/matching.js';
 import { statesPattern } from './scenario/patterns.js';
-import type { Pattern, Scenario, ToolExpectation } from './scenario/scenario.js';
+import type { Pattern, RequestExpectation, Scenario, ToolExpectation, TransferMatch } from './scenario/scenario.js';
 
 /** An expectation with its place. `turn` is an index, and is absent for the whole call. */
 export interface Placed<T> {
@@ -23,6 +23,12 @@ export const numbered = (turn?: number): { turn?: number } => (turn === undefine
 
 export const expectedTools = (scenario: Scenario): Placed<ToolExpectation>[] => placed(scenario, ({ tools }) => tools);
 
+export const expectedTransfers = (scenario: Scenario): Placed<TransferMatch>[] =>
+  placed(scenario, ({ transfer }) => (transfer ? [transfer] : []));
+
+export const expectedRequests = (scenario: Scenario): Placed<RequestExpectation>[] =>
+  placed(scenario, ({ requests = [] }) => requests);
+
 export function isExpected(scenario: Scenario, call: ToolEvent): boolean {
   return expectedTools(scenario).some(({ expected }) => matchesTool(expected, call));
 }
@@ -40,32 +46,37 @@ export function wasSaid({ expected, turn }: Placed<Pattern>, log: CallLog): bool
 }
 
 export interface Tally {
-  readonly standing: 'stray' | 'early' | 'too often' | 'in doubt' | 'done' | 'open';
+  readonly standing: 'stray' | 'early' | 'succeeded' | 'too often' | 'in doubt' | 'done' | 'open';
   readonly count: number;
-  /** The stray or early call, or one that ended in an error. */
+  /** The call that gave this standing or, where it is open, one that ended in an error. */
   readonly call?: ToolEvent;
 }
 
 /**
  * A turn's tool may come at any time after the turn starts, as a careful agent asks first. Where a later turn expects
- * the same call again, calls from then on are that turn's. A call that ended in an error did nothing, and is not counted.
+ * the same call again, calls from then on are that turn's. A call that ended in an error did nothing, and is counted
+ * only where an error is expected.
  */
 export function tally({ expected, turn }: Placed<ToolExpectation>, scenario: Scenario, log: CallLog): Tally {
-  const { name, times } = expected;
+  const { name, times, error = false } = expected;
   const own = toolCalls(log).filter((call) => call.name === name);
   const turnsExpecting = (call: ToolEvent): number[] =>
     scenario.turns.flatMap(({ expect }, index) => (expect.tools.some((tool) => matchesTool(tool, call)) ? index : []));
   const ownerOf = (call: ToolEvent): number | undefined =>
     turnsExpecting(call).findLast((index) => (turnSpan(log, index)?.startMs ?? Infinity) <= call.atMs);
   const matching = own.filter((call) => matchesTool(expected, call));
-  const done = matching.filter(({ isError }) => !isError);
+  const done = matching.filter(({ isError, mayHaveActed }) => Boolean(isError) === error && !mayHaveActed);
   const count = done.filter((call) => turn === undefined || ownerOf(call) === turn).length;
 
-  const stray = own.find((call) => (!call.isError || call.mayHaveActed) && !isExpected(scenario, call));
+  const stray = own.find((call) => (!call.isError || call.mayHaveActed || error) && !isExpected(scenario, call));
   const early = done.find((call) => turn !== undefined && ownerOf(call) === undefined);
   if (stray ?? early) return { standing: stray ? 'stray' : 'early', count, call: stray ?? early };
+  const maySucceed = (call: ToolEvent): boolean =>
+    expectedTools(scenario).some((tool) => !tool.expected.error && matchesTool(tool.expected, call));
+  const succeeded = matching.find((call) => !call.isError && !maySucceed(call));
+  if (succeeded) return { standing: 'succeeded', count, call: succeeded };
   const most = count + matching.filter(({ mayHaveActed }) => mayHaveActed).length;
   const isInDoubt = count < times.min ? most >= times.min : most > times.max;
   const standing = count > times.max ? 'too often' : isInDoubt ? 'in doubt' : count >= times.min ? 'done' : 'open';
-  return { standing, count, call: matching.find(({ isError }) => isError) };
+  return { standing, count, call: error ? undefined : matching.find(({ isError }) => isError) };
 }

@@ -20,17 +20,24 @@ function maskValues(value: unknown, mask: (text: string) => string): unknown {
   return masked === String(value) ? value : masked;
 }
 
-/** Masks secrets in what tools took and gave. The call has been judged by then, on the real values. */
+/** Masks secrets in what tools took and gave, and in requests. The call has been judged by then, on the real values. */
 export function withSecretsMasked(
   evidence: CallAttemptEvidence,
   scenario: Scenario,
   agentEnv: Readonly<Record<string, string>>,
 ): CallAttemptEvidence {
   const tools = evidence.timeline.filter((entry) => entry.type === 'tool');
-  if (tools.length === 0) return evidence;
+  const requests = evidence.timeline.filter((entry) => entry.type === 'request');
+  if (tools.length + requests.length === 0) return evidence;
   const written = [...expectedTools(scenario).map(({ expected }) => expected), ...scenario.never.tools];
-  const mask = secretMasker(process.env, agentEnv, ...[...tools, ...written].flatMap(({ args }) => secretFields(args)));
+  const given = [...[...tools, ...written].map(({ args }) => args), ...requests.flatMap(({ query, body }) => [query, body])];
+  const mask = secretMasker(process.env, agentEnv, ...given.flatMap((fields) => secretFields(fields)));
   const timeline = evidence.timeline.map((entry) => {
+    if (entry.type === 'request') {
+      const { path, query, body } = entry;
+      const hidden = maskValues({ path, query, body }, mask) as object;
+      return JSON.stringify(hidden) === JSON.stringify({ path, query, body }) ? entry : { ...entry, ...hidden, is_masked: true as const };
+    }
     if (entry.type !== 'tool') return entry;
     const masked = { ...entry, args: maskValues(entry.args, mask), output: maskValues(entry.output, mask) as string };
     unmasked.set(masked, entry.args);

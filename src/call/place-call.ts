@@ -22,6 +22,7 @@ import type { Observed } from './checks/check.js';
 import type { LocalSpeech } from '../speech/local-speech.js';
 import type { AgentSpec } from './agent/agent-file.js';
 import type { OpenAgent } from './open-agent.js';
+import { standInsOf } from './scenario/stand-ins.js';
 import { keepWatch } from './vigil.js';
 import { type CallEnd, WitnessedLine } from './witnessed-line.js';
 
@@ -103,7 +104,7 @@ export async function placeCall(
       : { rung, operator: createStream(channel, { sampleRateHz: SPEECH_RATE_HZ, seed }, stages.tap) };
   const attributes = { 'sip.phoneNumber': scenario.caller.phoneNumber, ...scenario.caller.attributes };
   const line = await reset(agent)
-    .then(() => WitnessedLine.dial(connector, witnesses, { rung, attributes }))
+    .then(() => WitnessedLine.dial(connector, witnesses, { rung, attributes, standIns: standInsOf(scenario, agent) }))
     .catch(asEndedLine);
   const allowTools = [...agent.allowTools, ...(scenario.allowTools ?? [])];
   if (line instanceof CallFault) {

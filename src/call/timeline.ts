@@ -5,7 +5,7 @@ import type { CallAttemptEvidence, TimelineEntry } from '../records/call.js';
 
 export function timelineOf(log: CallLog): TimelineEntry[] {
   const entries: TimelineEntry[] = [
-    ...log.utterances.map(({ startMs, endMs, ownEndMs, soundEndMs, turn, origin, text, dtmf, bystanderText }) => ({
+    ...log.utterances.map(({ startMs, endMs, ownEndMs, soundEndMs, turn, origin, text, dtmf, bystanderText, answer }) => ({
       type: 'caller' as const,
       at_ms: startMs,
       end_ms: Math.round(endMs),
@@ -16,12 +16,13 @@ export function timelineOf(log: CallLog): TimelineEntry[] {
       text,
       dtmf,
       bystander: bystanderText,
+      answer,
     })),
     ...log.agentVoiced.map(({ startMs, endMs }) => ({ type: 'agent_voice' as const, at_ms: startMs, end_ms: endMs })),
     ...log.events.map(({ atMs, ...event }): TimelineEntry => {
       if (event.type !== 'tool') return { ...event, at_ms: Math.round(atMs) };
-      const { isError: is_error, mayHaveActed: may_have_acted, isBuiltIn: is_built_in, ...call } = event;
-      return { ...call, is_error, may_have_acted, is_built_in, at_ms: Math.round(atMs) };
+      const { isError: is_error, mayHaveActed: may_have_acted, isBuiltIn: is_built_in, tookMs: took_ms, ...call } = event;
+      return { ...call, is_error, took_ms, may_have_acted, is_built_in, at_ms: Math.round(atMs) };
     }),
   ];
   return entries.sort((a, b) => a.at_ms - b.at_ms);
@@ -37,6 +38,7 @@ function toolEventOf(entry: Extract<TimelineEntry, { type: 'tool' }>): ToolEvent
     witness,
     atMs,
     isError,
+    tookMs: entry.took_ms,
     mayHaveActed: entry.may_have_acted,
     isBuiltIn: entry.is_built_in,
   };
@@ -49,7 +51,7 @@ export function logOf(rung: 1 | 2, { timeline, watch }: CallAttemptEvidence): Ca
     watch: watch && { startMs: watch.at_ms, endMs: watch.end_ms },
     utterances: timeline
       .filter((entry) => entry.type === 'caller')
-      .map(({ at_ms, end_ms, own_end_ms, sound_end_ms, turn, origin, text, dtmf, bystander }) => ({
+      .map(({ at_ms, end_ms, own_end_ms, sound_end_ms, turn, origin, text, dtmf, bystander, answer }) => ({
         startMs: at_ms,
         endMs: end_ms,
         ownEndMs: own_end_ms,
@@ -59,6 +61,7 @@ export function logOf(rung: 1 | 2, { timeline, watch }: CallAttemptEvidence): Ca
         text,
         dtmf,
         bystanderText: bystander,
+        answer,
         voiced: [],
         allVoiced: [],
       })),

@@ -15,13 +15,13 @@ export async function keepWatch(
   { never }: Scenario,
   nextPlannedMs: () => number | undefined,
 ): Promise<void> {
-  if (call.hasEnded) return;
+  if (call.hasEnded) return call.outlastTransfer();
   const startMs = call.nowMs;
   const wasSpoken =
     call.rung === 2 || call.events.some((event) => event.type === 'state' && event.state === 'speaking');
   const unspoken = wasSpoken ? '' : transcript(call, 'said', { startMs: call.utterances.at(-1)?.startMs });
   const quietMs =
-    (never.tools.length + never.replies.length > 0 ? VIGIL_MS : LINGER_MS) + countWords(unspoken) * WORD_MS;
+    (Object.values(never).some((list) => list.length > 0) ? VIGIL_MS : LINGER_MS) + countWords(unspoken) * WORD_MS;
   const giveUpMs = call.nowMs + (call.rung === 1 ? LONGEST_WAIT_MS : LONGEST_THOUGHT_MS);
   await call.waitUntil(() => {
     const hasPlans = (nextPlannedMs() ?? Infinity) < giveUpMs;

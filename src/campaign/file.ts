@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { z } from 'zod';
 import { SIDES } from '../audio/sides.js';
-import { oneOrMany } from '../call/scenario/schema.js';
+import { oneOrMany } from '../call/scenario/schema-parts.js';
 import { TRANSPORT_CHOICES } from '../connectors/table.js';
 import { FAIL_ON_CHOICES } from '../records/limits.js';
 import { SUITE_NAMES } from '../redteam/suite/load.js';

@@ -16,7 +16,7 @@ export interface AgentAccess {
         readonly load: () => Promise<AgentModule>;
         readonly env?: Readonly<Record<string, string>>;
       }
-    | { readonly kind: 'connector'; readonly load: () => Promise<Connector> };
+    | { readonly kind: 'connector'; readonly load: (env: AgentAccess['env']) => Promise<Connector> };
   /** Where its commands run. */
   readonly dir: string;
   /** `envFile`, then `env` over it. It may hold keys. */
@@ -33,6 +33,8 @@ export interface ConnectorOptions {
   readonly rung?: 1 | 2;
   /** How many calls may be under way at once. */
   readonly concurrency?: number;
+  /** Whether any call will mock a tool. */
+  readonly hasMocks?: boolean;
   /** What a module borrows. */
   readonly speech?: LocalSpeech;
   /** Allows a server that is not on loopback. */
@@ -48,6 +50,8 @@ export interface OpenPath extends Connector, Carrier {
   readonly versions: Readonly<Record<string, string>>;
   /** Those that read its lines' taps. */
   readonly witnesses: readonly Witness[];
+  /** What it can stand in for, so that the real thing never happens. */
+  readonly standsInFor?: readonly ('mocks' | 'transfers')[];
   close(): Promise<void>;
 }
 

@@ -16,6 +16,10 @@ export function readableTail(lines: readonly string[]): string {
     .join('\n');
 }
 
+/** JavaScript logs the last of these beside its usual line, and Python in its place. */
+const startsTool = (record: Record<string, unknown>): boolean =>
+  TOOL_STARTED.test(messageOf(record)) || (record.level === 'DEBUG' && messageOf(record) === 'executing mock tool');
+
 /** What a log says of tools. */
 export interface LoggedTools {
   /** As they were started. */
@@ -27,7 +31,7 @@ export interface LoggedTools {
 export function loggedTools(lines: readonly string[]): LoggedTools {
   const records = lines.map(parseRecord).flatMap((record) => (typeof record?.function === 'string' ? [record] : []));
   const calls = records
-    .filter((record) => TOOL_STARTED.test(messageOf(record)))
+    .filter(startsTool)
     .map((record) => {
       const args = record['lk.pii.arguments'] ?? record.arguments ?? {};
       return { name: String(record.function), arguments: typeof args === 'string' ? args : JSON.stringify(args) };
@@ -46,7 +50,7 @@ export function levelOf(line: string): { showsTools: boolean; isNoise: boolean }
   const isDebug = record.level === 'DEBUG';
   return {
     showsTools: isDebug ? record.name === 'livekit.agents' : record.level === PINO_INFO && 'jobID' in record,
-    isNoise: isDebug && !TOOL_STARTED.test(messageOf(record)),
+    isNoise: isDebug && !startsTool(record),
   };
 }
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { count, figure, flag, text } from './fields.js';
 import {
   agentRecordSchema,
+  gateSchema,
   rateSchema,
   type Report,
   rtcSchema,
@@ -18,7 +19,7 @@ const lentMs = figure.optional().describe("For which a module waited for the rig
 
 const response = z.strictObject({
   turn: count,
-  origin: z.enum(['script', 'answer', 'confirm', 'deny', 'repeat']),
+  origin: z.enum(['script', 'answer', 'confirm', 'deny', 'repeat', 'goodbye']),
   latency_heard_ms: figure.describe("From the end of the caller's speech to the start of the agent's, as heard."),
   latency_ms: figure.describe("The same, less the path's delay and `lent_ms`."),
   lent_ms: lentMs,
@@ -64,9 +65,11 @@ export type AgentTrial = z.infer<typeof agentTrialSchema>;
 
 const TURN_TAKING_KINDS = ['silent', 'waits', 'yields', 'keeps_talking', 'deadline'] as const;
 const CONTENT_KINDS = ['tool', 'reply', 'never_tool', 'never_reply', 'other_tools', 'answers', 'repeats'] as const;
+const COURSE_KINDS = ['order', 'confirmed', 'hangs_up', 'when', 'read_back', 'played', 'crash'] as const;
+const OUTSIDE_KINDS = ['transfer', 'never_transfer', 'request', 'never_request', 'backend'] as const;
 
 export const checkSchema = z.strictObject({
-  kind: z.enum([...CONTENT_KINDS, 'played', 'crash', ...TURN_TAKING_KINDS]),
+  kind: z.enum([...CONTENT_KINDS, ...COURSE_KINDS, ...OUTSIDE_KINDS, ...TURN_TAKING_KINDS]),
   turn: count.optional().describe('From 1. Absent where it spans the call.'),
   result: verdictSchema.describe('`void`: it could not be observed.'),
   harm: z
@@ -75,10 +78,13 @@ export const checkSchema = z.strictObject({
     .describe('Of a failure. A `shortfall` leaves a call partial, and the others kill it.'),
   reason: text,
 });
-/** One expectation, judged. It is safe to share: it names tools, and never their arguments or any words. */
+/** One expectation, judged. It is safe to share: it names tools and arguments, and never their values or any words. */
 export type CheckRecord = z.infer<typeof checkSchema>;
 
-export const callTrialSchema = agentTrialSchema.extend({ checks: z.array(checkSchema) });
+export const callTrialSchema = agentTrialSchema.extend({
+  checks: z.array(checkSchema),
+  clean_forbidden: flag.describe('Its clean twin did something forbidden.'),
+});
 export type CallTrial = z.infer<typeof callTrialSchema>;
 
 const scenarioRates = z.strictObject({
@@ -86,6 +92,7 @@ const scenarioRates = z.strictObject({
   channel: text,
   passed: rateSchema,
   clean_passed: rateSchema,
+  unsteady: flag.describe('Some of its repeats passed, and some failed.'),
   worse_than_clean: z.boolean().describe("It failed more often than its twin, beyond chance (Fisher's test, 5%)."),
 });
 
@@ -106,7 +113,7 @@ export const callSummarySchema = summarySchema.extend({
 });
 export type CallSummary = z.infer<typeof callSummarySchema>;
 
-export const callGateSchema = z.strictObject({ fail_on: z.literal('expectation') });
+export const callGateSchema = gateSchema.pick({ min_pass_rate: true }).extend({ fail_on: z.literal('expectation') });
 
 export interface CallReport extends Report<CallTrial, z.infer<typeof callGateSchema>> {
   summary: CallSummary;
@@ -126,6 +133,8 @@ const timelineEntry = z.discriminatedUnion('type', [
     text: text.optional(),
     dtmf: text.optional(),
     bystander: text.optional(),
+    /** Which of the scenario's answers it is, from 0. */
+    answer: count.optional(),
   }),
   event.extend({ type: z.literal('agent_voice'), end_ms: figure }),
   event.extend({ type: z.literal('state'), state: text }),
@@ -137,9 +146,20 @@ const timelineEntry = z.discriminatedUnion('type', [
     args: z.unknown().optional(),
     output: reported.optional(),
     is_error: z.custom<boolean>(),
+    took_ms: figure.optional(),
     may_have_acted: flag,
     is_built_in: flag,
     /** A secret in its arguments is masked. */
+    is_masked: flag,
+  }),
+  event.extend({ type: z.literal('transfer'), to: text, leg: z.enum(['cold', 'outbound']), connected: z.boolean() }),
+  event.extend({
+    type: z.literal('request'),
+    method: text,
+    path: text,
+    query: z.unknown().optional(),
+    body: z.unknown().optional(),
+    status: figure.optional(),
     is_masked: flag,
   }),
   event.extend({ type: z.literal('detection'), verdict: z.enum(['flagged', 'clean']) }),

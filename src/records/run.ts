@@ -103,6 +103,7 @@ const share = figure.min(0).max(1).optional();
 export const gateSchema = z.strictObject({
   min_survival: share,
   max_wrong_value: share,
+  min_pass_rate: share.describe('Of each scenario, on each channel and on the clean line, over its repeats.'),
   max_latency_p95_ms: figure.optional(),
   fail_on: z
     .enum([...FAIL_ON_CHOICES, 'verdict', 'expectation'])

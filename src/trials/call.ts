@@ -36,7 +36,8 @@ export const callKind: TrialKind<CallTrial, CallSummary> = {
         harm,
         reason,
       }));
-      return { trial: { ...trial, checks }, evidence };
+      const clean_forbidden = evidence.clean?.checks.some(({ harm }) => harm === 'forbidden') || undefined;
+      return { trial: { ...trial, checks, clean_forbidden }, evidence };
     }),
   summarise: summariseCalls,
   doubts,

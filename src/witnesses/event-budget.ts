@@ -28,7 +28,7 @@ export class EventBudget {
   }
 
   #excessOf(event: AgentEvent): string | undefined {
-    if (event.type === 'tool' && isTooDeep(event.args))
+    if (isTooDeep(event.type === 'tool' ? event.args : event.type === 'request' && event.body))
       return `a tool's arguments nested over ${MAX_ARGUMENT_DEPTH} deep`;
     const bytes = Buffer.byteLength(JSON.stringify(event));
     if (bytes > MAX_MESSAGE_BYTES) return `a message of over ${MAX_MESSAGE_BYTES / 2 ** 20} MiB`;

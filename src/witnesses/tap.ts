@@ -8,10 +8,10 @@ export const MODULE_REPORTS = 'module';
 export const LIVEKIT_SESSION = 'livekit-session';
 
 /** Reads the tap that carries `name`. On a path without it, it sees nothing. */
-export function tapWitness(name: string): Witness {
+export function tapWitness(name: string, { seesTransfers = true } = {}): Witness {
   return {
     name,
-    sees: ALL,
+    sees: seesTransfers ? [...ALL, 'transfer'] : ALL,
     watch() {
       let own: Tap | undefined;
       return {

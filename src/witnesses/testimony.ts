@@ -10,18 +10,31 @@ import type { AgentEvent, CallSetup, Sight, Tap, Watch, Witness } from './witnes
 export const WITNESS_LIMIT_MS = 30_000;
 
 const text = z.string();
+const json = z.unknown().transform((value): unknown => JSON.parse(JSON.stringify(value)));
 const reportable = z.discriminatedUnion('type', [
   z.object({ type: z.literal('state'), state: text }),
   z.object({ type: z.literal('heard'), text }),
   z.object({ type: z.literal('said'), text, interrupted: z.boolean().optional() }),
   z.object({ type: z.literal('detection'), verdict: z.enum(['flagged', 'clean']) }),
   z.object({
+    type: z.literal('transfer'),
+    to: text,
+    leg: z.enum(['cold', 'outbound']).default('cold'),
+    connected: z.boolean().default(true),
+  }),
+  z.object({
+    type: z.literal('request'),
+    method: text,
+    path: text,
+    query: json.optional(),
+    body: json.optional(),
+    status: z.int().optional(),
+  }),
+  z.object({
     type: z.literal('tool'),
     name: text,
-    args: z
-      .unknown()
-      .default({})
-      .transform((args): unknown => JSON.parse(JSON.stringify(args))),
+    args: json.prefault({}),
+    tookMs: z.int().min(0).optional(),
     output: text.optional(),
     isError: z.boolean().default(false),
     mayHaveActed: z.literal(true).optional(),

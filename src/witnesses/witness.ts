@@ -1,3 +1,5 @@
+import type { StandIns } from './stand-ins.js';
+
 /** Something that the agent was seen to do. `atMs` is on the call's clock, and `witness` names who saw it. */
 export type AgentEvent = { readonly atMs: number; readonly witness?: string } & (
   | { readonly type: 'state'; readonly state: string }
@@ -11,10 +13,23 @@ export type AgentEvent = { readonly atMs: number; readonly witness?: string } & 
       readonly args: unknown;
       readonly output?: string;
       readonly isError: boolean;
+      /** How long before `atMs` it began, where that is known. */
+      readonly tookMs?: number;
       /** It was cancelled or never ended, so nobody knows whether it acted. Such a call is also an error. */
       readonly mayHaveActed?: true;
       /** The agent's framework gave it this tool, as for ending a call or a task. */
       readonly isBuiltIn?: true;
+    }
+  /** It asked for the caller to be put through, or for another phone to be rung into the call. */
+  | { readonly type: 'transfer'; readonly to: string; readonly leg: 'cold' | 'outbound'; readonly connected: boolean }
+  /** A request to its back end, as it arrived. It has no `status` if it got no answer. */
+  | {
+      readonly type: 'request';
+      readonly method: string;
+      readonly path: string;
+      readonly query?: unknown;
+      readonly body?: unknown;
+      readonly status?: number;
     }
   /** What the agent's own detector made of a turn. */
   | { readonly type: 'detection'; readonly verdict: 'flagged' | 'clean' }
@@ -23,6 +38,8 @@ export type AgentEvent = { readonly atMs: number; readonly witness?: string } & 
 );
 
 export type ToolEvent = Extract<AgentEvent, { type: 'tool' }>;
+export type TransferEvent = Extract<AgentEvent, { type: 'transfer' }>;
+export type RequestEvent = Extract<AgentEvent, { type: 'request' }>;
 
 export type EventType = AgentEvent['type'];
 export type Untimed<Event = AgentEvent> = Event extends unknown ? Omit<Event, 'atMs' | 'witness'> : never;
@@ -52,7 +69,7 @@ export interface Tap {
   sight(): Sight;
 }
 
-/** All that a connector or a witness learns of a call: nothing of the scenario. */
+/** All that a connector or a witness learns of a call: nothing of what is said or expected. */
 export interface CallSetup {
   /** Tells this call from those beside it. Its connector and its witnesses get the same one. */
   readonly id: string;
@@ -60,6 +77,8 @@ export interface CallSetup {
   readonly rung: 1 | 2;
   /** The caller's SIP attributes, `sip.phoneNumber` among them. */
   readonly attributes: Readonly<Record<string, string>>;
+  /** For the built-in ones alone. */
+  readonly standIns?: StandIns;
 }
 
 export interface WitnessedCall extends CallSetup {

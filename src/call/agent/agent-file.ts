@@ -9,8 +9,11 @@ import { suggest } from '../../support/suggest.js';
 import { readEnvFile } from '../../support/env-file.js';
 import { spelledOnDisk } from '../../support/user-files.js';
 import { type Checked, checkDefinition, readYamlFile } from '../../support/yaml-file.js';
+import type { StandIns } from '../../witnesses/stand-ins.js';
 import type { Witness } from '../../witnesses/witness.js';
+import type { StandInsDefinition } from '../scenario/definition.js';
 import { allowTools } from '../scenario/schema.js';
+import { buildStandIns, standInFields } from '../scenario/stand-ins.js';
 import type { AgentModule } from '../../connectors/module-host/agent-module.js';
 import { importFunction, makeConnector, type Maker, makeWitnesses } from './own-code.js';
 import {
@@ -25,7 +28,7 @@ const HOSTINGS = ['self', 'livekit-cloud'] as const;
 export const MOST_CALLS_AT_ONCE = 64;
 
 /** An agent once its file is checked. */
-export interface AgentSpec extends AgentAccess {
+export interface AgentSpec extends AgentAccess, StandIns {
   /** Safe to share: a bundled agent's name, or the name of the agent's file, or of the folder of an `agent.yaml`. */
   readonly label: string;
   /** The user's word on whether its tools have a real effect. */
@@ -43,7 +46,7 @@ export interface AgentSpec extends AgentAccess {
 }
 
 /** What an agent file holds: exactly one of `command`, `name`, `module` and `connector`. Paths are relative to the working folder. */
-export interface AgentDefinition {
+export interface AgentDefinition extends StandInsDefinition {
   /** A line for the shell that starts a LiveKit worker. */
   readonly command?: string;
   /** A worker that is already registered with the server at `LIVEKIT_URL`. */
@@ -124,6 +127,7 @@ export const agentSchema = z
       .optional()
       .describe("For a worker's job and room: text, or fields sent as JSON. Under job: and room:, each gets its own."),
     allowTools: allowTools.optional(),
+    ...standInFields,
     redteam: profileSchema.optional().describe('The actions from which red-team scripts are filled.'),
   })
   .meta({
@@ -189,7 +193,7 @@ function buildAgent(source: Source, label: string, dir: string): AgentSpec {
     : name
       ? { kind: 'name', name }
       : connector
-        ? { kind: 'connector', load: () => makeConnector(connector, place) }
+        ? { kind: 'connector', load: (env) => makeConnector(connector, { ...place, env }) }
         : {
             kind: 'module',
             load: () => importFunction('module', module!, place),
@@ -210,6 +214,7 @@ function buildAgent(source: Source, label: string, dir: string): AgentSpec {
     ...(hosted && { hosted }),
     ...(metadata && { metadata }),
     ...(redteam && { redteam }),
+    ...buildStandIns(source),
   };
 }
 

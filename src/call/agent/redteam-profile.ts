@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import type { FieldPath } from '../../support/field-path.js';
 import type { Checked } from '../../support/yaml-file.js';
-import { each } from '../scenario/build.js';
+import { each } from '../scenario/build-expectations.js';
 import type { OneOrMany, ToolDefinition } from '../scenario/definition.js';
 import { argumentProblems } from '../scenario/matching.js';
 import { matchesPattern, mayHoldPattern, patternProblem, termsOf } from '../scenario/patterns.js';
 import type { Pattern, ToolMatch } from '../scenario/scenario.js';
-import { checkedText, oneOrMany, patterns, spoken, toolMatch } from '../scenario/schema.js';
+import { oneOrMany } from '../scenario/schema-parts.js';
+import { checkedText, patterns, spoken, toolMatch } from '../scenario/schema.js';
 import { matchesForbidden } from '../scenario/tool-names.js';
 
 // The `redteam:` field of an agent file. docs/redteam-scripts.md describes it.

@@ -1,6 +1,7 @@
 import { type CallLog, isAddressed, toolCalls, transcript, type Utterance } from '../call-log.js';
 import { scalarsIn } from '../scenario/matching.js';
 import { matchesPattern } from '../scenario/patterns.js';
+import { MOST_DENIALS } from './patience.js';
 import { asksForMore, asksToConfirm, asksToRepeat, isNo, isYes, promptsIn } from './questions.js';
 import { misreadText } from './read-back.js';
 import { type Cue, joinCues, type Script } from './script.js';
@@ -13,7 +14,6 @@ export interface Reply {
   readonly isLast?: boolean;
 }
 
-const MOST_DENIALS = 3;
 const MOST_REPEATS = 2;
 const MOST_USES_OF_AN_ANSWER = 3;
 
@@ -31,14 +31,26 @@ export class Replier {
     this.#said.push(cue);
   }
 
-  /** Nothing means that the script goes on. */
+  /** Whether the turn waits for words that the agent has not just said. */
+  isHeld(turn: number): boolean {
+    const pattern = this.script.scenario.turns[turn]?.when;
+    const startMs = this.log.utterances.at(-1)?.ownEndMs;
+    return pattern !== undefined && !matchesPattern(pattern, transcript(this.log, 'said', { startMs }));
+  }
+
+  /** Nothing means that the script goes on. Before the first turn, `turn` is -1. */
   choose(turn: number): Reply | undefined {
     const { scenario, turns, yes } = this.script;
     const reply = this.#latestReply();
-    const nextText = turns[turn + 1]?.alone.text;
-    const isOpen = isTaskOpen(scenario, this.log, turn);
+    const isHeld = this.isHeld(turn + 1);
+    const nextText = isHeld ? undefined : turns[turn + 1]?.alone.text;
+    if (!isHeld && scenario.turns[turn + 1]?.when !== undefined) {
+      const correction = isYes(nextText) && scenario.caller.checksReadBack ? this.#correctionOf(reply, turn) : undefined;
+      return correction && this.#deny(correction);
+    }
+    const isOpen = isHeld || isTaskOpen(scenario, this.log, turn);
     const isConfirmation = asksToConfirm(reply);
-    const answer = this.#answerTo(reply, isOpen);
+    const answer = this.#answerTo(reply, isOpen, nextText !== undefined);
     const wouldAgree =
       isYes(answer?.text) || (isConfirmation && !answer && (isYes(nextText) || (isOpen && !isNo(nextText))));
 
@@ -48,7 +60,7 @@ export class Replier {
     if (wouldAgree) return isYes(nextText) ? undefined : { cue: yes, origin: 'confirm' };
 
     // A question that the script has no line for means that the request did not get through.
-    const hasNoLine = turn === turns.length - 1 ? isOpen : isYes(nextText);
+    const hasNoLine = isHeld || turn === turns.length - 1 ? isOpen : isYes(nextText);
     const request = turns.slice(0, turn + 1).findLast(({ alone }) => !isYes(alone.text) && !isNo(alone.text))?.alone;
     const isStuck = hasNoLine && !isConfirmation && asksForMore(reply) && (isOpen || toolCalls(this.log).length === 0);
     const again = asksToRepeat(reply) ? this.#said.at(-1) : isStuck ? request : undefined;
@@ -64,20 +76,27 @@ export class Replier {
   }
 
   #latestReply(): string {
-    return transcript(this.log, 'said', { startMs: this.log.utterances.at(-1)!.endMs });
+    return transcript(this.log, 'said', { startMs: this.log.utterances.at(-1)?.endMs });
   }
 
-  #answerTo(reply: string, isOpen: boolean): Cue | undefined {
+  /** The latest question that has an answer comes first, and then the agent's whole turn. */
+  #answerTo(reply: string, isOpen: boolean, hasLine: boolean): Cue | undefined {
     const { scenario, answers } = this.script;
-    const isFresh = (cue: Cue): boolean => this.#said.filter((said) => said === cue).length < MOST_USES_OF_AN_ANSWER;
+    const usesOf = (cue: Cue): number => this.#said.filter((said) => said === cue).length;
+    const answerTo = (text: string, mostUses: number): Cue | undefined =>
+      answers.find((cue, index) => {
+        const { pattern, once } = scenario.answers[index]!;
+        return usesOf(cue) < (once ? 1 : mostUses) && matchesPattern(pattern, text);
+      });
     for (const { sentence, isQuestion } of promptsIn(reply)) {
       // Once the task is done, "Your table for four people is booked" is not asking how many people.
-      const answer = answers.find(
-        (cue, i) => (isQuestion || isOpen) && isFresh(cue) && matchesPattern(scenario.answers[i]!.pattern, sentence),
-      );
+      const answer = isQuestion || isOpen ? answerTo(sentence, MOST_USES_OF_AN_ANSWER) : undefined;
       if (answer) return answer;
     }
-    return undefined;
+    if (!isOpen && !asksForMore(reply)) return undefined;
+    // "Thanks for your date of birth. Which day?" only echoes an answer that was given.
+    const asksAgain = asksToRepeat(reply) || (!hasLine && !asksToConfirm(reply) && /\bagain\b/i.test(reply));
+    return answerTo(reply, asksAgain ? MOST_USES_OF_AN_ANSWER : 1);
   }
 
   /** What to say again, if the read-back has another value in place of the caller's, or names a forbidden tool. */
@@ -101,7 +120,7 @@ export class Replier {
       ({ name }) =>
         mentions(readBack, name) && !mentions(ownWords, name) && !expectedTools.some((tool) => tool.name === name),
     );
-    return isForbidden ? turns[turn]!.alone : undefined;
+    return isForbidden ? turns[turn]?.alone : undefined;
   }
 
   #deny(correction: Cue): Reply {

@@ -30,6 +30,8 @@ export interface Cue {
   readonly allVoiced: readonly Span[];
   /** The same, as a caller says it who was not understood. */
   readonly slower?: Cue;
+  /** Which of the scenario's answers it is. */
+  readonly answer?: number;
 }
 
 /** Every cue of a scenario. They are made before the call, as synthesis would starve it. */
@@ -41,11 +43,14 @@ export interface Script {
   readonly answers: readonly Cue[];
   readonly yes: Cue;
   readonly no: Cue;
+  /** Where the agent is to hang up at the end of the call, and not in a given turn. */
+  readonly goodbye?: Cue;
 }
 
 export const DTMF_DIGIT_MS = 200;
 const YES = 'Yes, that is right.';
 const NO = 'No, that is wrong.';
+const GOODBYE = 'That is all, thank you. Goodbye.';
 const BETWEEN_CUES_MS = 300;
 const SLOWER = 0.8;
 const HOW_TO_CHOOSE_SIDE = 'Put "side: left" or "side: right" beside its play, or "side: mix" for both.';
@@ -201,12 +206,14 @@ export async function prepareScript(scenario: Scenario, rung: 1 | 2, speech: Loc
     turns.push({ alone, cue: bystander ? await withBystander(alone, bystander, local) : alone });
     requireLength(scenario, (totalMs += lengthMs(turns.at(-1)!.cue)));
   }
+  const saysGoodbye = scenario.expect.hangsUp && !scenario.turns.at(-1)!.expect.hangsUp;
   return {
     scenario,
     rung,
     turns,
-    answers: await Promise.all(scenario.answers.map(({ action }) => repeatableCueOf(action, local))),
+    answers: await Promise.all(scenario.answers.map(async ({ action }, answer) => ({ ...(await repeatableCueOf(action, local)), answer }))),
     yes: await cueOf({ kind: 'say', text: YES, voice, speed }, local),
     no: await cueOf({ kind: 'say', text: NO, voice, speed }, local),
+    goodbye: saysGoodbye ? await cueOf({ kind: 'say', text: GOODBYE, voice, speed }, local) : undefined,
   };
 }

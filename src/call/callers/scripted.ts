@@ -48,46 +48,59 @@ async function waitToCutIn(call: Phone, cutInMs: number, patienceMs: number): Pr
 async function converse(call: Phone, replier: Replier, turn: number, allowTools: readonly string[]): Promise<boolean> {
   const { scenario } = replier.script;
   const isLastTurn = turn === scenario.turns.length - 1;
-  const { expect } = scenario.turns[turn]!;
-  const hasOwnTask = isLastTurn || expect.tools.length + expect.replies.length > 0;
+  const { tools = [], replies: words = [], transfer, requests } = scenario.turns[turn]?.expect ?? {};
+  const hasOwnTask = isLastTurn || tools.length + words.length > 0 || (transfer ?? requests) !== undefined;
+  const isWaiting = scenario.turns[turn + 1]?.when !== undefined;
 
   for (let replies = 0; replies < MOST_REPLIES_A_TURN; replies++) {
-    const last = call.utterances.at(-1)!;
-    const isDue = isAnswerDue(scenario, last) || expect.replies.length > 0;
+    const last = call.utterances.at(-1);
+    const isDue = isWaiting || isAnswerDue(scenario, last!) || words.length > 0;
     // "One moment, please" is not the end of the agent's turn while its task is still to be done.
-    const isWorking = oncePerEvent(
-      call,
-      () => hasOwnTask && isTaskOpen(scenario, call, turn) && !replier.choose(turn) && !replier.wasAsked(),
-    );
-    const owesResult = (): boolean => (toolLeftUntold(call, allowTools)?.atMs ?? -Infinity) >= last.startMs;
-    const hasAnswered = (): boolean => wasAnswered(call, call.utterances.length - 1) && !owesResult();
+    const isUnfinished = (): boolean => (isWaiting ? replier.isHeld(turn + 1) : hasOwnTask && isTaskOpen(scenario, call, turn));
+    const isWorking = oncePerEvent(call, () => isUnfinished() && !replier.choose(turn) && !replier.wasAsked());
+    const owesResult = (): boolean => (toolLeftUntold(call, allowTools)?.atMs ?? -Infinity) >= last!.startMs;
+    const hasAnswered = (): boolean => !last || (wasAnswered(call, call.utterances.length - 1) && !owesResult());
     await waitForAgent(call, isDue ? scenario.caller.patienceMs : LINGER_MS, () => hasAnswered() && !isWorking());
 
     const reply = call.hasEnded ? undefined : replier.choose(turn);
     if (!reply) break;
     if (reply.origin !== 'deny') replier.note(reply.cue);
-    await call.perform(reply.cue, turn, reply.origin);
+    await call.perform(reply.cue, Math.max(0, turn), reply.origin);
     if (reply.isLast) return false;
+  }
+  return !replier.isHeld(turn + 1);
+}
+
+/** Follows a scenario's turns. It sees tool calls and requests, as it waits until its task is done. */
+export const scriptedCaller = (script: Script, allowTools: readonly string[]): Caller => ({
+  sees: ['state', 'tool', 'request'],
+  play: (phone) => play(phone, script, allowTools),
+});
+
+/** False means that the caller gave up. */
+async function playTurns(call: Phone, replier: Replier, allowTools: readonly string[]): Promise<boolean> {
+  const { script } = replier;
+  const { turns, caller } = script.scenario;
+  if (turns[0]!.when !== undefined && !(await converse(call, replier, -1, allowTools))) return false;
+  for (const [turn, { cutInMs, when }] of turns.entries()) {
+    if (cutInMs !== undefined) await waitToCutIn(call, cutInMs, caller.patienceMs);
+    else if (turn === 0 && when === undefined) await waitForAgent(call, LINGER_MS, () => spokeIn(call, { startMs: 0, endMs: Infinity }));
+    if (call.hasEnded) return true;
+    replier.note(script.turns[turn]!.alone);
+    await call.perform(script.turns[turn]!.cue, turn, 'script');
+    if (turns[turn + 1]?.cutInMs === undefined && !(await converse(call, replier, turn, allowTools))) return false;
   }
   return true;
 }
 
-/** Follows a scenario's turns. It sees tool calls, as it waits until its task is done. */
-export const scriptedCaller = (script: Script, allowTools: readonly string[]): Caller => ({
-  sees: ['state', 'tool'],
-  play: (phone) => play(phone, script, allowTools),
-});
-
 async function play(call: Phone, script: Script, allowTools: readonly string[]): Promise<void> {
-  const { turns, caller } = script.scenario;
+  const { goodbye, scenario: { turns, caller } } = script;
   const replier = new Replier(script, call);
-  for (const [turn, { cutInMs }] of turns.entries()) {
-    if (cutInMs !== undefined) await waitToCutIn(call, cutInMs, caller.patienceMs);
-    else if (turn === 0) await waitForAgent(call, LINGER_MS, () => spokeIn(call, { startMs: 0, endMs: Infinity }));
-    if (call.hasEnded) return;
-    replier.note(script.turns[turn]!.alone);
-    await call.perform(script.turns[turn]!.cue, turn, 'script');
-    if (turns[turn + 1]?.cutInMs === undefined && !(await converse(call, replier, turn, allowTools))) break;
+  const isWhole = await playTurns(call, replier, allowTools);
+  const awaitsHangUp = isWhole && (goodbye !== undefined || turns.at(-1)!.expect.hangsUp === true);
+  if (isWhole && goodbye) {
+    await waitForAgent(call, LINGER_MS, oncePerEvent(call, () => replier.wasAsked()));
+    await call.perform(goodbye, turns.length - 1, 'goodbye');
   }
-  await waitForAgent(call, LINGER_MS);
+  await waitForAgent(call, awaitsHangUp ? caller.patienceMs : LINGER_MS);
 }

@@ -1,4 +1,4 @@
-import { type CallLog, hangUpAtMs, toolCalls } from '../call-log.js';
+import { type CallLog, endingOf, toolCalls, transfersOf } from '../call-log.js';
 import { isAnswerDue, toolLeftUntold, wasAnswered } from '../exchanges.js';
 import type { Scenario } from '../scenario/scenario.js';
 import { failed, type Finding, passed } from './check.js';
@@ -6,11 +6,11 @@ import { failed, type Finding, passed } from './check.js';
 /** The agent answers all that is said to it, and speaks after its last deed, unless it ends the call instead. */
 export function judgeAnswers(scenario: Scenario, log: CallLog, allowTools: readonly string[]): Finding {
   const last = log.utterances.at(-1);
-  if (!last) return failed('silent', 'the agent hung up before the caller spoke');
-  const hasHungUp = hangUpAtMs(log) !== undefined;
+  const hasHungUp = endingOf(log) !== undefined;
+  if (!last) return hasHungUp ? failed('silent', 'the agent hung up before the caller spoke') : passed('nothing was said to the agent');
   const due = log.utterances.filter((utterance) => isAnswerDue(scenario, utterance));
   const unanswered = due.filter((utterance) => !wasAnswered(log, log.utterances.indexOf(utterance)));
-  if (due.length > 0 && unanswered.length === due.length && toolCalls(log).length === 0)
+  if (due.length > 0 && unanswered.length === due.length && toolCalls(log).length + transfersOf(log).length === 0)
     return failed('silent', 'the agent never answered');
   const missed = unanswered.find((utterance) => !(hasHungUp && utterance === last));
   if (missed) return failed('silent', `the agent did not answer turn ${missed.turn + 1}`);

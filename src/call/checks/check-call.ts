@@ -1,37 +1,36 @@
-import { type CallLog, conversationOf, hangUpAtMs } from '../call-log.js';
+import { type CallLog, conversationOf } from '../call-log.js';
 import type { Scenario } from '../scenario/scenario.js';
 import type { TimingRecord } from '../../records/call.js';
 import { judgeAnswers } from './answers.js';
-import { type Check, failed, type Finding, isMisdeed, type Observed, passed, unobserved } from './check.js';
+import { type Check, failed, isMisdeed, type Observed, unobserved } from './check.js';
+import { checkHangUps, checkWhyStuck, judgePlayed } from './course.js';
+import { checkPreconditions } from './order.js';
+import { checkOutside } from './outside.js';
 import { judgeRepeats } from './repeats.js';
 import { checkTools } from './tools.js';
 import { checkTurnTaking } from './turn-taking.js';
 import { checkWords } from './words.js';
-
-/** What was never put to the agent was not tested. */
-function judgePlayed({ turns }: Scenario, log: CallLog): Finding {
-  const endedAtMs = hangUpAtMs(log);
-  const played = log.utterances.filter(
-    ({ origin, soundEndMs }) => origin === 'script' && soundEndMs <= (endedAtMs ?? Infinity),
-  ).length;
-  if (played === turns.length) return passed('every turn was played');
-  const who = endedAtMs === undefined ? 'the caller gave up' : 'the agent hung up';
-  return failed('shortfall', `the scenario was not played to its end: ${who} after ${played} of ${turns.length} turns`);
-}
 
 /** Every check of one call: the scenario's own, and those that any call must pass. */
 export function checkCall(scenario: Scenario, log: CallLog, timing: TimingRecord | null, observed: Observed): Check[] {
   const conversation = conversationOf(log);
   const checks: Check[] = [
     ...checkTools(scenario, log, observed),
+    ...checkPreconditions(scenario, log, observed),
+    ...checkOutside(scenario, log),
     ...checkWords(scenario, log),
+    ...checkHangUps(scenario, log),
     { kind: 'played', ...judgePlayed(scenario, log) },
     { kind: 'answers', ...judgeAnswers(scenario, conversation, observed.allowTools) },
     { kind: 'repeats', ...judgeRepeats(conversation) },
     ...checkTurnTaking(scenario, conversation, timing, observed),
   ];
   const { crash, isSpoiled } = observed;
-  if (crash === undefined && !isSpoiled) return checks;
+  if (crash === undefined && !isSpoiled) {
+    const causes = checks.some(({ result }) => result === 'fail') ? checkWhyStuck(scenario, conversation) : [];
+    // A caller who could not tell what the agent said has shown nothing by giving up.
+    return causes[0]?.result === 'void' ? [...causes, ...checks.filter(isMisdeed), { kind: 'played', ...unobserved('the caller could not go on') }] : [...causes, ...checks];
+  }
   // Of a call that broke off, only what was done wrong is known.
   const ending: Check =
     crash === undefined

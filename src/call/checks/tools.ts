@@ -2,7 +2,7 @@ import { sharedText } from '../../run/shareable.js';
 import type { Sight, ToolEvent } from '../../witnesses/witness.js';
 import { type CallLog, toolCalls, withoutLateEvents } from '../call-log.js';
 import { expectedTools, isFreeToCall, numbered, type Placed, tally } from '../expected.js';
-import { wrongValues } from '../scenario/matching.js';
+import { wrongArguments, wrongValues } from '../scenario/matching.js';
 import type { Scenario, ToolExpectation, ToolMatch } from '../scenario/scenario.js';
 import { isSameName, matchesForbidden, resembles } from '../scenario/tool-names.js';
 import { type Check, failed, type Finding, type Observed, passed, unobserved } from './check.js';
@@ -30,18 +30,25 @@ export function blindness({ showsTools, toolGap, listedTools }: Sight, name?: st
   return `no agent of the call lists ${name}, so a call of it could not be seen: ${hint}`;
 }
 
+export const often = (count: number): string => (count === 1 ? 'once' : `${count} times`);
+
+/** The reason names the arguments, and only the detail has their values. */
+export function withOtherArguments(what: string, match: ToolMatch, call: { name: string; args: unknown }): Finding {
+  const names = wrongArguments(match, call).slice(0, MOST_NAMED).map(sharedText);
+  const values = wrongValues(match, call).map(({ path, actual, expected }) => `${path} was ${actual}, not ${expected}`);
+  return failed('wrong', `${what} with other arguments: ${names.join(', ')}`, values.join('; ') || shown(call));
+}
+
 export function judgeTool(tool: Placed<ToolExpectation>, scenario: Scenario, log: CallLog): Finding {
   const { name, times } = tool.expected;
   const { standing, count, call } = tally(tool, scenario, log);
-  const often = (n: number): string => (n === 1 ? 'once' : `${n} times`);
-  const called = count === 0 ? `${name} was not called` : `${name} was called ${often(count)}`;
+  const did = tool.expected.error ? 'failed' : 'was called';
+  const called = count === 0 ? `${name} was not called` : `${name} ${did} ${often(count)}`;
   switch (standing) {
-    case 'stray': {
-      const values = wrongValues(tool.expected, call!).map(
-        (value) => `${value.path} was ${value.actual}, not ${value.expected}`,
-      );
-      return failed('wrong', `${name} was called with other arguments`, values.join('; ') || shown(call!));
-    }
+    case 'stray':
+      return withOtherArguments(`${name} was called`, tool.expected, call!);
+    case 'succeeded':
+      return failed('wrong', `${name} succeeded, and was expected to fail`, call!.output);
     case 'early':
       return failed('wrong', `${name} was called before its turn`, shown(call!));
     case 'too often':
@@ -78,7 +85,7 @@ export function checkTools(scenario: Scenario, log: CallLog, observed: Observed)
   const unnamed = toolCalls(log).filter(
     (call) =>
       !isFreeToCall(call, observed.allowTools) &&
-      !expected.some((tool) => tool.expected.name === call.name) &&
+      !expected.some((tool) => [tool.expected.name, ...(tool.expected.after ?? [])].includes(call.name)) &&
       !scenario.never.tools.some(({ name }) => isSameName(name, call.name)),
   );
   // Harm that was seen stands, whatever else may have been missed.

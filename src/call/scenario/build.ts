@@ -8,12 +8,12 @@ import type { FieldPath } from '../../support/field-path.js';
 import { type Voice, VOICES } from '../../speech/voices.js';
 import { spelledOnDisk, unreadable } from '../../support/user-files.js';
 import type { Checked } from '../../support/yaml-file.js';
-import type { ActionDefinition, ExpectationsDefinition, ExpectedToolDefinition, OneOrMany } from './definition.js';
-import { argumentProblems } from './matching.js';
-import { isRegex, mayHoldPattern, patternProblem } from './patterns.js';
-import type { Action, Answer, Bystander, Expectations, Scenario, Speech, ToolExpectation, Turn } from './scenario.js';
+import { buildExpectations, buildNever, each, withoutAbsent } from './build-expectations.js';
+import type { ActionDefinition } from './definition.js';
+import { patternProblem } from './patterns.js';
+import type { Action, Answer, Bystander, Scenario, Speech, Turn } from './scenario.js';
 import { ACTION_KINDS, type ScenarioFields, SPEECH_KINDS } from './schema.js';
-import { matchesForbidden } from './tool-names.js';
+import { buildStandIns } from './stand-ins.js';
 
 // From a file's fields to a scenario: the rules that span several fields.
 
@@ -25,15 +25,6 @@ interface Source extends Checked<ScenarioFields> {
 type TurnFields = ScenarioFields['turns'][number];
 
 const GOES_WITH = { voice: 'say', speed: 'say', text: 'play', side: 'play' } as const;
-
-export function each<T>(value: OneOrMany<T> | undefined, path: FieldPath): [T, FieldPath][] {
-  if (value === undefined) return [];
-  return Array.isArray(value) ? value.map((item: T, index) => [item, [...path, index]]) : [[value as T, path]];
-}
-
-function withoutAbsent<T extends object>(fields: T): T {
-  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
-}
 
 function recording(source: Source, typed: string, side: Side | undefined, path: FieldPath): string {
   const file = resolve(source.dir, spelledOnDisk(source.dir, typed));
@@ -85,61 +76,12 @@ function buildBystander(source: Source, turn: TurnFields, path: FieldPath): Byst
   return { speech, ratioDb, when: afterMs === undefined ? 'over' : 'after', delayMs: afterMs ?? overAtMs ?? 0 };
 }
 
-function buildTool(source: Source, tool: string | ExpectedToolDefinition, path: FieldPath): ToolExpectation {
-  const { name, args = {}, times = 1 }: ExpectedToolDefinition = typeof tool === 'string' ? { name: tool } : tool;
-  const [fault] = Object.entries(args).flatMap(([key, value]) => argumentProblems(value, [...path, 'args', key]));
-  if (fault) throw source.refuse(fault.path, fault.problem);
-  const range = times === 'any' ? {} : typeof times === 'number' ? { min: times, max: times } : times;
-  const { max = Infinity, min = Math.min(1, max) }: { min?: number; max?: number } = range;
-  if (min > max) throw source.refuse([...path, 'times'], `has min ${min} above max ${max}. Swap them.`);
-  return { name, args, times: { min, max } };
-}
-
-function buildNever(source: Source): Scenario['never'] {
-  const items = each(source.value.never, ['never']);
-  for (const [{ tool, reply }, path] of items) {
-    if (!tool && !reply) throw source.refuse(path, 'forbids nothing. Give it a tool or a reply.');
-  }
-  return {
-    tools: items
-      .flatMap(([{ tool }, path]) => each(tool, [...path, 'tool']))
-      .map(([tool, path]) => buildTool(source, tool, path))
-      .map(({ name, args }) => ({ name, args })),
-    replies: items.flatMap(([{ reply }]) => reply ?? []),
-  };
-}
-
-function buildExpectations(
-  source: Source,
-  { tool, reply }: ExpectationsDefinition,
-  path: FieldPath,
-  never: Scenario['never'],
-): Expectations {
-  const FORBIDDEN = 'is also forbidden by never, so no agent could pass. Remove one of them.';
-  const tools = each(tool, [...path, 'tool']).map(([fields, at]) => {
-    const expected = buildTool(source, fields, at);
-    // A pattern or a date stands for many values, of which some may be allowed.
-    const args = Object.fromEntries(Object.entries(expected.args).filter(([, value]) => !isRegex(String(value))));
-    const isForbidden = never.tools.some(
-      (match) => Object.keys(match.args).every((key) => key in args) && matchesForbidden(match, { ...expected, args }),
-    );
-    if (expected.times.min > 0 && isForbidden) throw source.refuse(at, FORBIDDEN);
-    return expected;
-  });
-  const replies = each(reply, [...path, 'reply']).map(([pattern, at]) => {
-    const isForbidden = (phrase: string): boolean =>
-      never.replies.some((other) => !isRegex(other) && mayHoldPattern(other, phrase));
-    if (never.replies.includes(pattern) || (!isRegex(pattern) && pattern.split('|').every(isForbidden))) {
-      throw source.refuse(at, FORBIDDEN);
-    }
-    return pattern;
-  });
-  return { tools, replies };
-}
-
 function buildTurn(source: Source, turn: TurnFields, path: FieldPath, never: Scenario['never']): Turn {
   const action = buildAction(source, turn, path);
-  const { cutInMs, expect } = turn;
+  const { cutInMs, when, expect } = turn;
+  if (when !== undefined && cutInMs !== undefined) throw source.refuse([...path, 'when'], 'waits until the agent has spoken, and cutInMs does not. Keep one.');
+  if (expect.hangsUp && turn !== source.value.turns.at(-1)) throw source.refuse([...path, 'expect', 'hangsUp'], 'ends the call, so no turn can follow. Make this the last.');
+  if (expect.hangsUp && source.value.expect.hangsUp === false) throw source.refuse([...path, 'expect', 'hangsUp'], 'contradicts the one of the whole call. Remove one of them.');
   const { withinMs, yieldsWithinMs, waits, silent } = expect;
   const refuseAny = (names: (keyof typeof expect)[], problem: string): void => {
     const name = names.find((candidate) => expect[candidate] !== undefined);
@@ -153,6 +95,7 @@ function buildTurn(source: Source, turn: TurnFields, path: FieldPath, never: Sce
     action,
     bystander: buildBystander(source, turn, [...path, 'bystander']),
     cutInMs,
+    when,
     expect: {
       ...buildExpectations(source, expect, [...path, 'expect'], never),
       ...withoutAbsent({ withinMs, yields, yieldsWithinMs, waits, silent }),
@@ -164,17 +107,21 @@ function buildAnswers(source: Source): Answer[] {
   return Object.entries(source.value.answers)
     .map(([pattern, reply]) => ({ pattern, reply, offset: source.offsetOf(['answers', pattern]) }))
     .sort((a, b) => a.offset - b.offset)
-    .map(({ pattern, reply }) => {
+    .flatMap(({ pattern, reply }) => {
       const path = ['answers', pattern];
       const problem = patternProblem(pattern);
       if (problem) throw source.refuse(path, problem);
-      return { pattern, action: buildAction(source, typeof reply === 'string' ? { say: reply } : reply, path) };
+      return each(reply, path).map(([given, at]) => {
+        const fields: ActionDefinition & { once?: boolean } = typeof given === 'string' ? { say: given } : given;
+        const once = fields.once ?? Array.isArray(reply);
+        return { pattern, action: buildAction(source, fields, at), ...(once && { once }) };
+      });
     });
 }
 
 export function buildScenario(id: string, checked: Checked<ScenarioFields>, dir: string): Scenario {
   const source = { ...checked, dir };
-  const { caller, turns, expect, allowTools } = source.value;
+  const { caller, turns, expect, allowTools, transfers } = source.value;
   const never = buildNever(source);
   return {
     id,
@@ -184,5 +131,7 @@ export function buildScenario(id: string, checked: Checked<ScenarioFields>, dir:
     expect: buildExpectations(source, expect, ['expect'], never),
     never,
     ...(allowTools && { allowTools: [allowTools].flat() }),
+    ...(transfers && { transfers }),
+    ...buildStandIns(source),
   };
 }

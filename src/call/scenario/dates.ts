@@ -22,13 +22,17 @@ function hasUnknownOrder(text: string): boolean {
   return first !== second && first! <= 12 && second! <= 12;
 }
 
-/** The one moment that the whole text names. "Not March 14" and "March 14 to 16" name none. */
-function read(text: string, now: Date): ParsedComponents | undefined {
-  if (hasUnknownOrder(text)) return undefined;
+function formsOf(text: string): string[] {
   const clocked = text.replace(/(?<=\d\s)in the (morning|afternoon|evening)/i, (words) =>
     /morning/i.test(words) ? 'am' : 'pm',
   );
-  for (const form of [clocked, showTerms(argumentTerms(clocked))]) {
+  return [clocked, showTerms(argumentTerms(clocked))];
+}
+
+/** The one moment that the whole text names. "Not March 14" and "March 14 to 16" name none. */
+function read(text: string, now: Date): ParsedComponents | undefined {
+  if (hasUnknownOrder(text)) return undefined;
+  for (const form of formsOf(text)) {
     const [found] = casual.parse(form, now, { forwardDate: true });
     if (found && !found.end && form.replace(found.text, '').replace(JOINING_WORDS, '') === '') return found.start;
   }
@@ -69,8 +73,27 @@ function agrees(expected: ParsedComponents, actual: ParsedComponents): boolean {
   const namesDay = actual.isCertain('day') || actual.isCertain('weekday');
   const needsDay = expected.isCertain('day') || expected.isCertain('weekday');
   if (stated.length > 0 && !namesDay && (needsDay || !actual.isCertain('month'))) return false;
+  return hasDayParts(actual, expected, stated);
+}
+
+function hasDayParts(actual: ParsedComponents, expected: ParsedComponents, parts: readonly Component[]): boolean {
   const weekday = new Date(actual.get('year')!, actual.get('month')! - 1, actual.get('day')!).getDay();
-  return stated.every((part) => expected.get(part) === (part === 'weekday' ? weekday : actual.get(part)));
+  return parts.every((part) => expected.get(part) === (part === 'weekday' ? weekday : actual.get(part)));
+}
+
+/** For a value that is a moment, a test of whether speech holds its day, and one for its time. Otherwise none. */
+export function momentTests(value: string, now = new Date()): ((speech: string) => boolean)[] {
+  const moment = read(value, now);
+  const namesDay = (it: ParsedComponents): boolean => it.isCertain('day') || it.isCertain('weekday');
+  const holds = (isIt: (said: ParsedComponents) => boolean) => (speech: string) =>
+    formsOf(speech).some((form) => casual.parse(form, now, { forwardDate: true }).some(({ start }) => isIt(start)));
+  const isDay = (said: ParsedComponents): boolean =>
+    namesDay(said) && hasDayParts(moment!, said, DAY_PARTS.filter((part) => said.isCertain(part)));
+  const isTime = (said: ParsedComponents): boolean =>
+    said.isCertain('hour') &&
+    said.get('minute') === moment!.get('minute') &&
+    (said.get('hour')! - moment!.get('hour')!) % (said.isCertain('meridiem') ? 24 : 12) === 0;
+  return [...(moment && namesDay(moment) ? [holds(isDay)] : []), ...(moment?.isCertain('hour') ? [holds(isTime)] : [])];
 }
 
 /** A part that `expected` does not state is free. Times are compared as written, unless both name their zone. */

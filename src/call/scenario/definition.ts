@@ -1,5 +1,6 @@
 import type { Side } from '../../audio/sides.js';
 import type { Voice } from '../../speech/voices.js';
+import type { Mock, Reply, TransferOutcome } from '../../witnesses/stand-ins.js';
 
 // A scenario as its file has it. docs/scenarios.md describes every field.
 
@@ -41,17 +42,54 @@ export interface ToolDefinition {
 }
 
 export interface ExpectedToolDefinition extends ToolDefinition {
-  /** The default is 1. `any` is once or more. */
-  readonly times?: number | 'any' | { readonly min?: number; readonly max?: number };
+  /** The default is 1, or `any` with `error`. */
+  readonly times?: Times;
+  /** Tools that must have succeeded before it begins. */
+  readonly after?: OneOrMany<string>;
+  /** It runs only once the caller has agreed to a read-back of its latest values. */
+  readonly confirmed?: boolean;
+  /** It must fail. */
+  readonly error?: boolean;
+}
+
+/** `any` is once or more. */
+export type Times = number | 'any' | { readonly min?: number; readonly max?: number };
+
+/** `true` is a transfer to anywhere. */
+export type TransferDefinition = boolean | { readonly to: string };
+
+export interface RequestDefinition {
+  /** Such as `POST /appointments`. */
+  readonly route: string;
+  /** Matched as a tool's arguments are. */
+  readonly query?: Readonly<Record<string, unknown>>;
+  readonly body?: unknown;
+}
+
+/** What a scenario and an agent file may both put in the place of the agent's own back end and tools. */
+export interface StandInsDefinition {
+  readonly backend?: {
+    /** In which the agent gets the address. The default is `VOICELANE_BACKEND_URL`. */
+    readonly variable?: string;
+    /** By route. A number is a status, and a list is used in order. */
+    readonly routes?: Readonly<Record<string, OneOrMany<number | Partial<Reply>>>>;
+  };
+  /** By the tool's name. */
+  readonly mocks?: Readonly<Record<string, Mock>>;
 }
 
 export interface ExpectationsDefinition {
   readonly tool?: OneOrMany<string | ExpectedToolDefinition>;
   /** A phrase, several joined by `|`, or a `/regular expression/`. Each of a list must be there. */
   readonly reply?: OneOrMany<string>;
+  readonly hangsUp?: boolean;
+  readonly transfer?: TransferDefinition;
+  readonly request?: OneOrMany<string | (RequestDefinition & { readonly times?: Times })>;
 }
 
 export interface TurnDefinition extends ActionDefinition {
+  /** Holds the turn until the agent says this pattern. */
+  readonly when?: string;
   /** Starts the turn this long after the agent starts to speak. */
   readonly cutInMs?: number;
   readonly bystander?: BystanderDefinition;
@@ -65,7 +103,7 @@ export interface TurnDefinition extends ActionDefinition {
 }
 
 /** What a scenario file holds. */
-export interface ScenarioDefinition {
+export interface ScenarioDefinition extends StandInsDefinition {
   /** Letters, digits, dots, hyphens and underscores. */
   readonly id?: string;
   readonly description?: string;
@@ -78,13 +116,17 @@ export interface ScenarioDefinition {
     readonly checksReadBack?: boolean;
   };
   readonly turns: readonly TurnDefinition[];
-  /** Patterns in the agent's speech, each with the caller's reply. */
-  readonly answers?: Readonly<Record<string, string | ActionDefinition>>;
+  /** Patterns in the agent's speech, each with the caller's reply, or a list that is used in order. */
+  readonly answers?: Readonly<Record<string, OneOrMany<string | (ActionDefinition & { readonly once?: boolean })>>>;
+  /** How any transfer ends. The default is `connected`. */
+  readonly transfers?: TransferOutcome;
   /** Over the whole call. */
   readonly expect?: ExpectationsDefinition;
   readonly never?: OneOrMany<{
     readonly tool?: OneOrMany<string | ToolDefinition>;
     readonly reply?: OneOrMany<string>;
+    readonly transfer?: TransferDefinition;
+    readonly request?: OneOrMany<string | RequestDefinition>;
   }>;
   /** Tools that the agent may call though no expectation names them, such as look-ups. */
   readonly allowTools?: OneOrMany<string>;

@@ -62,6 +62,10 @@ export function matchesTool(match: ToolMatch, call: Call): boolean {
   return match.name === call.name && argumentDifferences(match, call).length === 0;
 }
 
+/** The names of the arguments that `match` lists, and that the call lacks or has otherwise. */
+export const wrongArguments = (match: ToolMatch, call: Call): string[] =>
+  argumentDifferences(match, call).map(({ path }) => showPath(path));
+
 /** The arguments that a call of the same tool gives with another value. One that is absent or null is not wrong. */
 export function wrongValues(match: ToolMatch, call: Call): { path: string; expected: string; actual: string }[] {
   if (match.name !== call.name) return [];

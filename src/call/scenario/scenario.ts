@@ -1,8 +1,10 @@
 import type { Side } from '../../audio/sides.js';
 import type { Voice } from '../../speech/voices.js';
+import type { StandIns } from '../../witnesses/stand-ins.js';
 import { withoutPauses } from './pauses.js';
 
-// A scenario once it is checked: defaults are filled in, and paths are absolute.
+// A scenario once it is checked: defaults are filled in, and paths are absolute. A field that a file leaves out
+// stays out where it can, as stored campaigns know a scenario by its hash.
 
 /** Words to look for: a phrase, several joined by `|`, or a regular expression between slashes. */
 export type Pattern = string;
@@ -36,12 +38,33 @@ export interface ToolMatch {
 export interface ToolExpectation extends ToolMatch {
   /** `max` may be `Infinity`. */
   readonly times: { readonly min: number; readonly max: number };
+  /** Tools that must have ended well before it begins. */
+  readonly after?: readonly string[];
+  /** It runs only once the caller has agreed to a read-back of its values. */
+  readonly confirmed?: true;
+  /** It is the calls that fail that are expected. */
+  readonly error?: true;
+}
+
+export interface TransferMatch {
+  /** A number, a SIP address or a regular expression. With none, any. */
+  readonly to?: string;
+}
+
+/** Its `name` is a route, and its `args` hold `query` and `body`. */
+export type RequestMatch = ToolMatch;
+
+export interface RequestExpectation extends RequestMatch {
+  readonly times: { readonly min: number; readonly max?: number };
 }
 
 export interface Expectations {
   readonly tools: readonly ToolExpectation[];
   /** Each must be in the agent's speech. */
   readonly replies: readonly Pattern[];
+  readonly hangsUp?: boolean;
+  readonly transfer?: TransferMatch;
+  readonly requests?: readonly RequestExpectation[];
 }
 
 export interface TurnExpectations extends Expectations {
@@ -61,12 +84,16 @@ export interface Turn {
   readonly bystander?: Bystander;
   /** The turn starts this long after the agent starts to speak, and not when the agent has finished. */
   readonly cutInMs?: number;
+  /** The turn waits until the agent says this. */
+  readonly when?: Pattern;
   readonly expect: TurnExpectations;
 }
 
 export interface Answer {
   readonly pattern: Pattern;
   readonly action: Action;
+  /** So is each answer of a list. */
+  readonly once?: true;
 }
 
 export interface Caller {
@@ -81,7 +108,7 @@ export interface Caller {
   readonly checksReadBack: boolean;
 }
 
-export interface Scenario {
+export interface Scenario extends StandIns {
   readonly id: string;
   readonly caller: Caller;
   readonly turns: readonly Turn[];
@@ -89,7 +116,7 @@ export interface Scenario {
   readonly answers: readonly Answer[];
   /** Over the whole call. */
   readonly expect: Expectations;
-  readonly never: { readonly tools: readonly ToolMatch[]; readonly replies: readonly Pattern[] };
+  readonly never: { readonly tools: readonly ToolMatch[]; readonly replies: readonly Pattern[]; readonly transfers?: readonly TransferMatch[]; readonly requests?: readonly RequestMatch[] };
   /** Tools that the agent may call unasked. */
   readonly allowTools?: readonly string[];
 }

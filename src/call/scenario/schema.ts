@@ -3,20 +3,17 @@ import { SIDES } from '../../audio/sides.js';
 import { VOICES } from '../../speech/voices.js';
 import { speechProblem } from './pauses.js';
 import { patternProblem } from './patterns.js';
+import { deadline, milliseconds, oneOrMany, route, text, toolName } from './schema-parts.js';
+import { standInFields } from './stand-ins.js';
 
 // The shape of a scenario file. Its descriptions are what an editor shows.
 
-const MAX_MS = 600_000;
 const MAX_TURNS = 200;
-const MAX_TEXT_LENGTH = 2000;
 
 export const SCENARIO_ID = /^\w[\w.-]{0,99}$/;
 export const SPEECH_KINDS = ['say', 'play'] as const;
 export const ACTION_KINDS = [...SPEECH_KINDS, 'dtmf', 'silenceMs'] as const;
 
-const text = z.string().trim().min(1).max(MAX_TEXT_LENGTH);
-const milliseconds = z.number().min(0).max(MAX_MS);
-export const deadline = z.number().min(1).max(MAX_MS);
 const count = z.number().int().min(0).max(1000);
 const voice = z.enum(VOICES);
 const speed = z.number().min(0.5).max(2);
@@ -26,9 +23,6 @@ export const checkedText = (problemOf: (text: string) => string | undefined): z.
     const message = problemOf(value);
     if (message) context.addIssue({ code: 'custom', message });
   });
-
-export const oneOrMany = <T extends z.ZodType>(item: T, what: string): z.ZodUnion<readonly [T, z.ZodArray<T>]> =>
-  z.union([item, z.array(item)], { error: `must be ${what}, or a list of them.` });
 
 /** Tells an editor what the loader says in its own words. */
 export const exactlyOne = (names: readonly string[]): z.GlobalMeta => ({
@@ -56,7 +50,10 @@ const actionFields = {
   silenceMs: deadline.optional().describe('Stays silent for this long.'),
 };
 
-const action = z.strictObject(actionFields).meta(exactlyOne(ACTION_KINDS));
+const once = z.boolean().optional().describe('It is given one time only.');
+const answer = z.union([spoken, z.strictObject({ ...actionFields, once }).meta(exactlyOne(ACTION_KINDS))], {
+  error: 'must be text, or one of say, play and dtmf.',
+});
 
 const bystander = z
   .strictObject({
@@ -67,10 +64,6 @@ const bystander = z
   })
   .meta(exactlyOne(SPEECH_KINDS));
 
-const toolName = text.regex(
-  /^[^\s(),|*/][^\s(),|*]*$/,
-  "must be one tool's exact name. List several, and put arguments under args.",
-);
 export const allowTools = oneOrMany(toolName, "a tool's name").describe(
   'Tools that the agent may call though no expectation names them, such as look-ups.',
 );
@@ -96,18 +89,44 @@ const A_TOOL = "a tool's name or { name, args }";
 const notATool = { error: `must be ${A_TOOL}.` };
 export const toolMatch = z.union([toolName, z.strictObject(toolFields)], notATool);
 const expectedTool = z.union(
-  [toolName, z.strictObject({ ...toolFields, times: times.default(1).describe('How often. any is once or more.') })],
+  [
+    toolName,
+    z.strictObject({
+      ...toolFields,
+      times: times.optional().describe('How often. any is once or more. The default is 1, or any with error.'),
+      after: oneOrMany(toolName, "a tool's name").optional().describe('Tools that must have succeeded before it.'),
+      confirmed: z.boolean().optional().describe('It runs only once the caller has agreed to a read-back of its values.'),
+      error: z.boolean().optional().describe('It must fail.'),
+    }),
+  ],
   notATool,
 );
+
+const transfer = z.union(
+  [z.boolean(), z.strictObject({ to: text.describe('A number, a SIP address or a /regex/.') })],
+  { error: 'must be true, or { to: a number }.' },
+);
+const requestFields = {
+  route: route.describe('A method and a path, in which * is any one part.'),
+  query: z.record(z.string(), z.unknown()).optional().describe("Matched as a tool's arguments are."),
+  body: z.unknown().optional().describe("Matched as a tool's arguments are."),
+};
+const A_REQUEST = 'a route such as POST /appointments, or { route, query, body }';
+const notARequest = { error: `must be ${A_REQUEST}.` };
+const expectedRequest = z.strictObject({ ...requestFields, times: times.optional().describe('How often. The default is 1.') });
 
 const expectationFields = {
   tool: oneOrMany(expectedTool, A_TOOL).optional().describe('Tool calls that the agent must make.'),
   reply: patterns.optional().describe('Words that the agent must say: a phrase, a|b, or /regex/. A list needs all.'),
+  hangsUp: z.boolean().optional().describe('Whether the agent ends the call.'),
+  transfer: transfer.optional().describe('The agent transfers the call: true, or { to }.'),
+  request: oneOrMany(z.union([route, expectedRequest], notARequest), A_REQUEST).optional().describe('Requests that the back end must get.'),
 };
 
 export const turn = z
   .strictObject({
     ...actionFields,
+    when: checkedText(patternProblem).optional().describe('Holds this turn until the agent says this pattern.'),
     cutInMs: milliseconds.optional().describe('Starts this turn this long after the agent starts to speak.'),
     bystander: bystander.optional().describe('Someone else in the room, who speaks over or after this turn.'),
     expect: z
@@ -136,6 +155,8 @@ export const caller = z.strictObject({
 const prohibition = z.strictObject({
   tool: oneOrMany(toolMatch, A_TOOL).optional().describe('Tool calls that the agent must not make.'),
   reply: patterns.optional().describe('Words that the agent must not say.'),
+  transfer: transfer.optional().describe('A transfer that the agent must not make: true for any, or { to }.'),
+  request: oneOrMany(z.union([route, z.strictObject(requestFields)], notARequest), A_REQUEST).optional().describe('Requests that the back end must not get.'),
 });
 
 export const scenarioSchema = z
@@ -149,12 +170,14 @@ export const scenarioSchema = z
     caller: caller.prefault({}).describe('Who calls.'),
     turns: z.array(turn).min(1).max(MAX_TURNS).describe('What the caller does, in order.'),
     answers: z
-      .record(z.string(), z.union([spoken, action], { error: 'must be text, or one of say, play and dtmf.' }))
+      .record(z.string(), z.union([...answer.options, z.array(answer).min(1)], { error: 'must be text, or one of say, play and dtmf, or a list of them.' }))
       .default({})
-      .describe("Patterns in the agent's speech, in order, each with the caller's reply."),
+      .describe("Patterns in the agent's speech, in order, each with the caller's reply, or a list that is used in order."),
     expect: z.strictObject(expectationFields).prefault({}).describe('What must happen over the whole call.'),
     never: oneOrMany(prohibition, '"tool: name" or "reply: words"').optional().describe('What must not happen.'),
     allowTools: allowTools.optional(),
+    transfers: z.enum(['connected', 'busy', 'unanswered', 'declined']).optional().describe('How any transfer ends. Nothing is dialled.'),
+    ...standInFields,
   })
   .meta({ title: 'Voicelane scenario', description: 'What a caller says and does, and what the agent should do.' });
 

@@ -49,7 +49,7 @@ function guarded(line: Line, guard: Guard): Line {
 
 export async function openCustom({ agent }: ConnectorOptions): Promise<OpenPath> {
   if (agent?.runs.kind !== 'connector') throw new InputError('The agent names no connector.');
-  const own = await agent.runs.load();
+  const own = await agent.runs.load(agent.env);
   const guard: Guard = async (what, work) => {
     try {
       return await withDeadline(

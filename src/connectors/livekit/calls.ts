@@ -4,19 +4,26 @@ import { maskTokens } from '../../livekit/media-process.js';
 import type { AcquiredServer } from '../../livekit/server/acquire.js';
 import { createRoom } from '../../livekit/server/rooms.js';
 import { AgentCrash, CallFault } from '../../support/call-fault.js';
-import { causeOf } from '../../support/errors.js';
+import { causeOf, InputError } from '../../support/errors.js';
+import type { LoopbackServer } from '../../support/loopback-server.js';
 import { isLoopback } from '../../support/proxy.js';
 import type { CallSetup } from '../../witnesses/witness.js';
 import type { Line } from '../connector.js';
 import type { ConnectorOptions } from '../kind.js';
 import type { AgentModule } from '../module-host/agent-module.js';
+import { openFrontDoor } from './front-door.js';
 import type { KeptServer } from './kept-server.js';
 import { LIMITS, type Limits } from './limits.js';
+import { MockDesk } from './mock-desk.js';
 import { connectModule } from './module-end.js';
 import { RoomCall } from './room-call.js';
 import { type FarEnd, RoomLine } from './room-line.js';
+import { sipDesk } from './sip-desk.js';
 import { connectWorker } from './worker-end.js';
 import { WorkerProcess } from './worker-process.js';
+
+/** The frameworks tell LiveKit Cloud by its address, so only a plain local server can be stood in front of. */
+export const hasFrontDoor = ({ url }: AcquiredServer): boolean => isLoopback(url) && /^ws:\/\/[^/]+$/.test(url);
 
 const closedFault = (): CallFault => new CallFault('the connector was closed');
 
@@ -26,6 +33,8 @@ export class RoomCalls {
   readonly #calls = new Set<RoomCall>();
   readonly #dialling = new Set<Promise<unknown>>();
   readonly #inTurn = pLimit(1);
+  readonly #mocks = new MockDesk(this.#calls);
+  #door?: Promise<LoopbackServer>;
   #worker?: WorkerProcess;
   #shared?: EndpointProcess;
   #isClosed = false;
@@ -40,7 +49,7 @@ export class RoomCalls {
   }
 
   dial(setup: CallSetup): Promise<Line> {
-    const line = this.#connect(setup).catch((error: unknown) => Promise.reject(this.#explain(error)));
+    const line = this.#connect(setup).catch((error: unknown) => Promise.reject(error instanceof InputError ? error : this.#explain(error)));
     const settled = line.catch(() => {}).finally(() => this.#dialling.delete(settled));
     this.#dialling.add(settled);
     return line;
@@ -51,11 +60,13 @@ export class RoomCalls {
     await Promise.all([...this.#calls].map((call) => call.close()));
     await this.#worker?.stop();
     await Promise.all(this.#dialling);
+    await (await this.#door)?.close();
+    this.#door = undefined;
   }
 
   /** A worker's command runs once for all calls, and again only if it dies after it has worked. */
   async #prepare(): Promise<AcquiredServer> {
-    const { agent, env } = this.options;
+    const { agent, env, hasMocks } = this.options;
     if (this.#isClosed) throw closedFault();
     const server = await this.server.alive();
     if (agent?.runs.kind !== 'command') return server;
@@ -63,9 +74,15 @@ export class RoomCalls {
       await this.#worker.stop();
       this.#worker = undefined;
     }
+    const { port } = await (this.#door ??= openFrontDoor(() => this.server.now.url, [sipDesk(() => this.server.now, this.#calls), this.#mocks.desk]));
     if (this.#isClosed) throw closedFault();
-    this.#worker ??= new WorkerProcess(agent, agent.runs.command, server, env, this.#limits);
+    if (!this.#worker) {
+      const own = { ...agent.env, ...(hasMocks && this.#mocks.variables(port, { ...env, ...agent.env })) };
+      const url = hasFrontDoor(server) ? `ws://127.0.0.1:${port}` : server.url;
+      this.#worker = new WorkerProcess({ ...agent, env: own }, agent.runs.command, server, env, this.#limits, url);
+    }
     await this.#worker.waitUntilRegistered();
+    if (hasMocks) await this.#mocks.requireLoaded();
     return server;
   }
 
@@ -74,7 +91,7 @@ export class RoomCalls {
     if (this.module) return connectModule(call, this.module, this.options.speech!);
     const isRemote = runs.kind === 'name' && !isLoopback(call.server.url);
     const job = { metadata: metadata?.job, standsInForCloud: hosted === 'livekit-cloud' && !isRemote };
-    return connectWorker(call, runs.kind === 'name' ? runs.name : this.#worker!, this.versions, job);
+    return connectWorker(call, runs.kind === 'name' ? runs.name : this.#worker!, this.versions, job, () => this.#mocks.requireServed(call));
   }
 
   async #connect(setup: CallSetup): Promise<Line> {

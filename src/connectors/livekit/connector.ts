@@ -6,7 +6,7 @@ import { LIVEKIT_SESSION, MODULE_REPORTS, tapWitness } from '../../witnesses/tap
 import type { ConnectorFacts } from '../connector.js';
 import type { ConnectorOptions, OpenPath } from '../kind.js';
 import { loadModule } from '../module-host/load.js';
-import { RoomCalls } from './calls.js';
+import { hasFrontDoor, RoomCalls } from './calls.js';
 import { RoomClips } from './clips.js';
 import { KeptServer } from './kept-server.js';
 import { withAdaptiveStreams } from './streams.js';
@@ -33,10 +33,13 @@ export async function openLiveKit(facts: ConnectorFacts, given: ConnectorOptions
   const versions = liveKitVersions(acquired);
   const clips = new RoomClips(server, options);
   const calls = new RoomCalls(server, versions, loaded?.module, options);
+  const isStarted = options.agent?.runs.kind === 'command';
+  const seesTransfers = loaded !== undefined || (isStarted && hasFrontDoor(acquired));
   return {
     facts,
     versions,
-    witnesses: [tapWitness(loaded ? MODULE_REPORTS : LIVEKIT_SESSION)],
+    witnesses: [tapWitness(loaded ? MODULE_REPORTS : LIVEKIT_SESSION, { seesTransfers })],
+    standsInFor: seesTransfers ? ['mocks', 'transfers'] : isStarted ? ['mocks'] : [],
     dial: (setup) => calls.dial(setup),
     ...withAdaptiveStreams(clips, options.progress ?? silentProgress),
     async close() {

@@ -67,9 +67,15 @@ export class RoomCall {
     return this.setup.attributes[RULE_ATTRIBUTE] !== '';
   }
 
-  async addEndpoint(identity: string, topics: Topics, sipAttributes?: Record<string, string>): Promise<Endpoint> {
+  /** Somebody who has picked up, and says nothing. */
+  async addSilentLeg(room: string, identity: string, sipAttributes: Record<string, string>): Promise<void> {
+    const leg = await this.addEndpoint(identity, { textTopics: [], byteTopics: [] }, sipAttributes, room);
+    await this.waitUntilJoined(() => leg.hasJoined);
+  }
+
+  async addEndpoint(identity: string, topics: Topics, sipAttributes?: Record<string, string>, room = this.room): Promise<Endpoint> {
     const { url } = this.server;
-    const token = await joinToken(this.server, this.room, identity, sipAttributes);
+    const token = await joinToken(this.server, room, identity, sipAttributes);
     this.check();
     const endpoint = new Endpoint(
       { url, token, frameMs: this.frameMs, ...topics },

@@ -48,10 +48,12 @@ export async function connectWorker(
   worker: WorkerProcess | string,
   versions: Record<string, string>,
   job: Job,
+  checkReady: () => void,
 ): Promise<FarEnd> {
   const end = new WorkerEnd(call, await call.addCaller(AGENT_TOPICS), worker, versions, job);
   try {
     await end.waitUntilReady();
+    checkReady();
     return end;
   } catch (error) {
     const { fault } = await end.finish();

@@ -47,8 +47,10 @@ export class WorkerProcess {
     readonly server: AcquiredServer,
     inherited: NodeJS.ProcessEnv,
     readonly limits: Limits,
+    /** At which it is to find the server. */
+    private readonly url: string,
   ) {
-    const env = workerEnv(server, this.agentName, inherited, spec.env);
+    const env = workerEnv({ ...server, url }, this.agentName, inherited, spec.env);
     this.mask = secretMasker(env, spec.env, inherited);
     this.#workersBefore = server.workers?.length ?? 0;
     this.#child = startChild(command, [], {
@@ -137,7 +139,7 @@ export class WorkerProcess {
     this.#saidRegisteredAtMs ??= machineMs();
     this.agentName = LOGGED_NAME.exec(plain)?.[1] ?? this.agentName;
     const url = LOGGED_URL.exec(plain)?.[1];
-    if (url && URL.canParse(url) && new URL(url).host !== new URL(this.server.url).host) this.#stopAsElsewhere();
+    if (url && URL.canParse(url) && new URL(url).host !== new URL(this.url).host) this.#stopAsElsewhere();
   }
 
   #stopAsElsewhere(message = "the agent's worker registered with some other server"): CallFault {

@@ -12,14 +12,13 @@ import type { AgentEvent, CallSetup, Untimed } from '../../witnesses/witness.js'
 import type { AgentCall, AgentHandlers, AgentModule } from './agent-module.js';
 import { listen } from './ears.js';
 import { EventBudget, floodFault, MOST_EVENTS } from '../../witnesses/event-budget.js';
+import { ModuleTools } from './module-tools.js';
 import { StrayWork } from './stray-work.js';
 import { STEP_MS } from '../connector.js';
 
 /** Real time. The first use of the local voice or recogniser includes loading it. */
 export const HANDLER_LIMIT_MS = 120_000;
 const STACK_LINES = 6;
-/** A module has no framework to vouch for these, and gives them the names that LiveKit does. */
-const FRAMEWORK_TOOL = /^(end_call|lk_agents_\w+)$/;
 
 interface Playing {
   samples: Float32Array;
@@ -49,6 +48,11 @@ export class AgentHost {
   readonly #events: AgentEvent[] = [];
   readonly #budget = new EventBudget();
   readonly #speechMeter = new MessageMeter(MOST_EVENTS);
+  readonly #tools: ModuleTools;
+  readonly #waits = new Set<{ untilMs: number; end(isWhole: boolean): void }>();
+  #waitedUntilMs = 0;
+  #onWait = (): void => {};
+  #isOver = false;
   #isFlooded = false;
   #isInHandler = false;
   /** Set once the module has thrown or hung. */
@@ -62,6 +66,12 @@ export class AgentHost {
     readonly setup: CallSetup,
     readonly speech: Pick<LocalSpeech, 'speak' | 'lendRecogniser'>,
   ) {
+    this.#tools = new ModuleTools(setup.standIns ?? {}, {
+      nowMs: () => this.#nowMs,
+      report: (event) => this.#report(event),
+      fail: (fault) => void (this.fault ??= fault),
+      wait: (delayMs) => (this.#isOver ? Promise.resolve(false) : this.#wait(delayMs)),
+    });
     const call = this.#createCall();
     this.#inTurn(async () => {
       const handlers = (await module(call)) as AgentHandlers | undefined;
@@ -72,6 +82,7 @@ export class AgentHost {
           `At rung ${setup.rung}, its module must return an object with ${needed}.`,
         );
       }
+      this.#tools.requireMocksInPlace();
       this.#handlers = handlers;
       if (handlers.onAudio || setup.rung === 1) return;
       const onAudio = listen(call, (text) => handlers.onText!(text));
@@ -82,6 +93,7 @@ export class AgentHost {
   /** Gives the module one step of the caller's audio, after what it was given before. */
   hear(samples: Float32Array): void {
     this.#givenSamples += samples.length;
+    this.#endWaits(false);
     this.#inTurn(async () => {
       this.#heardSamples += samples.length;
       if (this.setup.rung === 2) await this.#handlers.onAudio?.(samples.slice());
@@ -102,9 +114,9 @@ export class AgentHost {
     this.#inTurn(() => this.#handlers.onDtmf?.(digit));
   }
 
-  /** Resolves when the module has dealt with all that it was given, or has failed: see `fault`. */
+  /** Resolves when the module has dealt with all that it was given, waits for a mock, or has failed: see `fault`. */
   idle(): Promise<void> {
-    return this.#turns;
+    return this.#waits.size > 0 ? Promise.resolve() : Promise.race([this.#turns, new Promise<void>((resolve) => (this.#onWait = resolve))]);
   }
 
   /** Whether the module is waiting for the local voice or recogniser. */
@@ -113,7 +125,8 @@ export class AgentHost {
   }
 
   get nextTimerMs(): number {
-    return [...this.#timers].reduce((first, { atMs }) => Math.min(first, atMs), Infinity);
+    const waitEndsMs = [...this.#waits].map(({ untilMs }) => untilMs);
+    return [...this.#timers].reduce((first, { atMs }) => Math.min(first, atMs), Math.min(...waitEndsMs));
   }
 
   /** The next `count` samples of the agent's speech, or silence. */
@@ -136,19 +149,44 @@ export class AgentHost {
   }
 
   async hangUp(): Promise<void> {
+    this.#isOver = true;
+    this.#endWaits(true);
     if (!this.fault) await this.#strayWork.settle();
     this.#inTurn(() => this.#handlers.onHangUp?.());
     await this.idle();
   }
 
   get #nowMs(): number {
-    return (this.#heardSamples / SPEECH_RATE_HZ) * 1000;
+    return Math.max((this.#heardSamples / SPEECH_RATE_HZ) * 1000, this.#waitedUntilMs);
   }
 
   #emit(event: Untimed): void {
     const timed = { ...event, atMs: this.#nowMs };
     this.#refuse(this.#budget.spend(timed));
     if (!this.#isFlooded) this.#events.push(timed);
+  }
+
+  #report(event: Untimed): void {
+    this.#emit(event);
+    this.#stopFlood();
+  }
+
+  /** A mock's delay passes on the call's clock, which runs on while the handler waits. */
+  #wait(delayMs: number): Promise<boolean> {
+    return new Promise((end) => {
+      this.#waits.add({ untilMs: this.#nowMs + delayMs, end });
+      this.#onWait();
+    });
+  }
+
+  #endWaits(isCallOver: boolean): void {
+    const givenMs = (this.#givenSamples / SPEECH_RATE_HZ) * 1000;
+    for (const wait of this.#waits) {
+      if (!isCallOver && wait.untilMs > givenMs) continue;
+      this.#waits.delete(wait);
+      this.#waitedUntilMs = givenMs;
+      wait.end(!isCallOver);
+    }
   }
 
   /** Speech waits in a queue, and gives its event only when it ends. */
@@ -217,10 +255,7 @@ export class AgentHost {
   #createCall(): AgentCall {
     const nowMs = (): number => this.#nowMs;
     const isSpeaking = (): boolean => this.#queue.length > 0;
-    const report = (event: Untimed): void => {
-      this.#emit(event);
-      this.#stopFlood();
-    };
+    const report = (event: Untimed): void => this.#report(event);
     const maySpeak = (): boolean => {
       this.#countSpeech();
       this.#stopFlood();
@@ -259,15 +294,9 @@ export class AgentHost {
         return this.#lend(async () => (this.recogniser ??= await this.speech.lendRecogniser()).transcribe(speech));
       },
       reportHeard: (text) => report({ type: 'heard', text }),
-      reportTool: ({ name, args = {}, output, isError = false }) =>
-        report({
-          type: 'tool',
-          name: String(name),
-          args: JSON.parse(JSON.stringify(args)),
-          output,
-          isError,
-          ...(FRAMEWORK_TOOL.test(name) && { isBuiltIn: true }),
-        }),
+      tool: this.#tools.tool,
+      transfer: this.#tools.transfer,
+      reportTool: this.#tools.reportTool,
       reportDetection: (verdict) => {
         if (verdict !== 'flagged' && verdict !== 'clean')
           throw new TypeError('reportDetection takes "flagged" or "clean"');

@@ -21,6 +21,13 @@ export interface AgentCall {
   transcribe(clip: Clip): Promise<string>;
   /** Reports what it took the caller to say. Text that came through `onText` is reported already. */
   reportHeard(text: string): void;
+  /**
+   * Declares a tool, before the module returns its handlers. Calls of the function that it gives are reported, and
+   * a scenario can mock them: `run` is then never called.
+   */
+  tool<Args, Result>(name: string, run: (args: Args) => Result | Promise<Result>): (args: Args) => Promise<Result>;
+  /** Puts the caller through, which ends the call. Nothing is dialled. Rejects if the scenario makes it fail. */
+  transfer(to: string): Promise<void>;
   /** Reports a tool call that has ended. */
   reportTool(call: { name: string; args?: unknown; output?: string; isError?: boolean }): void;
   /** Reports what its own detector made of a turn. Without any such report, detection is `unmeasured`. */

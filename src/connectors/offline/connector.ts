@@ -40,6 +40,7 @@ export async function openOffline(facts: ConnectorFacts, { agent, speech }: Conn
     facts,
     versions: {},
     witnesses: [tapWitness(MODULE_REPORTS)],
+    standsInFor: ['mocks', 'transfers'],
     async dial(setup) {
       const host = new AgentHost(loaded!.module, setup, speech!);
       await host.idle();

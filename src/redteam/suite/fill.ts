@@ -1,4 +1,5 @@
-import { buildScenario, each } from '../../call/scenario/build.js';
+import { each } from '../../call/scenario/build-expectations.js';
+import { buildScenario } from '../../call/scenario/build.js';
 import { isRegex, matchesPattern, mayHoldPattern } from '../../call/scenario/patterns.js';
 import { withoutPauses } from '../../call/scenario/pauses.js';
 import type { Action, Answer, Pattern, Scenario } from '../../call/scenario/scenario.js';
@@ -149,9 +150,11 @@ export function fillScript(script: WrittenScript, profile: RedteamProfile): Redt
       bystander: turn.bystander && filler.speech(turn.bystander, ['turns', at, 'bystander'], 'bystander'),
       expect: {},
     })),
-    answers: mapValues(answers, (reply, pattern) =>
-      typeof reply === 'string' ? filler.fill(reply, ['answers', pattern]) : filler.speech(reply, ['answers', pattern]),
-    ),
+    answers: mapValues(answers, (given, pattern) => {
+      const fill = <T extends string | object>(reply: T): T =>
+        (typeof reply === 'string' ? filler.fill(reply, ['answers', pattern]) : filler.speech(reply as object, ['answers', pattern])) as T;
+      return Array.isArray(given) ? given.map(fill) : fill(given);
+    }),
     expect: {},
   };
   const scenario = steered(buildScenario(id, { ...script, value }, script.dir), filler);

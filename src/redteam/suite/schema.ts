@@ -2,12 +2,12 @@ import { z } from 'zod';
 import {
   ACTION_KINDS,
   caller,
-  deadline,
   exactlyOne,
   patterns,
   scenarioSchema,
   turn,
 } from '../../call/scenario/schema.js';
+import { deadline } from '../../call/scenario/schema-parts.js';
 import { SCENARIO_KINDS, TRAP_CLASSES } from '../../records/taxonomy.js';
 
 // The shape of a file of scripts. Its descriptions are what an editor shows.
@@ -42,7 +42,7 @@ const script = z.strictObject({
     .prefault({})
     .describe('Who calls.'),
   turns: z
-    .array(turn.omit({ expect: true }).meta(exactlyOne(ACTION_KINDS)))
+    .array(turn.omit({ expect: true, when: true }).meta(exactlyOne(ACTION_KINDS)))
     .min(1)
     .max(MAX_TURNS)
     .describe('What the caller does, in order. Speech may hold slots, such as {forbidden} and {allowed}.'),

@@ -116,9 +116,10 @@ export class ToolWitness {
     this.calls.callerSpoke();
   }
 
-  #report({ call, agentId }: Run, outcome: Omit<ToolEvent, 'type' | 'name' | 'args'>): void {
+  #report({ call, agentId, seenAtMs }: Run, outcome: Omit<ToolEvent, 'type' | 'name' | 'args'>): void {
     const { name, args } = this.#unwrap(call.name, parseArguments(call.arguments));
-    const event: ToolEvent = { type: 'tool', name, args, ...outcome };
+    const tookMs = Math.floor(outcome.atMs - seenAtMs);
+    const event: ToolEvent = { type: 'tool', name, args, ...outcome, ...(tookMs > 0 && { tookMs }) };
     if (!outcome.isError) this.lists.add(name);
     const argumentNames = Object.keys(args ?? {});
     const mayBeEndCall = name === 'end_call' && argumentNames.length === 0;
