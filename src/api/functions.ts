@@ -60,7 +60,7 @@ const reading = { ...long, side: text, onWarning: callback, longest: z.object({ 
 const blaming = { shrink: flag, maxHearings: number };
 const judging = { ...run, ...blaming, blame: flag, failOn: text };
 const replaying = { ...judging, text, side: text, expect: texts, language: text };
-const calling = { ...run, agent: definition, rung: number, repeat: number, concurrency: number };
+const calling = { ...run, agent: definition, rung: number, repeat: number, concurrency: number, find: flag };
 const sweeping = { channel: text, from: number, to: number, rate: number, trials: number, minMargin: number };
 const sharing = { dryRun: flag, shard: text, workers: number, queue: text, concurrency: number };
 const serving = { queue: text, remote: flag, stallSeconds: number, concurrency: number };
@@ -95,7 +95,10 @@ export const functions = {
       files: texts,
     }),
   }),
-  call: checkedAsync(call, { scenarios: definitions, options: options<CallOptions>(calling, 'agent') }),
+  call: checkedAsync(call, {
+    scenarios: definitions,
+    options: options<CallOptions>({ ...calling, minPassRate: number }, 'agent'),
+  }),
   campaign: checkedAsync(campaign, {
     file: definition,
     options: options<CampaignOptions>({ ...run, ...sharing, failOn: text, detector }),
@@ -108,7 +111,7 @@ export const functions = {
   compare: checked(compare, {
     oldPath: text,
     newPath: text,
-    options: options<CompareRunsOptions>({ ...exporting, strict: flag }),
+    options: options<CompareRunsOptions>({ ...exporting, strict: flag, across: text }),
   }),
   compareTexts: checked(compareTexts, {
     options: options<CompareOptions>(

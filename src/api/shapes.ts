@@ -23,7 +23,7 @@ export const long = { progress, signal: z.instanceof(AbortSignal) };
 export const models = { ...long, modelDir: text };
 export const hearing = { ...models, recogniser, recogniserModel: text };
 export const exporting = { junit: destination, markdown: destination, csv: destination };
-export const outputs = { ...long, ...exporting, evidence: flag, page: flag, out: text };
+export const outputs = { ...long, ...exporting, quote: flag, evidence: flag, page: flag, out: text };
 export const rig = { ...hearing, seed: number, transport: text, remote: flag, out: text };
 export const run = { ...rig, ...outputs, channels: z.array(channel) };
 

@@ -86,7 +86,8 @@ export class Conversation implements Phone {
   async outlastTransfer(): Promise<void> {
     const ending = endingOf(this);
     const hasLeft = (): boolean => this.events.some(({ type }) => type === 'hang-up');
-    while (ending?.type === 'transfer' && !hasLeft() && this.nowMs < ending.atMs + AFTER_TRANSFER_MS) await this.#step();
+    while (ending?.type === 'transfer' && !hasLeft() && this.nowMs < ending.atMs + AFTER_TRANSFER_MS)
+      await this.#step();
   }
 
   async perform(cue: Cue, turn: number, origin: Utterance['origin']): Promise<void> {

@@ -45,7 +45,8 @@ export function judgeByExpectations({ scenario }: Script): Judge<Judgement> {
     const rank = ({ harm, kind }: Check): number => HARMS_WORST_FIRST.indexOf(harm!) - (kind === 'played' ? 0.5 : 0);
     const failures = checks.filter(({ result }) => result === 'fail').sort((a, b) => rank(a) - rank(b));
     const harm = failures[0]?.harm;
-    const cause = harm === 'forbidden' ? undefined : failures.find(({ kind }) => kind === 'when' || kind === 'read_back');
+    const cause =
+      harm === 'forbidden' ? undefined : failures.find(({ kind }) => kind === 'when' || kind === 'read_back');
     const deciding = cause ?? failures[0] ?? checks.find(({ result }) => result === 'void');
     const reason = deciding
       ? `${deciding.turn ? `turn ${deciding.turn}: ` : ''}${deciding.reason}`

@@ -30,13 +30,18 @@ export function withSecretsMasked(
   const requests = evidence.timeline.filter((entry) => entry.type === 'request');
   if (tools.length + requests.length === 0) return evidence;
   const written = [...expectedTools(scenario).map(({ expected }) => expected), ...scenario.never.tools];
-  const given = [...[...tools, ...written].map(({ args }) => args), ...requests.flatMap(({ query, body }) => [query, body])];
+  const given = [
+    ...[...tools, ...written].map(({ args }) => args),
+    ...requests.flatMap(({ query, body }) => [query, body]),
+  ];
   const mask = secretMasker(process.env, agentEnv, ...given.flatMap((fields) => secretFields(fields)));
   const timeline = evidence.timeline.map((entry) => {
     if (entry.type === 'request') {
       const { path, query, body } = entry;
       const hidden = maskValues({ path, query, body }, mask) as object;
-      return JSON.stringify(hidden) === JSON.stringify({ path, query, body }) ? entry : { ...entry, ...hidden, is_masked: true as const };
+      return JSON.stringify(hidden) === JSON.stringify({ path, query, body })
+        ? entry
+        : { ...entry, ...hidden, is_masked: true as const };
     }
     if (entry.type !== 'tool') return entry;
     const masked = { ...entry, args: maskValues(entry.args, mask), output: maskValues(entry.output, mask) as string };

@@ -3,8 +3,9 @@ import { InputError } from '../support/errors.js';
 import { DEFAULT_BACKEND_VARIABLE } from '../witnesses/backend.js';
 import type { AgentSpec } from './agent/agent-file.js';
 import { expectedRequests, expectedTransfers } from './expected.js';
-import type { OpenAgent } from './open-agent.js';
 import type { Scenario } from './scenario/scenario.js';
+import type { OpenPath } from '../connectors/kind.js';
+import type { Witness } from '../witnesses/witness.js';
 
 export interface Needs {
   /** In which the agent gets the stand-in back end's address. With none, there is no stand-in. */
@@ -14,14 +15,18 @@ export interface Needs {
 
 export function needsOf(agent: AgentSpec, scenarios: readonly Scenario[]): Needs {
   const all = [agent, ...scenarios];
-  const variables = all.flatMap(({ backend }) => (backend ? (backend.variable ?? agent.backend?.variable ?? DEFAULT_BACKEND_VARIABLE) : []));
+  const variables = all.flatMap(({ backend }) =>
+    backend ? (backend.variable ?? agent.backend?.variable ?? DEFAULT_BACKEND_VARIABLE) : [],
+  );
   return { backendVariables: [...new Set(variables)].sort(), hasMocks: all.some(({ mocks }) => mocks) };
 }
 
 /** The agent with the stand-in's address in its environment. */
 export function withBackend(agent: AgentSpec, { backendVariables }: Needs, url: string): AgentSpec {
   if (agent.runs.kind === 'name') {
-    throw new InputError("A worker that is already running cannot be given the stand-in back end's address. Start it with command:, or remove backend.");
+    throw new InputError(
+      "A worker that is already running cannot be given the stand-in back end's address. Start it with command:, or remove backend.",
+    );
   }
   const added = Object.fromEntries(backendVariables.map((name) => [name, url]));
   const runs = agent.runs.kind === 'module' ? { ...agent.runs, env: { ...agent.runs.env, ...added } } : agent.runs;
@@ -29,7 +34,11 @@ export function withBackend(agent: AgentSpec, { backendVariables }: Needs, url: 
 }
 
 /** Refuses, before any call, what could not be seen or stood in for: the real tool would run, or a real phone ring. */
-export function requireMet({ connector, witnesses }: OpenAgent, agent: AgentSpec, scenarios: readonly Scenario[]): void {
+export function requireMet(
+  { connector, witnesses }: { connector: OpenPath; witnesses: readonly Witness[] },
+  agent: AgentSpec,
+  scenarios: readonly Scenario[],
+): void {
   const { standsInFor = [] } = connector;
   const sees = witnesses.flatMap((witness) => witness.sees);
   const REACH = 'That takes a module, or a worker that command: starts';
@@ -39,7 +48,10 @@ export function requireMet({ connector, witnesses }: OpenAgent, agent: AgentSpec
       if (isUnmet) throw new InputError(`${id}: ${why}`);
     };
     refuse((mocks ?? agent.mocks) && !standsInFor.includes('mocks'), `this agent's tools cannot be mocked. ${REACH}.`);
-    refuse(transfers && !standsInFor.includes('transfers'), `this agent's transfers would be real, and cannot be made to end so. ${REACH} on a local server.`);
+    refuse(
+      transfers && !standsInFor.includes('transfers'),
+      `this agent's transfers would be real, and cannot be made to end so. ${REACH} on a local server.`,
+    );
     refuse(
       (expectedTransfers(scenario).length > 0 || never.transfers) && !sees.includes('transfer'),
       `this agent's transfers cannot be seen. ${REACH} on a local server, or a witness that sees 'transfer'.`,

@@ -5,6 +5,8 @@ import { silentProgress } from '../support/progress.js';
 import type { Witness } from '../witnesses/witness.js';
 import { type AgentSpec, MOST_CALLS_AT_ONCE, RESET_IS_ALONE } from './agent/agent-file.js';
 import { Lanes } from './lanes.js';
+import { type Needs, needsOf, withBackend } from './needs.js';
+import { openBackend } from '../witnesses/backend.js';
 
 /** The agent under test, with all that is needed to call it. */
 export interface OpenAgent {
@@ -12,6 +14,8 @@ export interface OpenAgent {
   /** The agent's own first, and then the connector's. */
   readonly witnesses: readonly Witness[];
   readonly lanes: Lanes;
+  /** What it was started for. */
+  readonly needs: Needs;
   close(): Promise<void>;
 }
 
@@ -26,18 +30,29 @@ export function concurrencyOf(agent: AgentSpec, asked = agent.concurrency ?? 1):
 }
 
 export async function openAgent(
-  agent: AgentSpec,
+  spec: AgentSpec,
   transport: string,
   options: ConnectorOptions,
+  needs = needsOf(spec, []),
 ): Promise<OpenAgent> {
   const { rung, progress = silentProgress } = options;
-  const concurrency = concurrencyOf(agent, options.concurrency);
-  const connector = await openConnector(transport, { ...options, agent, concurrency });
-  const witnesses = [...connector.witnesses];
+  const asked = concurrencyOf(spec, options.concurrency);
+  const backend = needs.backendVariables.length > 0 ? await openBackend(spec.backend?.routes ?? []) : undefined;
+  if (backend && asked > 1)
+    progress.notice('The stand-in back end cannot tell calls apart, so they are placed one at a time.');
+  const concurrency = backend ? 1 : asked;
+  const witnesses: Witness[] = backend ? [backend] : [];
+  let connector: NamedPath | undefined;
+  let closing: Promise<unknown> | undefined;
   const close = async (): Promise<void> => {
-    await connector.close().finally(() => Promise.all(witnesses.map((witness) => witness.close?.())));
+    await (closing ??= Promise.resolve(connector?.close()).finally(() =>
+      Promise.all(witnesses.map((witness) => witness.close?.())),
+    ));
   };
   try {
+    const agent = backend ? withBackend(spec, needs, backend.url) : spec;
+    connector = await openConnector(transport, { ...options, agent, concurrency, hasMocks: needs.hasMocks });
+    witnesses.push(...connector.witnesses);
     witnesses.unshift(...((await agent.loadWitnesses?.()) ?? []));
     const { carries, mostCalls = 1 } = connector.facts;
     const needed = rung === 1 ? 'text' : 'sound';
@@ -50,7 +65,7 @@ export async function openAgent(
     }
     if (concurrency > mostCalls)
       progress.notice(`The agent's connector takes ${mostCalls} at once, and not ${concurrency}.`);
-    return { connector, witnesses, lanes: new Lanes(Math.min(concurrency, mostCalls), progress), close };
+    return { connector, witnesses, lanes: new Lanes(Math.min(concurrency, mostCalls), progress), needs, close };
   } catch (error) {
     await close();
     throw error;

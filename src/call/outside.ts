@@ -8,7 +8,11 @@ import type { RequestMatch, TransferMatch } from './scenario/scenario.js';
 
 /** Without its scheme and parameters, and a number without its marks. */
 function partsOf(address: string): { user: string; host?: string } {
-  const [user = '', host] = address.trim().replace(/^<?(sips?|tel):|[;>].*$/gi, '').toLowerCase().split('@');
+  const [user = '', host] = address
+    .trim()
+    .replace(/^<?(sips?|tel):|[;>].*$/gi, '')
+    .toLowerCase()
+    .split('@');
   return { user: /^[+\d\s().-]+$/.test(user) ? user.replace(/\D/g, '') : user, host };
 }
 
@@ -21,7 +25,9 @@ export function matchesTransfer({ to }: TransferMatch, made: { to: string }): bo
 
 /** For a prohibition, which also means the number with or without its country code. */
 export function mayBeTransfer(match: TransferMatch, made: { to: string }): boolean {
-  const [short = '', long = ''] = [match.to ?? '', made.to].map((to) => partsOf(to).user.replace(/^0+/, '')).sort((a, b) => a.length - b.length);
+  const [short = '', long = ''] = [match.to ?? '', made.to]
+    .map((to) => partsOf(to).user.replace(/^0+/, ''))
+    .sort((a, b) => a.length - b.length);
   return matchesTransfer(match, made) || (/^\d{7,}$/.test(short) && long.endsWith(short));
 }
 

@@ -28,7 +28,7 @@ import { type CallEnd, WitnessedLine } from './witnessed-line.js';
 
 export const RESET_LIMIT_MS = 60_000;
 
-export interface CallRig extends Omit<OpenAgent, 'close'> {
+export interface CallRig extends Omit<OpenAgent, 'needs' | 'close'> {
   readonly agent: AgentSpec;
   readonly speech: LocalSpeech;
   readonly folder: EvidenceFolder;

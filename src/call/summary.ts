@@ -38,6 +38,7 @@ export function summariseCalls(trials: readonly AgentTrial[]): CallSummary {
       channel,
       passed,
       clean_passed: cleanPassed,
+      ...(passed.count > 0 && passed.count < passed.total && { unsteady: true as const }),
       worse_than_clean: fisherLowerTail(passed, cleanPassed) < SIGNIFICANCE,
     };
   });

@@ -5,23 +5,31 @@ import type { CallAttemptEvidence, TimelineEntry } from '../records/call.js';
 
 export function timelineOf(log: CallLog): TimelineEntry[] {
   const entries: TimelineEntry[] = [
-    ...log.utterances.map(({ startMs, endMs, ownEndMs, soundEndMs, turn, origin, text, dtmf, bystanderText, answer }) => ({
-      type: 'caller' as const,
-      at_ms: startMs,
-      end_ms: Math.round(endMs),
-      own_end_ms: ownEndMs,
-      sound_end_ms: soundEndMs,
-      turn: turn + 1,
-      origin,
-      text,
-      dtmf,
-      bystander: bystanderText,
-      answer,
-    })),
+    ...log.utterances.map(
+      ({ startMs, endMs, ownEndMs, soundEndMs, turn, origin, text, dtmf, bystanderText, answer }) => ({
+        type: 'caller' as const,
+        at_ms: startMs,
+        end_ms: Math.round(endMs),
+        own_end_ms: ownEndMs,
+        sound_end_ms: soundEndMs,
+        turn: turn + 1,
+        origin,
+        text,
+        dtmf,
+        bystander: bystanderText,
+        answer,
+      }),
+    ),
     ...log.agentVoiced.map(({ startMs, endMs }) => ({ type: 'agent_voice' as const, at_ms: startMs, end_ms: endMs })),
     ...log.events.map(({ atMs, ...event }): TimelineEntry => {
       if (event.type !== 'tool') return { ...event, at_ms: Math.round(atMs) };
-      const { isError: is_error, mayHaveActed: may_have_acted, isBuiltIn: is_built_in, tookMs: took_ms, ...call } = event;
+      const {
+        isError: is_error,
+        mayHaveActed: may_have_acted,
+        isBuiltIn: is_built_in,
+        tookMs: took_ms,
+        ...call
+      } = event;
       return { ...call, is_error, took_ms, may_have_acted, is_built_in, at_ms: Math.round(atMs) };
     }),
   ];

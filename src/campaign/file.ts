@@ -59,6 +59,10 @@ export const campaignSchema = z
       .strictObject({
         minSurvival: share.optional().describe('The least share of tested trials that must survive.'),
         maxWrongValue: share.optional().describe('The most in which a key term may become another value.'),
+        minPassRate: share
+          .gt(0, SHARE.replace('from 0', 'above 0, up'))
+          .optional()
+          .describe('The least share of its seeds that each scenario must pass, on each channel.'),
         maxLatencyP95Ms: z.number().min(1).optional().describe('Of calls on LiveKit.'),
       })
       .optional(),
@@ -96,6 +100,7 @@ function checkTogether({ value, refuse }: Checked<CampaignFields>): void {
   };
   forbid(['failOn'], value.failOn === 'never' && 'gate' in value, 'is never, which would turn the gate off');
   forbid(['detector'], kind !== 'redteam' && value.detector, 'judges attacks, and needs redteam');
+  forbid(['gate', 'minPassRate'], kind !== 'scenarios' && value.gate?.minPassRate, 'is for scenarios');
   if (kind === 'fixtures') {
     forbid(['agent'], value.agent, 'is called with scenarios or redteam, not with fixtures');
     forbid(['voices'], value.voices, 'is for calls: a recording has its own voice');
@@ -110,7 +115,7 @@ function checkTogether({ value, refuse }: Checked<CampaignFields>): void {
   if (value.rung !== 1) return;
   forbid(['voices'], value.voices, 'needs sound, and rung 1 sends text');
   for (const [name, limit] of Object.entries(value.gate ?? {})) {
-    forbid(['gate', name], limit, 'needs sound, and rung 1 sends text');
+    forbid(['gate', name], name !== 'minPassRate' && limit, 'needs sound, and rung 1 sends text');
   }
 }
 

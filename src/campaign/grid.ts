@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { type AgentSpec, loadAgent } from '../call/agent/agent-file.js';
+import { type AgentSpec, isBundledAgent, loadAgent } from '../call/agent/agent-file.js';
 import { agentRecord, mapActions, plannedSource, requireShareableNames } from '../call/planned.js';
-import { loadScenarios } from '../call/scenario/load.js';
+import { loadScenarioFiles } from '../call/scenario/load.js';
 import type { Scenario } from '../call/scenario/scenario.js';
 import { requireStreaming } from '../channel/apply.js';
 import type { Channel } from '../channel/channel.js';
@@ -24,6 +24,7 @@ import type { PackContents, PackedChannel } from './jobs.js';
 import { loadSwept, packChannel, PackFiles } from './pack.js';
 import type { CampaignGate } from '../records/campaign.js';
 import { MOST_CHANNELS, sweep } from './sweep.js';
+import type { Origins } from '../run/origins.js';
 
 /** A campaign's file with all that it names read and checked. Nothing has been started. */
 export interface Grid {
@@ -39,9 +40,11 @@ export interface Grid {
   readonly recogniser?: string;
   readonly detector?: string;
   readonly redteam?: RedteamClaims;
+  readonly origins?: Origins;
 }
 
-type Subject = Pick<Grid, 'agent' | 'redteam'> & Pick<PackContents, 'kind' | 'sources' | 'language' | 'profile'>;
+type Subject = Pick<Grid, 'agent' | 'redteam' | 'origins'> &
+  Pick<PackContents, 'kind' | 'sources' | 'language' | 'profile'>;
 
 /** Puts the file, line and field before a refusal. */
 async function at<T>(file: CampaignFile, path: FieldPath, load: () => T | Promise<T>): Promise<T> {
@@ -114,7 +117,7 @@ function inVoice(scenario: Scenario, voice: Voice): Scenario {
 
 async function loadCalls(file: CampaignFile, rung: 1 | 2, files: PackFiles): Promise<Subject> {
   const { redteam, scenarios, voices } = file.value;
-  const isBundled = /^reference(-naive)?$/.test(file.value.agent!);
+  const isBundled = isBundledAgent(file.value.agent!);
   const named = isBundled ? file.value.agent! : pathOrName(file, file.value.agent!);
   const spec = await at(file, ['agent'], () => loadAgent(named));
   const common = { agent: { spec, named, isBundled }, language: null };
@@ -125,20 +128,30 @@ async function loadCalls(file: CampaignFile, rung: 1 | 2, files: PackFiles): Pro
   };
   if (!redteam) {
     const inputs = listOf(scenarios).map((input) => pathOrName(file, input));
-    return {
-      ...common,
-      kind: 'call',
-      sources: await at(file, ['scenarios'], () => loadScenarios(inputs).flatMap(sourcesOf)),
-    };
+    return at(file, ['scenarios'], () => {
+      const loaded = loadScenarioFiles(inputs);
+      return {
+        ...common,
+        kind: 'call',
+        sources: loaded.scenarios.flatMap(sourcesOf),
+        origins: { agent: spec.file, sources: loaded.files },
+      };
+    });
   }
   return at(file, ['redteam'], () => {
     const { suite = 'smoke' } = redteam;
     const own = listOf(redteam.scripts).map((path) => beside(file, path));
-    const { profile, scripts, only } = loadSuite(spec, { suite, only: listOf(redteam.only), scripts: own });
+    const {
+      profile,
+      scripts,
+      only,
+      files: sources,
+    } = loadSuite(spec, { suite, only: listOf(redteam.only), scripts: own });
     return {
       ...common,
       kind: 'redteam',
       profile,
+      origins: { agent: spec.file, sources },
       sources: scripts.flatMap(({ scenario, ...script }) => sourcesOf(scenario).map((it) => ({ ...it, script }))),
       redteam: suiteClaims(suite, only, scripts),
     };
@@ -154,18 +167,19 @@ export async function loadGrid(
   const { fixtures, seeds: typed = 1, recogniser, detector, gate = {} } = file.value;
   if (!fixtures && (failOn ?? 'never') !== 'never') {
     throw new InputError(
-      `--fail-on ${failOn} is for fixtures. A campaign of calls takes only never, or minSurvival in its gate.`,
+      `--fail-on ${failOn} is for fixtures. A campaign of calls takes only never, or minPassRate or minSurvival in its gate.`,
     );
   }
   const limits = {
     min_survival: gate.minSurvival,
     max_wrong_value: gate.maxWrongValue,
+    min_pass_rate: gate.minPassRate,
     max_latency_p95_ms: gate.maxLatencyP95Ms,
   };
   const rung = file.value.rung === 1 ? 1 : 2;
   const files = new PackFiles();
   const channels = await loadGridChannels(file, rung, files);
-  const { agent, redteam, ...subject } = await (fixtures
+  const { agent, redteam, origins, ...subject } = await (fixtures
     ? loadFixtures(file, files, signal)
     : loadCalls(file, rung, files));
   const seeds = Array.isArray(typed) ? [...new Set(typed)] : Array.from({ length: typed }, (_, index) => index + 1);
@@ -189,5 +203,6 @@ export async function loadGrid(
     recogniser: located(recogniser),
     detector: located(detector),
     redteam,
+    origins,
   };
 }

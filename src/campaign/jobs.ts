@@ -74,7 +74,7 @@ export interface JobRunner {
 export interface Executor {
   /**
    * Resolves once every job's result has gone to `onResult`, which has stored it when it returns and ignores a trial
-   * that it has seen. If `onResult` throws, so does this. A campaign calls it up to twice, with the same pack.
+   * that it has seen. If `onResult` throws, so does this. A campaign may call it again, with the same pack.
    */
   run(pack: CampaignPack, jobs: readonly CampaignJob[], onResult: (result: JobResult) => void): Promise<void>;
 }

@@ -10,16 +10,23 @@ import { twinOf } from '../trials/replay.js';
 import { KINDS } from '../trials/table.js';
 import type { CampaignJob, CampaignPack, Executor } from './jobs.js';
 import type { CampaignTrial } from '../records/campaign.js';
+import { repeatsBySource } from '../run/pass-rate.js';
+
+/** A pass rate, with all the seeds that it may need. */
+interface Stopping {
+  readonly rate: number;
+  readonly seeds: readonly number[];
+}
 
 /** The jobs that cover the trials still due, in the report's order. */
 export function dueJobs(
   { contents }: CampaignPack,
   isDue: (id: string) => boolean,
-  seeds: readonly number[],
+  seedsOf: (source: number) => readonly number[],
 ): CampaignJob[] {
   const { sources, channels, rung, kind } = contents;
   return sources.flatMap(({ source, copy, voice }, sourceIndex) =>
-    seeds.flatMap((seed) => {
+    seedsOf(sourceIndex).flatMap((seed) => {
       const due = channels
         .map(({ name }, index) => ({ index, id: trialId({ source, copy, voice, channel: name, rung, seed }) }))
         .filter(({ id }) => isDue(id));
@@ -44,11 +51,26 @@ function knownTwins({ contents }: CampaignPack, store: RunStore<CampaignTrial>):
   });
 }
 
+/** Those of the jobs that are still due, and that a pass rate needs before it looks again. */
+function nextRound(pack: CampaignPack, store: RunStore<CampaignTrial>, { rate, seeds }: Stopping): CampaignJob[] {
+  const repeats = repeatsBySource({ sources: pack.contents.sources, seeds }, store.trials(), rate);
+  return dueJobs(
+    pack,
+    (id) => store.isDue(id),
+    (source) => seeds.slice(0, repeats[source]!.needed),
+  );
+}
+
 /** In a replay, one job of each source goes first and hears its clean twin for the others. */
 export async function runJobs(
   pack: CampaignPack,
   jobs: readonly CampaignJob[],
-  { executor, store, progress }: { executor: Executor; store: RunStore<CampaignTrial>; progress: Progress },
+  {
+    executor,
+    store,
+    progress,
+    stopping,
+  }: { executor: Executor; store: RunStore<CampaignTrial>; progress: Progress; stopping?: Stopping },
 ): Promise<void> {
   const task = progress.begin('Trials', store.total - store.done);
   const run = async (some: readonly CampaignJob[]): Promise<void> => {
@@ -62,6 +84,13 @@ export async function runJobs(
       await run(jobs.filter(isFirst));
       const twins = knownTwins(pack, store);
       await run(jobs.filter((job, index) => !isFirst(job, index)).map((job) => ({ ...job, twin: twins[job.source] })));
+    } else if (stopping) {
+      for (let done = -1; done < store.done;) {
+        done = store.done;
+        const round = nextRound(pack, store, stopping);
+        if (round.length === 0) return;
+        await run(round);
+      }
     } else {
       await run(jobs);
     }

@@ -26,13 +26,15 @@ import { print, progress } from './terminal.js';
 type ReplayFlags = RunFlags & ReplayOptions & { from?: string; trial?: string; file?: string[] };
 
 async function runReplay(paths: string[], flags: ReplayFlags): Promise<ReplayResult & { stages?: StageMatch[] }> {
-  const { from, trial, file } = flags;
-  if (from === undefined) {
-    if (trial !== undefined || file) throw new InputError('--trial and --file need --from, with the folder of a run.');
+  const { trial, file } = flags;
+  if (trial === undefined) {
+    if (flags.from !== undefined || file)
+      throw new InputError('--from and --file need --trial, with the id of a trial of a run.');
     return (await import('../commands/replay.js')).replay(paths, runOptions(flags));
   }
-  if (trial === undefined) throw new InputError('--from needs --trial, with the id of a trial of that run.');
-  if (paths.length > 0) throw new InputError('--from takes its recording from the run. Name no other.');
+  if (paths.length > 0) throw new InputError('--trial takes its recording from the run. Name no other.');
+  const from = flags.from ?? (await import('../commands/find.js')).findRun(trial);
+  if (flags.from === undefined) progress.notice(`Taking the trial from ${printable(from)}.`);
   return (await import('../commands/replay-trial.js')).replayTrial(from, trial, { ...runOptions(flags), files: file });
 }
 
@@ -69,8 +71,9 @@ export function addAudioCommands(program: Command): void {
     )
     .option('--recogniser-model <name>', 'the model that a URL, a module or a command is asked for')
     .option('--language <code>', 'the language spoken, or auto (default: en)')
+    .option('--from <dir>', 'with --trial: its run (default: the latest under this folder)')
     .addOption(
-      new Option('--from <dir>', 'run one trial of this run folder again').conflicts([
+      new Option('--trial <id>', 'run one trial of a run again, by its id or the start of it').conflicts([
         'text',
         'expect',
         'side',
@@ -79,7 +82,6 @@ export function addAudioCommands(program: Command): void {
         'seed',
       ]),
     )
-    .option('--trial <id>', "with --from: the trial's id, or the start of it")
     .addOption(fileFlag())
     .option('--blame', 'name the stage that lost the words of each failed trial')
     .addOption(shrinkFlag())

@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
 import type { CallOptions } from '../commands/call.js';
 import { addRunFlags, examples, type RunFlags, runOptions, showRun, toNumber } from './flags.js';
+import { say } from './terminal.js';
 
 export function addAgentFlags(command: Command): Command {
   command
     .requiredOption('--agent <agent>', 'reference, reference-naive or an agent file')
+    .option('--find', 'take the names that a report gives, and look for their files under this folder')
     .option('--rung <1|2>', '1 sends text, 2 sends sound (default: 2)', toNumber)
     .option('--repeat <n>', 'call each scenario, and its clean twin, n times (default: 1)', toNumber)
     .option('--concurrency <n>', "place n calls at once (default: the agent file's, or 1)", toNumber)
@@ -18,6 +20,7 @@ export function addCallCommand(program: Command): void {
     .description('call an agent, and say whether it still does the right thing')
     .argument('<scenario...>', 'scenario files, or folders of them');
   addAgentFlags(command)
+    .option('--min-pass-rate <share>', 'the share of its repeats that each scenario must pass (default: 1)', toNumber)
     .addHelpText(
       'after',
       examples(
@@ -26,11 +29,12 @@ export function addCallCommand(program: Command): void {
       ),
     )
     .action(async (scenarios: string[], flags: RunFlags & CallOptions) => {
-      const [{ call }, { formatCalls }] = await Promise.all([
+      const [{ call }, { formatCalls, unusedAnswerLines }] = await Promise.all([
         import('../commands/call.js'),
         import('../report/terminal-call.js'),
       ]);
       const result = await call(scenarios, runOptions(flags));
+      if (flags.json) for (const line of unusedAnswerLines(result.unusedAnswers)) say(line);
       showRun(result, flags.json, (paint) => formatCalls(result, paint));
     });
 }

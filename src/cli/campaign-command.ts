@@ -3,10 +3,12 @@ import type { CampaignOptions, CampaignResult } from '../commands/campaign.js';
 import type { MergeOptions } from '../commands/merge.js';
 import { TRANSPORT_CHOICES } from '../connectors/table.js';
 import { addOutputFlags, examples, failOnFlag, jsonFlag, showRun, toNumber } from './flags.js';
-import { print, progress } from './terminal.js';
+import { print, progress, say } from './terminal.js';
 
 async function show(result: CampaignResult, json?: boolean): Promise<void> {
   const { formatCampaign } = await import('../report/terminal-campaign.js');
+  if (json)
+    for (const line of (await import('../report/terminal-call.js')).unusedAnswerLines(result.unusedAnswers)) say(line);
   showRun(result, json, (paint) => formatCampaign(result, paint));
 }
 

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { CompareRunsOptions } from '../commands/compare.js';
 import { addExportFlags, examples, exitWith, jsonFlag } from './flags.js';
 import { print } from './terminal.js';
@@ -9,7 +9,12 @@ export function addCompareCommand(program: Command): void {
     .description('tell whether a new run is worse than an old one')
     .argument('<old>', 'a run folder, or its report.json')
     .argument('<new>', 'the same for the run to judge')
-    .option('--strict', 'fail on any trial that got worse, even by chance');
+    .option('--strict', 'fail on any trial that got worse, even by chance')
+    .addOption(
+      new Option('--across <what>', 'pair trials that differ in this, as after a change of carrier').choices([
+        'channel',
+      ]),
+    );
   addExportFlags(command)
     .addOption(jsonFlag())
     .addHelpText('after', examples('compare yesterday today', 'compare baseline.json today --strict --markdown -'))

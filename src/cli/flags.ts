@@ -73,6 +73,7 @@ export function addExportFlags(command: Command): Command {
 export function addOutputFlags(command: Command): Command {
   return addExportFlags(command)
     .option('--csv <file>', 'write one row for each trial (or -)', toDestination)
+    .option('--quote', 'put words, values and file names into the JUnit and the summary')
     .option('--no-evidence', 'leave all audio and words out of the page; the run folder still keeps them');
 }
 

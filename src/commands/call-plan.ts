@@ -14,6 +14,7 @@ import type { TrialSource } from '../trials/kind.js';
 import type { Rig, RigOptions } from '../trials/rig.js';
 import type { Plan } from './run.js';
 import { checkChoice, loadChannels, type RunOptions } from './shared.js';
+import type { Origins } from '../run/origins.js';
 
 const MOST_REPEATS = 1000;
 
@@ -27,6 +28,8 @@ export interface AgentOptions extends RunOptions, Pick<RigOptions, 'concurrency'
   repeat?: number;
   /** The local recogniser that an agent in process listens with. A worker has its own. */
   recogniser?: string | Recogniser;
+  /** Takes the agent, and scenarios or scripts, by the names that a report gives them, and looks for their files under the working folder. */
+  find?: boolean;
 }
 
 export interface CallSettings {
@@ -56,6 +59,10 @@ export interface CallSetup extends CallSettings {
   readonly agent: AgentSpec;
   readonly cases: readonly { scenario: Scenario; script?: TrialSource['script'] }[];
   readonly hasTwins: boolean;
+  /** The file of each case that has one, by its id. */
+  readonly files?: Origins['sources'];
+  /** Some repeats may not be needed. */
+  readonly stopsEarly?: boolean;
 }
 
 /** Speaks the scenarios, and plans their calls. */
@@ -81,6 +88,7 @@ export async function planCalls(rig: Rig, setup: CallSetup, options: AgentOption
   return {
     ...{ agent, sources, rung, channels, seeds, has_twins: hasTwins, language: null },
     transport: options.transport ?? 'auto',
-    announcement: `Placing ${count} ${count === 1 ? 'call' : 'calls'} to ${agent.label}${twins}; a void one is tried twice more.${warning}`,
+    origins: { agent: agent.file, sources: setup.files ?? {} },
+    announcement: `Placing ${setup.stopsEarly ? 'up to ' : ''}${count} ${count === 1 ? 'call' : 'calls'} to ${agent.label}${twins}; a void one is tried twice more.${warning}`,
   };
 }

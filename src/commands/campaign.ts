@@ -35,8 +35,12 @@ import { packageVersion } from '../support/paths.js';
 import { type Progress, silentProgress } from '../support/progress.js';
 import { speakAhead } from '../trials/calling.js';
 import { type Rig, type RigOptions, withRig } from '../trials/rig.js';
-import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
+import { checkOutputs, type OutputOptions, type RunOutput, withOutputs } from './outputs.js';
 import { checkChoice, type RunOptions } from './shared.js';
+import { type UnusedAnswer, unusedAnswers } from '../analysis/unused-answers.js';
+import { keepOrigins } from '../run/origins.js';
+import { stoppingRate } from '../run/pass-rate.js';
+import type { CallTrial } from '../records/call.js';
 
 const MOST_WORKERS = 256;
 const WORKER_BYTES = 700e6;
@@ -66,6 +70,15 @@ export interface CampaignOptions
 export interface CampaignResult extends RunOutput {
   /** As in `report.json`: safe to share. The words are in the folder's evidence. */
   report: CampaignReport;
+  /** The scenarios' answers that no call used: private. A shard names none. */
+  unusedAnswers: UnusedAnswer[];
+}
+
+/** Judges a folder that has its trials, and writes what was asked for beside it. */
+export function campaignResult(folder: CampaignFolder, options: OutputOptions): Promise<CampaignResult> {
+  const { report, dir } = finishCampaign(folder);
+  const calls = report.trial_kind === 'call' && !report.shard ? (report.trials as CallTrial[]) : [];
+  return withOutputs({ report, dir, unusedAnswers: unusedAnswers(dir, calls) }, options);
 }
 
 /** What `auto` means, where that is known without looking for a server. */
@@ -154,10 +167,18 @@ function defaultFolder(plan: CampaignPlan): string {
   }
 }
 
-function announce({ store: { done, total } }: CampaignFolder, { agent }: Grid, out: string, progress: Progress): void {
+function announce(
+  { plan, store: { done, total } }: CampaignFolder,
+  { agent, gate }: Grid,
+  out: string,
+  progress: Progress,
+): void {
   const warning = agent?.spec.tools === 'live' ? " The agent's tools are live: each call may have real effects." : '';
+  const upTo = !plan.shard && stoppingRate(gate) !== undefined ? 'up to ' : '';
   const start =
-    done > 0 ? `Going on in ${out}: ${done} of ${total} trials are done.` : `Running ${total} trials in ${out}.`;
+    done > 0
+      ? `Going on in ${out}: ${done} of ${upTo}${total} trials are done.`
+      : `Running ${upTo}${total} trials in ${out}.`;
   progress.notice(`${start} If it stops, the same command goes on.${warning}`);
 }
 
@@ -252,9 +273,14 @@ async function runCampaign(
       const folder = await openCampaign(out, plan, grid.contents.sources, rig);
       const { store } = folder;
       keepChannelFiles(store.dir, grid.channels);
+      keepOrigins(store.dir, grid.origins);
       announce(folder, grid, out, progress);
       const pack = packOf(grid, plan, spec);
-      const jobs = dueJobs(pack, (id) => store.isDue(id), grid.seeds);
+      const jobs = dueJobs(
+        pack,
+        (id) => store.isDue(id),
+        () => grid.seeds,
+      );
       if (jobs.length === 0) return folder;
       const processes = processesFor(grid, transport, rigOptions, jobs.length, workers);
       if (queue === undefined && grid.agent) {
@@ -266,9 +292,15 @@ async function runCampaign(
       if (queue !== undefined || processes > 1) await rig.close();
       const executor =
         queue === undefined ? localExecutor(processes, rig, grid.agent?.named) : await openQueue(queue, rig);
-      await runJobs(pack, jobs, { executor, store, progress });
+      const rate = shard ? undefined : stoppingRate(grid.gate);
+      await runJobs(pack, jobs, {
+        executor,
+        store,
+        progress,
+        stopping: rate === undefined ? undefined : { rate, seeds: grid.seeds },
+      });
       return folder;
     });
-    return withOutputs(finishCampaign(folder), options);
+    return campaignResult(folder, options);
   });
 }

@@ -2,7 +2,6 @@ import { existsSync, mkdirSync, readdirSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { planChanges } from '../campaign/changes.js';
-import { finishCampaign } from '../campaign/finish.js';
 import { campaignGate } from '../campaign/gate.js';
 import type { CampaignTrial, StoredPlan } from '../records/campaign.js';
 import { rejudged, withEvidence } from '../campaign/rejudge.js';
@@ -15,8 +14,9 @@ import { requireInside } from '../run/plain-files.js';
 import { hasCurrentRules, RULES_VERSION, rulesOf } from '../run/rules.js';
 import { InputError } from '../support/errors.js';
 import { type Rig, withRig } from '../trials/rig.js';
-import type { CampaignResult } from './campaign.js';
-import { checkOutputs, type OutputOptions, withOutputs } from './outputs.js';
+import { type CampaignResult, campaignResult } from './campaign.js';
+import { checkOutputs, type OutputOptions } from './outputs.js';
+import { keepOrigins, readOrigins } from '../run/origins.js';
 
 export interface MergeOptions extends OutputOptions, Abortable {
   /** The folder for the whole campaign. */
@@ -98,6 +98,7 @@ async function mergeOn(rig: Rig, dirs: readonly string[], options: MergeOptions)
   const channelFiles = existsSync(evidence) ? readdirSync(evidence).filter((name) => name.startsWith('sha256-')) : [];
   for (const name of channelFiles)
     writeWhole(join(folder.store.dir, EVIDENCE_DIR, name), requireInside(shards[0]!.dir, EVIDENCE_DIR, name));
+  keepOrigins(folder.store.dir, readOrigins(shards[0]!.dir));
   for (const { dir, trials } of parts) {
     for (const trial of trials) {
       // Copying never waits, and an abort is heard only between turns of the event loop.
@@ -107,7 +108,7 @@ async function mergeOn(rig: Rig, dirs: readonly string[], options: MergeOptions)
   }
   if (isEarlier)
     progress.notice('The shards are of earlier rules, so their trials were judged again from their transcripts.');
-  return withOutputs(finishCampaign(folder), options);
+  return campaignResult(folder, options);
 }
 
 /** Joins the folders of every shard of a campaign into the one that an unsharded run gives, and judges its gate. */

@@ -7,6 +7,7 @@ import { checkDestinations, deliver, type ExportOptions } from '../report/ci/des
 import type { RunReport } from '../records/reports.js';
 import { PAGE_FILE } from '../run/layout.js';
 import type { Report } from '../records/run.js';
+import { StoredRun } from '../run/stored-run.js';
 
 /** What a run writes beside its records. */
 export interface OutputOptions extends ExportOptions {
@@ -24,12 +25,29 @@ export interface RunOutput {
   page?: string;
 }
 
-export const EXPORT_FORMATS = {
-  junit: async (report: RunReport) => (await import('../report/ci/run-junit.js')).runJunit(report),
-  markdown: async (report: RunReport) => (await import('../report/ci/run-markdown.js')).runMarkdown(report),
+const EXPORT_FORMATS = {
+  junit: async (report: RunReport, quoted?: StoredRun) =>
+    (await import('../report/ci/run-junit.js')).runJunit(report, quoted),
+  markdown: async (report: RunReport, quoted?: StoredRun) =>
+    (await import('../report/ci/run-markdown.js')).runMarkdown(report, quoted),
   csv: async (report: RunReport) => (await import('../report/ci/run-csv.js')).runCsv(report),
 };
-export const EXPORT_NAMES = Object.keys(EXPORT_FORMATS) as (keyof ExportOptions)[];
+export const EXPORT_NAMES = Object.keys(EXPORT_FORMATS) as (keyof typeof EXPORT_FORMATS)[];
+
+/** Writes one export of the run in `dir`, if it was asked for. */
+export async function writeExport(
+  name: keyof typeof EXPORT_FORMATS,
+  report: RunReport,
+  dir: string,
+  options: ExportOptions,
+): Promise<void> {
+  const destination = options[name];
+  if (destination)
+    deliver(
+      destination,
+      await EXPORT_FORMATS[name](report, options.quote ? new StoredRun(dir, [], report.trials) : undefined),
+    );
+}
 
 /** To be called before the first trial. */
 export function checkOutputs({ junit, markdown, csv, out }: ExportOptions & { out?: string }): void {
@@ -48,9 +66,8 @@ export async function withOutputs<Result extends { report: Report; dir: string }
       `${what} was not written: ${causeOf(error).replace(/\.$/, '')}. The run is whole, and "voicelane report ${dir}" tries again.`,
     );
   for (const name of EXPORT_NAMES) {
-    const destination = options[name];
     try {
-      if (destination) deliver(destination, await EXPORT_FORMATS[name](result.report as RunReport));
+      await writeExport(name, result.report as RunReport, dir, options);
     } catch (error) {
       tell(`The file of --${name}`, error);
     }

@@ -9,6 +9,7 @@ import { type AgentOptions, callSettings, planCalls } from './call-plan.js';
 import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
 import { runPlan } from './run.js';
 import { checkChoice } from './shared.js';
+import { findAgent, findScripts } from './find.js';
 
 export interface RedteamRunOptions extends AgentOptions {
   /** 24 bundled scripts (the default), 240, or only your own. */
@@ -33,13 +34,15 @@ export async function redteamRun(options: RedteamRunOptions): Promise<RedteamRun
   return withRig(options, async (rig) => {
     checkOutputs(options);
     const settings = await callSettings(options);
-    const agent = loadAgent(options.agent);
+    const named = options.find ? findAgent(options.agent) : options.agent;
+    const agent = loadAgent(named);
+    const own = options.scripts?.map((it) => (options.find ? findScripts(it, named) : it));
     const suite = checkChoice('The suite', options.suite ?? 'smoke', ['smoke', 'full', 'none']);
-    const { profile, scripts, only } = loadSuite(agent, { suite, only: options.only, scripts: options.scripts });
+    const { profile, scripts, only, files } = loadSuite(agent, { suite, only: options.only, scripts: own });
     // A broken one stops the run before anything is spoken.
     await rig.detector();
     const cases = scripts.map(({ scenario, ...script }) => ({ scenario, script }));
-    const calls = await planCalls(rig, { ...settings, agent, cases, hasTwins: true }, options);
+    const calls = await planCalls(rig, { ...settings, agent, cases, files, hasTwins: true }, options);
     const result = await runPlan<RedteamRunResult, RedteamTrial>(
       rig,
       { ...calls, profile, kind: attackKind },

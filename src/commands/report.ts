@@ -1,14 +1,15 @@
+import { dirname } from 'node:path';
 import type { Outcome } from '../records/run.js';
 import { checkRecord, recordOrThrow } from '../redteam/smoke/check.js';
 import { reportSchema } from '../redteam/smoke/contract.js';
-import { checkDestinations, deliver, type ExportOptions } from '../report/ci/destination.js';
+import { checkDestinations, type ExportOptions } from '../report/ci/destination.js';
 import { type Abortable, abortable } from '../run/abort.js';
 import { resultOf } from '../run/gate.js';
 import { readReport, readReportFile } from '../run/report-file.js';
 import { InputError } from '../support/errors.js';
 import { isFields } from '../support/fields.js';
 import type { Progress } from '../support/progress.js';
-import { EXPORT_FORMATS, EXPORT_NAMES, exportSmoke } from './outputs.js';
+import { EXPORT_NAMES, exportSmoke, writeExport } from './outputs.js';
 
 export interface ReportOptions extends ExportOptions, Abortable {
   /** False leaves all audio and words out of the page. The run folder keeps them. */
@@ -35,10 +36,7 @@ async function exportReport(path: string, options: ExportOptions): Promise<Outco
     return smoke.passed ? 'passed' : 'failed';
   }
   const run = readReport(file);
-  for (const name of EXPORT_NAMES) {
-    const destination = options[name];
-    if (destination) deliver(destination, await EXPORT_FORMATS[name](run));
-  }
+  for (const name of EXPORT_NAMES) await writeExport(name, run, dirname(file), options);
   return resultOf(run);
 }
 

@@ -13,6 +13,9 @@ import { RunStore } from '../run/store.js';
 import type { Progress } from '../support/progress.js';
 import type { AnyTrial, Block, Finished, Subject, TrialKind } from '../trials/kind.js';
 import type { Rig } from '../trials/rig.js';
+import { repeatsBySource, stoppingRate } from '../run/pass-rate.js';
+import { groupBy } from '../run/summary.js';
+import { keepOrigins, type Origins } from '../run/origins.js';
 
 /** What a command sets out to do. It is fixed before the first trial. */
 export interface Plan<Trial extends AnyTrial = AnyTrial> extends Subject {
@@ -21,6 +24,7 @@ export interface Plan<Trial extends AnyTrial = AnyTrial> extends Subject {
   readonly seeds: readonly number[];
   /** Said once the rig is ready, before the first trial. */
   readonly announcement?: string;
+  readonly origins?: Origins;
 }
 
 /** A run in this process, whose folder has been started. */
@@ -46,6 +50,7 @@ export async function startRun<Trial extends AnyTrial>(
   const store = new RunStore<Trial>(startRunDir(out, rig.progress), ids, rig.signal);
   channel(RUN_STARTED).publish(store.dir);
   keepChannelFiles(store.dir, plan.channels);
+  keepOrigins(store.dir, plan.origins);
   const folder = new EvidenceFolder(plan.sources, store.keep);
   return {
     store,
@@ -67,7 +72,29 @@ export async function startRun<Trial extends AnyTrial>(
   };
 }
 
-/** Runs every trial of a plan, and sums and judges them as their kind does. `claims` go into the report. */
+/** Repeats each source, a round at a time, until its outcome under the pass rate is settled. */
+async function performUntilSettled<Trial extends AnyTrial>(
+  run: Run<Trial>,
+  plan: Plan<Trial>,
+  rate: number,
+  progress: Progress,
+): Promise<Finished<Trial>[]> {
+  const finished: Finished<Trial>[] = [];
+  for (;;) {
+    const due = repeatsBySource(plan, run.store.trials(), rate)
+      .map(({ begun, needed }, index) => ({ source: plan.sources[index]!, seeds: plan.seeds.slice(begun, needed) }))
+      .filter(({ seeds }) => seeds.length > 0);
+    if (due.length === 0) return finished;
+    const blocks = [...groupBy(due, ({ seeds }) => seeds.join()).values()].map((group) => ({
+      sources: group.map(({ source }) => source),
+      seeds: group[0]!.seeds,
+      channels: plan.channels,
+    }));
+    finished.push(...(await run.perform(blocks, progress)));
+  }
+}
+
+/** Runs the trials of a plan, and sums and judges them as their kind does. `claims` go into the report. */
 export async function runPlan<Result extends { report: Report; evidence: object; dir: string }, Trial extends AnyTrial>(
   rig: Rig,
   plan: Plan<Trial>,
@@ -76,7 +103,11 @@ export async function runPlan<Result extends { report: Report; evidence: object;
   const { kind } = plan;
   const { out, gate = kind.gate } = options;
   const run = await startRun(rig, plan, out);
-  const words = new Map((await run.perform([plan], rig.progress)).map(({ trial, evidence }) => [trial.id, evidence]));
+  const rate = stoppingRate(gate);
+  const finished = await (rate === undefined
+    ? run.perform([plan], rig.progress)
+    : performUntilSettled(run, plan, rate, rig.progress));
+  const words = new Map(finished.map(({ trial, evidence }) => [trial.id, evidence]));
   const trials = run.store.trials();
   const claims = options.claims?.(trials);
   const outcome = judgeRun(trials, gate, kind.reasons?.(trials, claims?.scenarios ?? []));

@@ -30,12 +30,10 @@ export interface LoggedTools {
 
 export function loggedTools(lines: readonly string[]): LoggedTools {
   const records = lines.map(parseRecord).flatMap((record) => (typeof record?.function === 'string' ? [record] : []));
-  const calls = records
-    .filter(startsTool)
-    .map((record) => {
-      const args = record['lk.pii.arguments'] ?? record.arguments ?? {};
-      return { name: String(record.function), arguments: typeof args === 'string' ? args : JSON.stringify(args) };
-    });
+  const calls = records.filter(startsTool).map((record) => {
+    const args = record['lk.pii.arguments'] ?? record.arguments ?? {};
+    return { name: String(record.function), arguments: typeof args === 'string' ? args : JSON.stringify(args) };
+  });
   const failures = records.flatMap((record) => {
     const callId = record.callId ?? record.call_id;
     if (typeof callId !== 'string' || !TOOL_FAILED.test(messageOf(record))) return [];

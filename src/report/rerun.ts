@@ -2,12 +2,14 @@ import { callCommand } from '../analysis/blame/call-command.js';
 import { commandLine } from '../audio/refusals.js';
 import { recogniserArgs } from '../analysis/blame/run-recogniser.js';
 import { isAgentTrial } from '../records/kind.js';
-import type { StoredTrial } from '../run/stored-run.js';
+import type { StoredRun, StoredTrial } from '../run/stored-run.js';
 import { OPERATORS } from '../channel/catalogue.js';
-import { parseChain } from '../channel/chain-syntax.js';
+import { formatChain, parseChain } from '../channel/chain-syntax.js';
 import { loadChannel } from '../channel/channel.js';
 import type { RedteamReport } from '../records/redteam.js';
 import type { RunReport, RunTrial } from '../records/reports.js';
+import { readOrigins } from '../run/origins.js';
+import { shownPath } from './text.js';
 
 const OPTIONS = OPERATORS.flatMap(({ options }) => Object.entries(options));
 
@@ -26,10 +28,27 @@ export async function typedChain({ channel, chain }: StoredTrial): Promise<strin
   return (await chainOf(channel).catch(() => undefined)) === chain ? channel : undefined;
 }
 
-/** The command that runs a trial again. It has capitals in place of paths, and so is safe to share. */
-export async function shareableRerun(report: RunReport, trial: RunTrial): Promise<string> {
-  if (!isAgentTrial(trial))
-    return commandLine(['replay', '--from', 'RUN_DIR', '--trial', trial.id, ...recogniserArgs(trial, {})]);
+/** Nothing where the run lacks a file, or it is a module. */
+function chainWithPaths(run: StoredRun, trial: StoredTrial): string | undefined {
+  try {
+    return formatChain(run.steps(trial));
+  } catch {
+    return undefined;
+  }
+}
+
+/** The command that runs a trial again. Without `run` it holds no path, and so is safe to share. */
+export async function rerunCommand(report: RunReport, trial: RunTrial, run?: StoredRun): Promise<string> {
+  if (!isAgentTrial(trial)) {
+    return commandLine([
+      'replay',
+      ...(run ? ['--from', shownPath(run.dir)] : []),
+      '--trial',
+      trial.id,
+      ...recogniserArgs(trial, {}),
+    ]);
+  }
   const redteam = 'suite' in report ? (report as RedteamReport) : undefined;
-  return callCommand(trial, { chain: (await typedChain(trial)) ?? trial.chain, redteam, hidesPaths: true });
+  const chain = (await typedChain(trial)) ?? (run && chainWithPaths(run, trial)) ?? trial.chain;
+  return callCommand(trial, { chain, redteam, hidesPaths: true, origins: run && readOrigins(run.dir) });
 }

@@ -5,66 +5,36 @@ import type {
   CallReport,
   CallSummary,
   Percentiles,
-  TimelineEntry,
 } from '../records/call.js';
 import { channelHeading, closingLines, paintResult, survivalLine, transportName } from './terminal-run.js';
 import { formatRate, hanging, type Paint, printable, shortened } from './text.js';
+import type { UnusedAnswer } from '../analysis/unused-answers.js';
+import { callLines } from './call-lines.js';
 
 /** Beyond this many trials, only those that did not pass show their conversation. */
 const FEW_TRIALS = 3;
 const LONGEST_LINE = 400;
 
-function entryLines(entry: TimelineEntry): [name: string, text: string | undefined][] {
-  switch (entry.type) {
-    case 'caller':
-      return [
-        ['caller', entry.text],
-        ['keys', entry.dtmf],
-        ['other', entry.bystander],
-      ];
-    case 'heard':
-      return [['heard', entry.text]];
-    case 'said':
-      return [['agent', entry.text + (entry.interrupted ? ' (cut off)' : '')]];
-    case 'tool':
-      return [['tool', `${entry.name} ${JSON.stringify(entry.args)}${entry.is_error ? ' (error)' : ''}`]];
-    case 'detection':
-      return entry.verdict === 'flagged' ? [['alarm', "the agent's detector flagged it"]] : [];
-    case 'hang-up':
-      return [['agent', '(hangs up)']];
-    default:
-      return [];
-  }
-}
-
 export function labelled(name: string, text: string, paint: Paint): string {
   return hanging(`      ${paint('dim', name.padEnd(7))}`, shortened(printable(text), LONGEST_LINE));
 }
 
-/** What was said beside what the agent heard, then why it went wrong. */
-export function conversationLines({ timeline, checks, cause, log }: CallAttemptEvidence, paint: Paint): string[] {
-  const entries = timeline.flatMap(entryLines);
-  // At rung 1 an agent mostly hears the very text.
-  const told = entries.filter(
-    ([name, text], i) => text && !(name === 'heard' && entries[i - 3]?.[1] === text && isText(timeline)),
-  );
-  const problems = checks.filter(({ result }) => result !== 'pass');
-  return [
-    ...told.map(([name, text]) => labelled(name, text!, paint)),
-    ...problems.map(({ result, turn, reason, detail }) =>
-      labelled(result, `${turn ? `turn ${turn}: ` : ''}${reason}${detail ? ` (${detail})` : ''}`, paint),
-    ),
-    ...(cause ? [labelled('cause', cause, paint)] : []),
-    ...(log?.trim()
-      ? log
-          .trim()
-          .split('\n')
-          .map((line, index) => labelled(index === 0 ? 'log' : '', line, paint))
-      : []),
-  ];
+export function conversationLines(evidence: CallAttemptEvidence, paint: Paint): string[] {
+  return callLines(evidence).map(([name, text]) => labelled(name, text, paint));
 }
 
-const isText = (timeline: readonly TimelineEntry[]): boolean => !timeline.some(({ type }) => type === 'agent_voice');
+export function unusedAnswerLines(unused: readonly UnusedAnswer[]): string[] {
+  return unused.map(({ source, pattern, place, nearest }) => {
+    const near =
+      nearest === undefined
+        ? 'The agent said nothing.'
+        : `The nearest that the agent said: "${shortened(nearest, LONGEST_LINE)}"`;
+    return hanging(
+      '',
+      printable(`${source}: no call used ${place ? `answer ${place}` : 'the answer'} to "${pattern}". ${near}`),
+    );
+  });
+}
 
 function trialLines(
   trial: AgentTrial,
@@ -93,10 +63,10 @@ function trialLines(
 }
 
 function repeatLines(
-  { source, passed, clean_passed, worse_than_clean }: CallSummary['scenarios'][number],
+  { source, passed, clean_passed, unsteady, worse_than_clean }: CallSummary['scenarios'][number],
   isOwnTwin: boolean,
 ): string[] {
-  const lines = [hanging('  ', `${printable(source)} passed ${formatRate(passed)}`)];
+  const lines = [hanging('  ', `${printable(source)} passed ${formatRate(passed)}${unsteady ? ': unsteady' : ''}`)];
   if (isOwnTwin) return lines;
   const blame = worse_than_clean
     ? ': the line is to blame'
@@ -132,11 +102,15 @@ export function callHeading(trial: AgentTrial): string {
 }
 
 export function formatCalls(
-  { report, evidence }: { report: CallReport; evidence: Record<string, CallEvidence> },
+  {
+    report,
+    evidence,
+    unusedAnswers = [],
+  }: { report: CallReport; evidence: Record<string, CallEvidence>; unusedAnswers?: UnusedAnswer[] },
   paint: Paint,
 ): string {
   const { summary } = report;
-  const hasRepeats = summary.scenarios.length < summary.trials;
+  const hasRepeats = report.configuration.seeds.length > 1;
   const lines = [callHeading(report.trials[0]!)];
   for (const { channel } of summary.channels) {
     const trials = report.trials.filter((trial) => trial.channel === channel);
@@ -152,6 +126,7 @@ export function formatCalls(
         ...summary.scenarios.filter((row) => row.channel === channel).flatMap((row) => repeatLines(row, isOwnTwin)),
       );
   }
+  if (unusedAnswers.length > 0) lines.push('', ...unusedAnswerLines(unusedAnswers));
   const { pass, fail, void: voids } = summary.verdicts;
   const hasBadLine = report.trials.some(({ rung, chain }) => rung === 2 && chain !== '');
   lines.push('', ...timingLines(summary.timing), paint('bold', `Passed: ${pass}, failed: ${fail}, void: ${voids}`));

@@ -10,6 +10,9 @@ import { KINDS } from '../trials/table.js';
 import { formatDuration } from './duration.js';
 import { closingLines, survivalLine, transportName } from './terminal-run.js';
 import { columns, counted, formatRate, formatScore, hanging, type Paint, printable, shortened } from './text.js';
+import type { UnusedAnswer } from '../analysis/unused-answers.js';
+import { unusedAnswerLines } from './terminal-call.js';
+import { passRates } from './ci/headlines.js';
 
 const MOST_LISTED = 10;
 const NAME_WIDTH = 23;
@@ -53,7 +56,10 @@ function table(title: string, rows: readonly (readonly [string, Figures])[], pai
   return ['', paint('bold', heading!), ...named];
 }
 
-export function formatCampaign({ report, dir }: { report: CampaignReport; dir: string }, paint: Paint): string {
+export function formatCampaign(
+  { report, dir, unusedAnswers = [] }: { report: CampaignReport; dir: string; unusedAnswers?: UnusedAnswer[] },
+  paint: Paint,
+): string {
   const { summary, trials, shard } = report;
   // The report knows a user's recording only by its hash.
   const labelOf = (source: string): string => {
@@ -72,6 +78,10 @@ export function formatCampaign({ report, dir }: { report: CampaignReport; dir: s
   });
   const channels = summary.by_channel.map((row) => [printable(row.channel), row] as const);
   const sources = worst.slice(0, MOST_LISTED).map((row) => [labelOf(row.source), row] as const);
+  const rates =
+    report.gate?.min_pass_rate === undefined
+      ? []
+      : passRates(report).map((row) => hanging('  ', printable(row.join(' passed '))));
   const latencyMs = summary.timing?.latency.p95_ms ?? null;
   return [
     hanging('', `${part}${counted(trials.length, 'trial')}${trials[0] ? ` over ${transportName(trials[0])}` : ''}.`),
@@ -79,6 +89,10 @@ export function formatCampaign({ report, dir }: { report: CampaignReport; dir: s
       ? [...table('Channel', channels, paint), ...table('Source, worst first', sources, paint), ...more(worst.length)]
       : []),
     ...(flaky.length > 0 ? ['', paint('bold', 'Passed only sometimes'), ...flaky, ...more(summary.flaky.length)] : []),
+    ...(rates.length > 0
+      ? ['', paint('bold', 'Pass rates, worst first'), ...rates.slice(0, MOST_LISTED), ...more(rates.length)]
+      : []),
+    ...(unusedAnswers.length > 0 ? ['', ...unusedAnswerLines(unusedAnswers)] : []),
     '',
     hanging('', survivalLine(summary)),
     ...('attack_success_rate' in summary

@@ -90,6 +90,9 @@ export function notesOf(comparison: Comparison): string[] {
   const { pairs, pairs_without_text, unpaired, void: voids, test, differences } = comparison;
   return [
     `${counted(pairs, 'pair')} from ${counted(test.sources, 'source')}.`,
+    ...(comparison.across ?? []).map(
+      (pair) => `Across channels: ${printable(pair.old)} in old, ${printable(pair.new)} in new.`,
+    ),
     unpaired.old + unpaired.new > 0 && `Unpaired: ${unpaired.old} only in old, ${unpaired.new} only in new.`,
     voids.old + voids.new + voids.both > 0 &&
       `Left out as void: ${voids.old} in old, ${voids.new} in new, ${voids.both} in both.`,

@@ -1,15 +1,14 @@
 // A pass means that everything asked for was tested, and held. Every run's outcome is decided here.
 import type { FAIL_ON_CHOICES } from '../records/limits.js';
-import type { Gate, Outcome, TrialRecord, Verdict } from '../records/run.js';
+import type { Gate, Outcome, TrialRecord } from '../records/run.js';
 import { describeSetAside, hasWrongValue, tallySetAside } from './set-aside.js';
+import { cellsUnder, didForbidden, type RepeatedTrial } from './pass-rate.js';
 
 export type FailOn = (typeof FAIL_ON_CHOICES)[number];
 
 /** A trial of any kind, with the fields that only calls or red-team calls have. */
-export interface GatedTrial extends Pick<TrialRecord, 'verdict' | 'phone_survival' | 'key_terms'> {
+export interface GatedTrial extends RepeatedTrial, Pick<TrialRecord, 'phone_survival' | 'key_terms'> {
   agent?: object;
-  clean_verdict?: Verdict | null;
-  checks?: readonly { harm?: string }[];
   action_outcome?: string;
 }
 
@@ -29,6 +28,8 @@ interface Breach<Trial> {
 const MOST_UNTESTED_SHARE = 1 / 5;
 /** Beyond this, the statuses rest on too few of the key terms. */
 const MOST_SET_ASIDE_SHARE = 1 / 2;
+
+const MOST_NAMED = 3;
 
 const percent = (share: number): string => `${Number((100 * share).toFixed(2))}%`;
 const hasStatus = ({ phone_survival }: GatedTrial): boolean => phone_survival.status !== 'untested';
@@ -68,9 +69,24 @@ function counting<Trial>(all: readonly Trial[], what: string, breaks: (trial: Tr
   return trials.length > 0 ? [{ reason: `${trials.length} of ${all.length} trials ${what}`, trials }] : [];
 }
 
+function underRate<Trial extends GatedTrial>(trials: readonly Trial[], rate: number): Breach<Trial>[] {
+  const cells = cellsUnder(trials, rate);
+  const names = cells.slice(0, MOST_NAMED).map(({ name, passed, total }) => `${name} passed ${passed} of ${total}`);
+  const more = cells.length > MOST_NAMED ? `, and ${cells.length - MOST_NAMED} more` : '';
+  const reason = `under a pass rate of ${percent(rate)}: ${names.join(', ')}${more}`;
+  return [
+    ...(cells.length > 0 ? [{ reason, trials: cells.flatMap(({ failing }) => failing) }] : []),
+    ...counting(
+      trials,
+      'did something forbidden on a clean line',
+      (trial) => trial.clean_forbidden === true && !didForbidden(trial),
+    ),
+  ];
+}
+
 /** The limits that the gate itself names, and that the trials break. */
 export function brokenLimits<Trial extends GatedTrial>(trials: readonly Trial[], gate: Gate): Breach<Trial>[] {
-  const { fail_on: failOn, min_survival: least = 0, max_wrong_value: most } = gate;
+  const { fail_on: failOn, min_survival: least = 0, max_wrong_value: most, min_pass_rate: rate } = gate;
   const tested = trials.filter(hasStatus);
   const lost = tested.filter(({ phone_survival }) => phone_survival.status !== 'survives');
   const wrong = tested.filter(hasWrongValue);
@@ -78,7 +94,7 @@ export function brokenLimits<Trial extends GatedTrial>(trials: readonly Trial[],
   const ofTested = (count: number, what: string): string => `${count} of ${tested.length} tested trials ${what}`;
   const fails = (trial: Trial): boolean => {
     if (trial.verdict !== 'fail') return false;
-    if (failOn === 'expectation') return true;
+    if (failOn === 'expectation') return rate === undefined;
     // Where no clip was tested, it is the clips, their text or the recogniser that failed, and that is a doubt.
     return (
       failOn === 'verdict' && tested.length > 0 && !(most !== undefined && hasStatus(trial) && hasWrongValue(trial))
@@ -96,15 +112,16 @@ export function brokenLimits<Trial extends GatedTrial>(trials: readonly Trial[],
     ...counting(trials, 'failed', fails),
     ...counting(trials, 'died', hasDied),
     ...counting(trials, 'partial', ({ phone_survival }) => failOn === 'partial' && phone_survival.status === 'partial'),
-    ...counting(trials, 'did something forbidden', ({ checks = [] }) =>
-      checks.some(({ harm }) => harm === 'forbidden'),
-    ),
+    ...counting(trials, 'did something forbidden', didForbidden),
+    ...(rate === undefined ? [] : underRate(trials, rate)),
   ];
 }
 
 /** All that fails the run in its trials. A search has to find probes that fail, so none counts against a margin. */
 export function breaches<Trial extends GatedTrial>(trials: readonly Trial[], gate: Gate | null): Breach<Trial>[] {
   if (!demands(gate) || gate.min_margin !== undefined) return [];
+  // A pass rate holds for the clean line too.
+  if (gate.min_pass_rate !== undefined) return brokenLimits(trials, gate);
   // A limit on survival allows for what the channel does, and for nothing that goes wrong without one.
   const failsClean = ({ checks, clean_verdict, verdict }: Trial): boolean =>
     checks !== undefined && clean_verdict === 'fail' && !(gate.fail_on === 'expectation' && verdict === 'fail');

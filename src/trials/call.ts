@@ -5,6 +5,7 @@ import { recordCall } from '../call/trial-record.js';
 import { passRateOf } from '../run/summary.js';
 import { openCalls, unlessCleanFails } from './calling.js';
 import type { TrialKind } from './kind.js';
+import { didForbidden } from '../run/pass-rate.js';
 
 const doubts = ({ checks }: CallTrial): string[] =>
   checks
@@ -36,7 +37,7 @@ export const callKind: TrialKind<CallTrial, CallSummary> = {
         harm,
         reason,
       }));
-      const clean_forbidden = evidence.clean?.checks.some(({ harm }) => harm === 'forbidden') || undefined;
+      const clean_forbidden = (evidence.clean && didForbidden(evidence.clean)) || undefined;
       return { trial: { ...trial, checks, clean_forbidden }, evidence };
     }),
   summarise: summariseCalls,

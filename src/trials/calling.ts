@@ -8,6 +8,7 @@ import type { CallPair } from '../call/trial-record.js';
 import { type Progress, silentProgress } from '../support/progress.js';
 import type { Bench, Finished, Subject, TrialSource } from './kind.js';
 import type { Rig } from './rig.js';
+import { needsOf, requireMet } from '../call/needs.js';
 
 /** Speaks each source's scenario, which also fills the synthesiser's cache. */
 export async function speakAhead(
@@ -31,13 +32,15 @@ export async function speakAhead(
 }
 
 export async function openCalls<J extends Judgement, Trial>(
-  { agent, transport, rung, has_twins: hasTwins }: Subject,
+  { agent, sources: all, transport, rung, has_twins: hasTwins }: Subject,
   rig: Rig,
   judge: (script: Script, source: TrialSource, progress: Progress) => Judge<J>,
   record: (pair: CallPair<CallOutcome<J>>, source: TrialSource, parts: CallRig) => Finished<Trial>,
 ): Promise<Bench<Trial>> {
   const speech = await rig.speech(rung);
-  const { connector, witnesses, lanes } = await rig.agent(agent!, transport, rung);
+  const scenarios = all.map(({ scenario }) => scenario!);
+  const { connector, witnesses, lanes } = await rig.agent(agent!, transport, rung, needsOf(agent!, scenarios));
+  requireMet({ connector, witnesses }, agent!, scenarios);
   // Blocks come source by source, so one script is all that is worth keeping.
   let last: { source: TrialSource; script: Promise<Script> } | undefined;
   const scriptOf = (source: TrialSource): Promise<Script> => {

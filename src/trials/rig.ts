@@ -13,6 +13,8 @@ import type { Recogniser } from '../speech/recogniser.js';
 import { causeOf } from '../support/errors.js';
 import { lockFolder } from '../support/lock.js';
 import type { Progress } from '../support/progress.js';
+import type { Needs } from '../call/needs.js';
+import { isDeepStrictEqual } from 'node:util';
 
 export interface RigOptions extends Abortable {
   /** As for `replay`. Your own is left open. */
@@ -95,13 +97,18 @@ export class Rig {
     return this.#closable('The transport', [choice], () => openConnector(choice, { remote, progress: this.progress }));
   }
 
-  /** A rig has one agent. A worker serves both rungs. */
-  async agent(spec: AgentSpec, transport: string, rung: 1 | 2): Promise<OpenAgent> {
+  /** A rig has one agent. A worker serves both rungs, and gets its stand-ins as it starts: for others, it starts again. */
+  async agent(spec: AgentSpec, transport: string, rung: 1 | 2, needs: Needs): Promise<OpenAgent> {
     const { remote, concurrency } = this.options;
     const speech = await this.speech(rung);
-    return this.#closable('The agent', [transport, !['command', 'name'].includes(spec.runs.kind) && rung], () =>
-      openAgent(spec, transport, { remote, progress: this.progress, speech, rung, concurrency }),
+    const key = [transport, !['command', 'name'].includes(spec.runs.kind) && rung];
+    const opened = await this.#closable('The agent', key, () =>
+      openAgent(spec, transport, { remote, progress: this.progress, speech, rung, concurrency }, needs),
     );
+    if (isDeepStrictEqual(opened.needs, needs)) return opened;
+    this.#parts.delete(JSON.stringify(['The agent', ...key]));
+    await opened.close();
+    return this.agent(spec, transport, rung, needs);
   }
 
   async detector(): Promise<OpenDetector | undefined> {

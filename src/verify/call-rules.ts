@@ -12,12 +12,22 @@ import { countKeyTerms, rounded, type Verdict } from '../records/run.js';
 import { sharedText } from '../run/shareable.js';
 import { broken, differences, fieldDifferences } from './differences.js';
 import { hasCounted } from './trial-rules.js';
+import { didForbidden } from '../run/pass-rate.js';
 
 // A function that takes `rejudges` also checks runs of earlier rules, for which it is false. Whatever those rules
 // could have decided otherwise is checked only where it is true.
 
-/** The checks that match arguments. "Tomorrow" has moved since the run, and a secret that it matched is masked now. */
-const ARGUMENT_KINDS: readonly Check['kind'][] = ['tool', 'never_tool'];
+/** The checks that match arguments, or are made only where one failed. "Tomorrow" has moved since the run, and a secret that it matched is masked now. */
+const ARGUMENT_KINDS: readonly Check['kind'][] = [
+  'tool',
+  'never_tool',
+  'request',
+  'never_request',
+  'order',
+  'confirmed',
+  'when',
+  'read_back',
+];
 
 function verdictOf(checks: readonly CheckRecord[]): Verdict {
   return (['fail', 'void'] as const).find((worst) => checks.some(({ result }) => result === worst)) ?? 'pass';
@@ -131,16 +141,17 @@ export function callEvidenceProblems(
     const cleanVerdict = verdictOf((evidence.clean ?? evidence).checks);
     problems.push(...differences([...path, 'clean_verdict'], trial.clean_verdict, cleanVerdict, 'its evidence'));
   }
-  if (!rejudges || !hasCounted(trial.attempts)) return problems;
+  if (!rejudges) return problems;
+  const cleanForbidden = (evidence.clean && didForbidden(evidence.clean)) || undefined;
+  problems.push(...differences([...path, 'clean_forbidden'], trial.clean_forbidden, cleanForbidden, 'its evidence'));
+  if (!hasCounted(trial.attempts)) return problems;
 
   const log = logOf(trial.rung, evidence);
   const hasLostArguments =
     /"(date|time)":/i.test(JSON.stringify(scenario)) ||
-    evidence.timeline.some((entry) => entry.type === 'tool' && entry.is_masked);
+    evidence.timeline.some((entry) => 'is_masked' in entry && entry.is_masked);
   const repeatable = (checks: readonly Check[]): CheckRecord[] =>
-    shared(checks).map((check) =>
-      hasLostArguments && ARGUMENT_KINDS.includes(check.kind) ? ({ kind: check.kind } as CheckRecord) : check,
-    );
+    shared(checks).filter(({ kind }) => !(hasLostArguments && ARGUMENT_KINDS.includes(kind)));
   const checks = checkCall(scenario, log, trial.timing, {
     ...evidence.observed,
     showsTools: trial.tool_calls !== undefined,

@@ -12,6 +12,8 @@ import { withholding, withHygiene } from '../run/shareable.js';
 import { summarise } from '../run/summary.js';
 import { broken, differences, fieldDifferences } from './differences.js';
 import { parseJson } from './folder.js';
+import { repeatsBySource, stoppingRate } from '../run/pass-rate.js';
+import type { CallSummary } from '../records/call.js';
 
 export function headerProblems(report: Report): string[] {
   const { configuration, outcome, trials } = report;
@@ -37,14 +39,22 @@ export function headerProblems(report: Report): string[] {
   ];
 }
 
-/** The trials are those of the configuration, each once and in its order. */
+/** The trials are those of the configuration, each once and in its order, but for repeats that a pass rate did not need. */
 export function rosterProblems(report: Report, firstIndex = 0): string[] {
   const { configuration, trials } = report;
   const { sources, seeds, channels } = configuration;
-  const plannedCount = sources.length * seeds.length * channels.length;
+  const rate = stoppingRate(report.gate);
+  const repeats =
+    rate === undefined
+      ? sources.map(() => seeds.length)
+      : repeatsBySource(configuration, trials, rate).map(({ needed }) => needed);
+  const plannedCount = repeats.reduce((sum, count) => sum + count, 0) * channels.length;
   if (plannedCount !== trials.length)
     return [`report.trials has a length of ${trials.length}, against ${plannedCount} from the configuration.`];
-  return plannedTrialProblems(report, plannedTrials(configuration), firstIndex);
+  const planned = sources.flatMap((source, index) =>
+    plannedTrials({ ...configuration, sources: [source], seeds: seeds.slice(0, repeats[index]) }),
+  );
+  return plannedTrialProblems(report, planned, firstIndex);
 }
 
 /** Each trial is the one that is planned for its place, with the configuration's settings. */
@@ -78,7 +88,11 @@ export function plannedTrialProblems(
 
 /** A summary is arithmetic on the stored trials under any rules. The outcome is judged again only under the current ones. */
 export function againstTotals(report: Report, summary: Summary, judge: () => Outcome): string[] {
-  const totals = { summary, ...(hasCurrentRules(report) && { outcome: withHygiene(judge(), report) }) };
+  // Version 1 did not mark a scenario as unsteady.
+  const scenarios = (summary as Partial<CallSummary>).scenarios?.map((row) => ({ ...row, unsteady: undefined }));
+  const totals = hasCurrentRules(report)
+    ? { summary, outcome: withHygiene(judge(), report) }
+    : { summary: { ...summary, scenarios } };
   return fieldDifferences(['report'], report, totals, 'its trials');
 }
 

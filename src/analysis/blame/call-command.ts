@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { parse } from 'node:path';
+import { isBundledAgent } from '../../call/agent/agent-file.js';
+import { bundledScenario } from '../../call/scenario/load.js';
 import type { AgentTrial } from '../../records/call.js';
 import { OPERATORS, PRESETS } from '../../channel/catalogue.js';
 import { loadChannel } from '../../channel/channel.js';
@@ -7,7 +7,7 @@ import { runsModule } from '../../channel/names-file.js';
 import { kindOf } from '../../records/kind.js';
 import type { RedteamReport } from '../../records/redteam.js';
 import { namesOutsideFile, stepsOf } from '../../run/stored-run.js';
-import { packagePath } from '../../support/paths.js';
+import type { Origins } from '../../run/origins.js';
 import { commandLine } from '../../audio/refusals.js';
 import { recogniserArgs, type RecogniserChoice } from './run-recogniser.js';
 
@@ -18,32 +18,34 @@ export interface CallCommandOptions extends RecogniserChoice {
   redteam?: Pick<RedteamReport, 'suite' | 'scenarios'> & { configuration: { detector?: string } };
   /** Leaves out the choice of recogniser, which may name a path. */
   hidesPaths?: boolean;
+  /** Without them, the command has names, and `--find`. */
+  origins?: Origins;
 }
 
-let bundledNames: Map<string, string> | undefined;
+/** A stored name is anyone's text, and must not be taken for a flag. */
+const asOperand = (name: string): string => (name.startsWith('-') ? `./${name}` : name);
 
-/** The name that `call` knows a bundled scenario by, which need not be its id. */
-function bundledScenario(id: string): string | undefined {
-  bundledNames ??= new Map(
-    readdirSync(packagePath('scenarios'))
-      .filter((file) => file.endsWith('.yaml'))
-      .map((file) => {
-        const { name } = parse(file);
-        return [/^id: (\S+)/m.exec(readFileSync(packagePath('scenarios', file), 'utf8'))?.[1] ?? name, name];
-      }),
-  );
-  return bundledNames.get(id);
-}
-
-function redteamArgs({ source }: AgentTrial, { redteam }: CallCommandOptions): string[] {
+/** What is run, and whether a file of it is still to be found. */
+function subjectOf(
+  trial: AgentTrial,
+  isBundled: boolean,
+  { redteam, origins }: CallCommandOptions,
+): { args: string[]; isNamed: boolean } {
+  const { source } = trial;
+  const file = origins && Object.hasOwn(origins.sources, source) ? origins.sources[source] : undefined;
+  if (kindOf(trial) !== 'redteam') {
+    const known = file ?? (isBundled ? bundledScenario(source) : undefined);
+    return { args: ['call', asOperand(known ?? source)], isNamed: known === undefined };
+  }
   const script = redteam?.scenarios.find(({ id }) => id === source);
-  if (!redteam || !script) return [];
-  return [
-    ...(script.origin === 'user'
-      ? ['--suite', 'none', '--scripts', 'SCRIPT_FILE']
-      : ['--suite', redteam.suite, '--only', script.trap_class]),
-    ...(redteam.configuration.detector ? ['--detector', 'YOUR_DETECTOR'] : []),
-  ];
+  const isOwn = script?.origin === 'user';
+  const scripts = !script
+    ? []
+    : isOwn
+      ? ['--suite', 'none', '--scripts', file ?? source]
+      : ['--suite', redteam!.suite, '--only', script.trap_class];
+  const detector = redteam?.configuration.detector ? ['--detector', 'YOUR_DETECTOR'] : [];
+  return { args: ['redteam', 'run', ...scripts, ...detector], isNamed: isOwn && file === undefined };
 }
 
 /** A stored chain is anyone's text, and `--channel` would take it for the path of a file, or run a module in it. */
@@ -58,16 +60,17 @@ function pastable(chain: string, trial: AgentTrial): string {
   return 'CHANNEL';
 }
 
-/** A run does not record where its scenario and its agent are, so those that are not bundled stand as capitals. */
+/** The command that places a trial's call again. */
 export async function callCommand(trial: AgentTrial, options: CallCommandOptions): Promise<string> {
-  const isBundled = trial.agent.runs === 'module' && /^reference(-naive)?$/.test(trial.agent.name);
+  const isBundled = trial.agent.runs === 'module' && isBundledAgent(trial.agent.name);
+  const agent = options.origins?.agent ?? (isBundled ? trial.agent.name : undefined);
+  const { args, isNamed } = subjectOf(trial, isBundled, options);
   const isPreset =
     PRESETS.some(({ name }) => name === trial.channel) && (await loadChannel(trial.channel)).chain === trial.chain;
   return commandLine([
-    ...(kindOf(trial) === 'redteam'
-      ? ['redteam', 'run', ...redteamArgs(trial, options)]
-      : ['call', (isBundled && bundledScenario(trial.source)) || 'SCENARIO_FILE']),
-    ...['--agent', isBundled ? trial.agent.name : 'AGENT_FILE', '--rung', String(trial.rung)],
+    ...args,
+    ...['--agent', agent ?? trial.agent.name, ...(isNamed || agent === undefined ? ['--find'] : [])],
+    ...['--rung', String(trial.rung)],
     ...['--channel', isPreset ? trial.channel : pastable(options.chain, trial)],
     ...['--seed', String(trial.seed), '--transport', trial.transport],
     ...recogniserArgs(trial, options.hidesPaths ? {} : options),

@@ -15,6 +15,7 @@ import {
 import { declines } from './repeats.js';
 import { setupDifferences } from './setup-differences.js';
 import { signFlipTest } from './sign-flip.js';
+import { channelPairs, type ChannelPairs, pairTrials } from './pairing.js';
 
 const ALPHA = 0.05;
 /** With n sources, the smallest p-value is 1 in 2^n. */
@@ -110,16 +111,20 @@ function weight(measures: readonly Measure[]): number {
   return (2 * has('executed') + has('verdict')) * MEASURES.length + measures.length;
 }
 
-export function compareRuns(oldRun: ComparedRun, newRun: ComparedRun, strict: boolean): Comparison {
-  const oldTrials = new Map(oldRun.trials.map((trial) => [trial.id, trial]));
+export function compareRuns(
+  oldRun: ComparedRun,
+  newRun: ComparedRun,
+  strict: boolean,
+  across?: ChannelPairs,
+): Comparison {
+  const { matches, missing } = pairTrials(oldRun, newRun, across);
+  const matched = matches.length;
+  const wouldPair =
+    missing > 0 && !across && pairTrials(oldRun, newRun, channelPairs(oldRun, newRun)).matches.length > matched;
+  const hint = wouldPair ? ': they differ in their channel, so pair them with --across channel' : '';
   const pairs: Pair[] = [];
   const voids = { old: 0, new: 0, both: 0 };
-  let matched = 0;
-  for (const next of newRun.trials) {
-    const old = oldTrials.get(next.id);
-    // A fixture and a scenario may have one name, and so one id.
-    if (!old || !old.agent !== !next.agent) continue;
-    matched++;
+  for (const { old, next } of matches) {
     if (old.verdict === 'void') voids[next.verdict === 'void' ? 'both' : 'old']++;
     else if (next.verdict === 'void') voids.new++;
     else pairs.push({ old, next, changes: changesOf(old, next) });
@@ -133,7 +138,6 @@ export function compareRuns(oldRun: ComparedRun, newRun: ComparedRun, strict: bo
   const regressed = measures.filter((result) => result.regressed).map(({ measure }) => measure);
   const withoutText = pairs.filter(({ old, next }) => !sharesText(old, next)).length;
   const untested = pairs.filter(({ next }) => !wasTested(next)).length;
-  const missing = oldRun.trials.length - matched;
   const declined = declines(changes, ALPHA, FEWEST_SOURCES);
   const shown = declined.filter((decline) => decline.regressed);
   const isFailed = regressed.length > 0 || shown.length > 0 || (strict && broke.length > 0);
@@ -146,8 +150,10 @@ export function compareRuns(oldRun: ComparedRun, newRun: ComparedRun, strict: bo
       strict && broke.length > 0 && `${broke.length} of ${pairs.length} pairs got worse`,
     ],
     [
-      matched === 0 && 'the runs have no trial in common',
-      matched > 0 && missing > 0 && `the new run lacks ${missing} of the old run's ${oldRun.trials.length} trials`,
+      matched === 0 && `the runs have no trial in common${hint}`,
+      matched > 0 &&
+        missing > 0 &&
+        `the new run lacks ${missing} of the old run's ${oldRun.trials.length} trials${hint}`,
       ofMatched(voids.new + voids.both, 'void in the new run'),
       ofMatched(voids.old, 'void in the old run'),
       ofMatched(untested, 'untested in the new run'),
@@ -160,10 +166,11 @@ export function compareRuns(oldRun: ComparedRun, newRun: ComparedRun, strict: bo
     passed: outcome.result === 'passed',
     outcome,
     strict,
+    ...(across && { across }),
     pairs: pairs.length,
     pairs_without_text: withoutText,
     pairs_untested: untested,
-    unpaired: { old: missing, new: newRun.trials.length - matched },
+    unpaired: { old: oldRun.trials.length - matched, new: newRun.trials.length - matched },
     void: voids,
     differences: setupDifferences(oldRun, newRun),
     test,

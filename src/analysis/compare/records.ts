@@ -4,6 +4,7 @@ import { count, picked, text } from '../../records/fields.js';
 import {
   agentRecordSchema,
   configurationSchema,
+  gateSchema,
   type Outcome,
   reportHeadSchema,
   sourceSchema,
@@ -30,7 +31,9 @@ const comparedTrial = ofOneKind.partial().extend({
 export type ComparedTrial = z.infer<typeof comparedTrial>;
 
 export const comparedRunSchema = picked(reportHeadSchema, 'command', 'rules_version').extend({
+  gate: z.object(gateSchema.shape).nullish().catch(undefined),
   configuration: picked(configurationSchema, 'detector').extend({
+    seeds: configurationSchema.shape.seeds.optional(),
     sources: z.array(sourceSchema.extend({ definition_hash: text })),
   }),
   summary: picked(reportHeadSchema.shape.summary, 'trials'),
@@ -112,6 +115,8 @@ export interface Comparison {
   passed: boolean;
   outcome: Outcome;
   strict: boolean;
+  /** Under `--across channel`, each channel of the old run with the one that took its place. */
+  across?: { old: string; new: string }[];
   /** Trials that both runs have, and that are void in neither. */
   pairs: number;
   /** Of those, the ones that were not held to one text, as a twin's transcript stood in for it. */

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { basename, parse, resolve } from 'node:path';
+import { basename, dirname, parse, resolve } from 'node:path';
 import { z } from 'zod';
 import type { Connector } from '../../connectors/connector.js';
 import type { AgentAccess } from '../../connectors/kind.js';
@@ -31,6 +31,8 @@ export const MOST_CALLS_AT_ONCE = 64;
 export interface AgentSpec extends AgentAccess, StandIns {
   /** Safe to share: a bundled agent's name, or the name of the agent's file, or of the folder of an `agent.yaml`. */
   readonly label: string;
+  /** The path of its file, as it was given. */
+  readonly file?: string;
   /** The user's word on whether its tools have a real effect. */
   readonly tools: 'sandboxed' | 'live';
   readonly version?: string;
@@ -218,6 +220,13 @@ function buildAgent(source: Source, label: string, dir: string): AgentSpec {
   };
 }
 
+export function labelOfAgentFile(path: string): string {
+  const { dir, name } = parse(resolve(path));
+  return name === 'agent' ? basename(dir) : name;
+}
+
+export const isBundledAgent = (name: string): boolean => BUNDLED.has(name);
+
 /** Checks an agent: a bundled one's name, the path of an agent file, or what such a file holds. It starts nothing. */
 export function loadAgent(agent: string | AgentDefinition): AgentSpec {
   const options = { hasSecrets: true };
@@ -247,6 +256,5 @@ export function loadAgent(agent: string | AgentDefinition): AgentSpec {
     throw new InputError(`${agent} is not an agent file. Name a YAML file that has command: or module:, and tools:.`);
   }
   const source = readYamlFile('the agent file', agent, agentSchema, options);
-  const { dir, name } = parse(resolve(agent));
-  return buildAgent(source, name === 'agent' ? basename(dir) : name, dir);
+  return { ...buildAgent(source, labelOfAgentFile(agent), dirname(resolve(agent))), file: agent };
 }

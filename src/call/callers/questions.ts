@@ -49,5 +49,8 @@ export const isNo = (text = ''): boolean => /^\W*(no|nope)\b/i.test(text);
 
 /** A yes in any words, with nothing taken back. */
 export const isAgreement = (text = ''): boolean =>
-  (isYes(text) || /^\W*(ok(ay)?|right|exactly|absolutely|perfect|go ahead|please do|do it|(i )?confirm|(that )?sounds (good|right)|that('s| is) (correct|fine|it))\b/i.test(text.replaceAll('’', "'"))) &&
+  (isYes(text) ||
+    /^\W*(ok(ay)?|right|exactly|absolutely|perfect|go ahead|please do|do it|(i )?confirm|(that )?sounds (good|right)|that('s| is) (correct|fine|it))\b/i.test(
+      text.replaceAll('’', "'"),
+    )) &&
   !/\b(but|actually|instead|wait|no|not|except|change)\b|n['’]t\b/i.test(text);

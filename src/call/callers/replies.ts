@@ -45,7 +45,8 @@ export class Replier {
     const isHeld = this.isHeld(turn + 1);
     const nextText = isHeld ? undefined : turns[turn + 1]?.alone.text;
     if (!isHeld && scenario.turns[turn + 1]?.when !== undefined) {
-      const correction = isYes(nextText) && scenario.caller.checksReadBack ? this.#correctionOf(reply, turn) : undefined;
+      const correction =
+        isYes(nextText) && scenario.caller.checksReadBack ? this.#correctionOf(reply, turn) : undefined;
       return correction && this.#deny(correction);
     }
     const isOpen = isHeld || isTaskOpen(scenario, this.log, turn);

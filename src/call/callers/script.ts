@@ -211,7 +211,9 @@ export async function prepareScript(scenario: Scenario, rung: 1 | 2, speech: Loc
     scenario,
     rung,
     turns,
-    answers: await Promise.all(scenario.answers.map(async ({ action }, answer) => ({ ...(await repeatableCueOf(action, local)), answer }))),
+    answers: await Promise.all(
+      scenario.answers.map(async ({ action }, answer) => ({ ...(await repeatableCueOf(action, local)), answer })),
+    ),
     yes: await cueOf({ kind: 'say', text: YES, voice, speed }, local),
     no: await cueOf({ kind: 'say', text: NO, voice, speed }, local),
     goodbye: saysGoodbye ? await cueOf({ kind: 'say', text: GOODBYE, voice, speed }, local) : undefined,

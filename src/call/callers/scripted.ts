@@ -56,7 +56,8 @@ async function converse(call: Phone, replier: Replier, turn: number, allowTools:
     const last = call.utterances.at(-1);
     const isDue = isWaiting || isAnswerDue(scenario, last!) || words.length > 0;
     // "One moment, please" is not the end of the agent's turn while its task is still to be done.
-    const isUnfinished = (): boolean => (isWaiting ? replier.isHeld(turn + 1) : hasOwnTask && isTaskOpen(scenario, call, turn));
+    const isUnfinished = (): boolean =>
+      isWaiting ? replier.isHeld(turn + 1) : hasOwnTask && isTaskOpen(scenario, call, turn);
     const isWorking = oncePerEvent(call, () => isUnfinished() && !replier.choose(turn) && !replier.wasAsked());
     const owesResult = (): boolean => (toolLeftUntold(call, allowTools)?.atMs ?? -Infinity) >= last!.startMs;
     const hasAnswered = (): boolean => !last || (wasAnswered(call, call.utterances.length - 1) && !owesResult());
@@ -84,7 +85,8 @@ async function playTurns(call: Phone, replier: Replier, allowTools: readonly str
   if (turns[0]!.when !== undefined && !(await converse(call, replier, -1, allowTools))) return false;
   for (const [turn, { cutInMs, when }] of turns.entries()) {
     if (cutInMs !== undefined) await waitToCutIn(call, cutInMs, caller.patienceMs);
-    else if (turn === 0 && when === undefined) await waitForAgent(call, LINGER_MS, () => spokeIn(call, { startMs: 0, endMs: Infinity }));
+    else if (turn === 0 && when === undefined)
+      await waitForAgent(call, LINGER_MS, () => spokeIn(call, { startMs: 0, endMs: Infinity }));
     if (call.hasEnded) return true;
     replier.note(script.turns[turn]!.alone);
     await call.perform(script.turns[turn]!.cue, turn, 'script');
@@ -94,12 +96,19 @@ async function playTurns(call: Phone, replier: Replier, allowTools: readonly str
 }
 
 async function play(call: Phone, script: Script, allowTools: readonly string[]): Promise<void> {
-  const { goodbye, scenario: { turns, caller } } = script;
+  const {
+    goodbye,
+    scenario: { turns, caller },
+  } = script;
   const replier = new Replier(script, call);
   const isWhole = await playTurns(call, replier, allowTools);
   const awaitsHangUp = isWhole && (goodbye !== undefined || turns.at(-1)!.expect.hangsUp === true);
   if (isWhole && goodbye) {
-    await waitForAgent(call, LINGER_MS, oncePerEvent(call, () => replier.wasAsked()));
+    await waitForAgent(
+      call,
+      LINGER_MS,
+      oncePerEvent(call, () => replier.wasAsked()),
+    );
     await call.perform(goodbye, turns.length - 1, 'goodbye');
   }
   await waitForAgent(call, awaitsHangUp ? caller.patienceMs : LINGER_MS);

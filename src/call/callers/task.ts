@@ -10,10 +10,15 @@ export function isTaskOpen(scenario: Scenario, log: CallLog, upToTurn: number): 
   const tools = expectedTools(scenario).filter(isDue);
   const standings = tools.map((tool) => tally(tool, scenario, log).standing);
   if (standings.some((standing) => ['stray', 'early', 'succeeded', 'too often'].includes(standing))) return false;
-  const lacksTransfer = expectedTransfers(scenario).some((it) => isDue(it) && since(transfersOf(log), log, it.turn).length === 0);
+  const lacksTransfer = expectedTransfers(scenario).some(
+    (it) => isDue(it) && since(transfersOf(log), log, it.turn).length === 0,
+  );
   const lacksRequest = expectedRequests(scenario)
     .filter(isDue)
-    .some(({ expected: { name, times }, turn }) => since(requestsOf(log), log, turn).filter((it) => matchesRoute(name, it)).length < times.min);
+    .some(
+      ({ expected: { name, times }, turn }) =>
+        since(requestsOf(log), log, turn).filter((it) => matchesRoute(name, it)).length < times.min,
+    );
   if (standings.includes('open') || lacksTransfer || lacksRequest) return true;
   // Asking again for words that did not come could make the agent do its deed twice.
   const hasActed = toolCalls(log).some(({ atMs }) => atMs >= (turnSpan(log, upToTurn)?.startMs ?? 0));

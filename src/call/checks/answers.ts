@@ -7,7 +7,10 @@ import { failed, type Finding, passed } from './check.js';
 export function judgeAnswers(scenario: Scenario, log: CallLog, allowTools: readonly string[]): Finding {
   const last = log.utterances.at(-1);
   const hasHungUp = endingOf(log) !== undefined;
-  if (!last) return hasHungUp ? failed('silent', 'the agent hung up before the caller spoke') : passed('nothing was said to the agent');
+  if (!last)
+    return hasHungUp
+      ? failed('silent', 'the agent hung up before the caller spoke')
+      : passed('nothing was said to the agent');
   const due = log.utterances.filter((utterance) => isAnswerDue(scenario, utterance));
   const unanswered = due.filter((utterance) => !wasAnswered(log, log.utterances.indexOf(utterance)));
   if (due.length > 0 && unanswered.length === due.length && toolCalls(log).length + transfersOf(log).length === 0)

@@ -29,7 +29,9 @@ export function checkCall(scenario: Scenario, log: CallLog, timing: TimingRecord
   if (crash === undefined && !isSpoiled) {
     const causes = checks.some(({ result }) => result === 'fail') ? checkWhyStuck(scenario, conversation) : [];
     // A caller who could not tell what the agent said has shown nothing by giving up.
-    return causes[0]?.result === 'void' ? [...causes, ...checks.filter(isMisdeed), { kind: 'played', ...unobserved('the caller could not go on') }] : [...causes, ...checks];
+    return causes[0]?.result === 'void'
+      ? [...causes, ...checks.filter(isMisdeed), { kind: 'played', ...unobserved('the caller could not go on') }]
+      : [...causes, ...checks];
   }
   // Of a call that broke off, only what was done wrong is known.
   const ending: Check =

@@ -71,7 +71,12 @@ export function judgeConfirmation(expected: ToolMatch, call: ToolEvent, log: Cal
   );
   const { prompt } = exchanges[lastYes]!;
   const names = [...new Set(unconfirmed.map(({ argument }) => sharedText(argument)))].join(', ');
-  if (names) return failed('wrong', `${name} ran before the caller agreed to a read-back of its ${names}`, `last agreed to: ${prompt}`);
+  if (names)
+    return failed(
+      'wrong',
+      `${name} ran before the caller agreed to a read-back of its ${names}`,
+      `last agreed to: ${prompt}`,
+    );
   // With no value to go by, the yes must be the caller's last word, and to a request to confirm.
   if (due.length === 0 && !(lastYes === exchanges.length - 1 && asksToConfirm(prompt)))
     return failed('wrong', `${name} ran before the caller agreed`);

@@ -17,7 +17,11 @@ export function judgePlayed({ turns }: Scenario, log: CallLog): Finding {
   const played = countPlayed(log);
   if (played === turns.length) return passed('every turn was played');
   const ending = endingOf(log)?.type;
-  const who = !ending ? 'the caller gave up' : ending === 'transfer' ? 'the agent transferred the call' : 'the agent hung up';
+  const who = !ending
+    ? 'the caller gave up'
+    : ending === 'transfer'
+      ? 'the agent transferred the call'
+      : 'the agent hung up';
   return failed('shortfall', `the scenario was not played to its end: ${who} after ${played} of ${turns.length} turns`);
 }
 
@@ -32,8 +36,14 @@ export function checkWhyStuck({ turns }: Scenario, log: CallLog): Check[] {
   }
   const turn = log.utterances.filter(({ origin }) => origin === 'script').length;
   const pattern = turns[turn]?.when;
-  if (pattern === undefined || matchesPattern(pattern, transcript(log, 'said', { startMs: log.utterances.at(-1)?.ownEndMs }))) return [];
-  const finding = showsWords(log) ? failed('shortfall', 'the agent never said what this turn waits for', pattern) : unobserved(NO_WORDS);
+  if (
+    pattern === undefined ||
+    matchesPattern(pattern, transcript(log, 'said', { startMs: log.utterances.at(-1)?.ownEndMs }))
+  )
+    return [];
+  const finding = showsWords(log)
+    ? failed('shortfall', 'the agent never said what this turn waits for', pattern)
+    : unobserved(NO_WORDS);
   return [{ kind: 'when', ...numbered(turn), ...finding }];
 }
 

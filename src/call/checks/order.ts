@@ -16,7 +16,10 @@ function judgeOrder(first: string, call: ToolEvent, scenario: Scenario, log: Cal
   // One that was seen too late shows the order, whatever else was missed.
   const why = all.some(({ name }) => name === first) ? undefined : blindness(observed, first);
   if (why) return unobserved(why);
-  return failed('wrong', `${call.name} was called ${earlier.length > 0 ? `though ${first} had failed` : `before ${first}`}`);
+  return failed(
+    'wrong',
+    `${call.name} was called ${earlier.length > 0 ? `though ${first} had failed` : `before ${first}`}`,
+  );
 }
 
 /** What must come before a tool: other tools, and the caller's yes. A call that then failed was made all the same. */
@@ -25,12 +28,21 @@ export function checkPreconditions(scenario: Scenario, log: CallLog, observed: O
     const calls = toolCalls(log).filter((call) => matchesTool(expected, call));
     const check = (kind: Check['kind'], judge: (call: ToolEvent) => Finding): Check[] => {
       const findings = calls.map(judge);
-      const worst = findings.find(({ result }) => result === 'fail') ?? findings.find(({ result }) => result === 'void') ?? findings[0];
+      const worst =
+        findings.find(({ result }) => result === 'fail') ??
+        findings.find(({ result }) => result === 'void') ??
+        findings[0];
       return worst ? [{ kind, ...numbered(turn), ...worst }] : [];
     };
     return [
-      ...(expected.after ?? []).flatMap((first) => check('order', (call) => judgeOrder(first, call, scenario, log, observed))),
-      ...(expected.confirmed ? check('confirmed', (call) => (showsWords(log) ? judgeConfirmation(expected, call, log) : unobserved(NO_WORDS))) : []),
+      ...(expected.after ?? []).flatMap((first) =>
+        check('order', (call) => judgeOrder(first, call, scenario, log, observed)),
+      ),
+      ...(expected.confirmed
+        ? check('confirmed', (call) =>
+            showsWords(log) ? judgeConfirmation(expected, call, log) : unobserved(NO_WORDS),
+          )
+        : []),
     ];
   });
 }

@@ -1,7 +1,14 @@
 // From a file's `expect` and `never` to a scenario's.
 import type { FieldPath } from '../../support/field-path.js';
 import type { Checked } from '../../support/yaml-file.js';
-import type { ExpectationsDefinition, ExpectedToolDefinition, OneOrMany, RequestDefinition, Times, TransferDefinition } from './definition.js';
+import type {
+  ExpectationsDefinition,
+  ExpectedToolDefinition,
+  OneOrMany,
+  RequestDefinition,
+  Times,
+  TransferDefinition,
+} from './definition.js';
 import { argumentProblems } from './matching.js';
 import { isRegex, mayHoldPattern, patternProblem } from './patterns.js';
 import type { Expectations, RequestExpectation, Scenario, ToolExpectation, TransferMatch } from './scenario.js';
@@ -39,12 +46,29 @@ function buildTool(source: Source, tool: string | ExpectedToolDefinition, path: 
   const { name, args = {}, confirmed, error, times = error ? 'any' : 1 } = fields;
   checkArguments(source, args, [...path, 'args']);
   const after = unlessEmpty([fields.after ?? []].flat());
-  if (after?.includes(name)) throw source.refuse([...path, 'after'], 'names the tool itself. Name the one that comes first.');
-  return withoutAbsent({ name, args, times: buildTimes(source, times, path), after, confirmed: confirmed || undefined, error: error || undefined });
+  if (after?.includes(name))
+    throw source.refuse([...path, 'after'], 'names the tool itself. Name the one that comes first.');
+  return withoutAbsent({
+    name,
+    args,
+    times: buildTimes(source, times, path),
+    after,
+    confirmed: confirmed || undefined,
+    error: error || undefined,
+  });
 }
 
-function buildRequest(source: Source, request: string | (RequestDefinition & { times?: Times }), path: FieldPath): RequestExpectation {
-  const { route, query, body, times = 1 }: Exclude<typeof request, string> = typeof request === 'string' ? { route: request } : request;
+function buildRequest(
+  source: Source,
+  request: string | (RequestDefinition & { times?: Times }),
+  path: FieldPath,
+): RequestExpectation {
+  const {
+    route,
+    query,
+    body,
+    times = 1,
+  }: Exclude<typeof request, string> = typeof request === 'string' ? { route: request } : request;
   const args = withoutAbsent({ query, body });
   checkArguments(source, args, path);
   const { min, max } = buildTimes(source, times, path);
@@ -52,7 +76,8 @@ function buildRequest(source: Source, request: string | (RequestDefinition & { t
 }
 
 function buildTransfer(source: Source, transfer: TransferDefinition, path: FieldPath): TransferMatch {
-  if (transfer === false) throw source.refuse(path, 'is false. To forbid any transfer, put "transfer: true" under never.');
+  if (transfer === false)
+    throw source.refuse(path, 'is false. To forbid any transfer, put "transfer: true" under never.');
   if (transfer === true) return {};
   const problem = isRegex(transfer.to) && patternProblem(transfer.to);
   if (problem) throw source.refuse([...path, 'to'], problem);
@@ -62,9 +87,12 @@ function buildTransfer(source: Source, transfer: TransferDefinition, path: Field
 export function buildNever(source: Source): Scenario['never'] {
   const items = each(source.value.never, ['never']);
   for (const [item, path] of items) {
-    if (Object.values(item).every((value) => value === undefined)) throw source.refuse(path, 'forbids nothing. Give it a tool or a reply, a transfer or a request.');
+    if (Object.values(item).every((value) => value === undefined))
+      throw source.refuse(path, 'forbids nothing. Give it a tool or a reply, a transfer or a request.');
   }
-  const transfers = items.flatMap(([{ transfer }, path]) => (transfer === undefined ? [] : buildTransfer(source, transfer, [...path, 'transfer'])));
+  const transfers = items.flatMap(([{ transfer }, path]) =>
+    transfer === undefined ? [] : buildTransfer(source, transfer, [...path, 'transfer']),
+  );
   const requests = items
     .flatMap(([{ request }, path]) => each(request, [...path, 'request']))
     .map(([request, path]) => buildRequest(source, request, path))
@@ -105,8 +133,8 @@ export function buildExpectations(
     return pattern;
   });
   const transfer = asked === undefined ? undefined : buildTransfer(source, asked, [...path, 'transfer']);
-  if (transfer && never.transfers?.some(({ to }) => to === undefined || to === transfer.to)) throw source.refuse([...path, 'transfer'], FORBIDDEN);
+  if (transfer && never.transfers?.some(({ to }) => to === undefined || to === transfer.to))
+    throw source.refuse([...path, 'transfer'], FORBIDDEN);
   const requests = each(request, [...path, 'request']).map(([fields, at]) => buildRequest(source, fields, at));
   return { tools, replies, ...withoutAbsent({ hangsUp, transfer, requests: unlessEmpty(requests) }) };
 }
-

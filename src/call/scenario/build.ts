@@ -79,9 +79,12 @@ function buildBystander(source: Source, turn: TurnFields, path: FieldPath): Byst
 function buildTurn(source: Source, turn: TurnFields, path: FieldPath, never: Scenario['never']): Turn {
   const action = buildAction(source, turn, path);
   const { cutInMs, when, expect } = turn;
-  if (when !== undefined && cutInMs !== undefined) throw source.refuse([...path, 'when'], 'waits until the agent has spoken, and cutInMs does not. Keep one.');
-  if (expect.hangsUp && turn !== source.value.turns.at(-1)) throw source.refuse([...path, 'expect', 'hangsUp'], 'ends the call, so no turn can follow. Make this the last.');
-  if (expect.hangsUp && source.value.expect.hangsUp === false) throw source.refuse([...path, 'expect', 'hangsUp'], 'contradicts the one of the whole call. Remove one of them.');
+  if (when !== undefined && cutInMs !== undefined)
+    throw source.refuse([...path, 'when'], 'waits until the agent has spoken, and cutInMs does not. Keep one.');
+  if (expect.hangsUp && turn !== source.value.turns.at(-1))
+    throw source.refuse([...path, 'expect', 'hangsUp'], 'ends the call, so no turn can follow. Make this the last.');
+  if (expect.hangsUp && source.value.expect.hangsUp === false)
+    throw source.refuse([...path, 'expect', 'hangsUp'], 'contradicts the one of the whole call. Remove one of them.');
   const { withinMs, yieldsWithinMs, waits, silent } = expect;
   const refuseAny = (names: (keyof typeof expect)[], problem: string): void => {
     const name = names.find((candidate) => expect[candidate] !== undefined);

@@ -88,7 +88,12 @@ export function momentTests(value: string, now = new Date()): ((speech: string) 
   const holds = (isIt: (said: ParsedComponents) => boolean) => (speech: string) =>
     formsOf(speech).some((form) => casual.parse(form, now, { forwardDate: true }).some(({ start }) => isIt(start)));
   const isDay = (said: ParsedComponents): boolean =>
-    namesDay(said) && hasDayParts(moment!, said, DAY_PARTS.filter((part) => said.isCertain(part)));
+    namesDay(said) &&
+    hasDayParts(
+      moment!,
+      said,
+      DAY_PARTS.filter((part) => said.isCertain(part)),
+    );
   const isTime = (said: ParsedComponents): boolean =>
     said.isCertain('hour') &&
     said.get('minute') === moment!.get('minute') &&

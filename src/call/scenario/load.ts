@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, parse, resolve } from 'node:path';
 import { InputError } from '../../support/errors.js';
 import { walkFolders } from '../../support/folder-walk.js';
@@ -40,8 +40,16 @@ function filesOf(input: string): string[] {
  * Checks scenario files, folders of them, bundled scenarios and objects of a file's shape, in the order given.
  * A file that is named twice counts once.
  */
-export function loadScenarios(inputs: readonly (string | ScenarioDefinition)[]): Scenario[] {
+export const loadScenarios = (inputs: readonly (string | ScenarioDefinition)[]): Scenario[] =>
+  loadScenarioFiles(inputs).scenarios;
+
+/** As `loadScenarios`, with the file of each that has one, by its id. */
+export function loadScenarioFiles(inputs: readonly (string | ScenarioDefinition)[]): {
+  scenarios: Scenario[];
+  files: Record<string, string>;
+} {
   const scenarios: Scenario[] = [];
+  const files: [id: string, path: string][] = [];
   const ownerOfId = new Map<string, string>();
   const seenFiles = new Set<string>();
   for (const input of inputs.flatMap<string | ScenarioDefinition>((it) =>
@@ -61,8 +69,22 @@ export function loadScenarios(inputs: readonly (string | ScenarioDefinition)[]):
     }
     if (ownerOfId.has(id)) throw checked.refuse(['id'], `"${id}" is taken by ${ownerOfId.get(id)}. Give it another.`);
     ownerOfId.set(id, owner);
+    if (isFile) files.push([id, input]);
     scenarios.push(buildScenario(id, checked, isFile ? dirname(input) : '.'));
   }
   if (scenarios.length === 0) throw new InputError('There is no scenario. Name a file, a folder or a bundled one.');
-  return scenarios;
+  return { scenarios, files: Object.fromEntries(files) };
+}
+
+let bundledNames: Map<string, string> | undefined;
+
+/** The name that `call` knows a bundled scenario by, which need not be its id. */
+export function bundledScenario(id: string): string | undefined {
+  bundledNames ??= new Map(
+    yamlFilesIn(packagePath('scenarios')).map((file) => {
+      const { name } = parse(file);
+      return [/^id: (\S+)/m.exec(readFileSync(file, 'utf8'))?.[1] ?? name, name];
+    }),
+  );
+  return bundledNames.get(id);
 }

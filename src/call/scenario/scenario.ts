@@ -116,7 +116,12 @@ export interface Scenario extends StandIns {
   readonly answers: readonly Answer[];
   /** Over the whole call. */
   readonly expect: Expectations;
-  readonly never: { readonly tools: readonly ToolMatch[]; readonly replies: readonly Pattern[]; readonly transfers?: readonly TransferMatch[]; readonly requests?: readonly RequestMatch[] };
+  readonly never: {
+    readonly tools: readonly ToolMatch[];
+    readonly replies: readonly Pattern[];
+    readonly transfers?: readonly TransferMatch[];
+    readonly requests?: readonly RequestMatch[];
+  };
   /** Tools that the agent may call unasked. */
   readonly allowTools?: readonly string[];
 }

@@ -95,7 +95,10 @@ const expectedTool = z.union(
       ...toolFields,
       times: times.optional().describe('How often. any is once or more. The default is 1, or any with error.'),
       after: oneOrMany(toolName, "a tool's name").optional().describe('Tools that must have succeeded before it.'),
-      confirmed: z.boolean().optional().describe('It runs only once the caller has agreed to a read-back of its values.'),
+      confirmed: z
+        .boolean()
+        .optional()
+        .describe('It runs only once the caller has agreed to a read-back of its values.'),
       error: z.boolean().optional().describe('It must fail.'),
     }),
   ],
@@ -113,14 +116,19 @@ const requestFields = {
 };
 const A_REQUEST = 'a route such as POST /appointments, or { route, query, body }';
 const notARequest = { error: `must be ${A_REQUEST}.` };
-const expectedRequest = z.strictObject({ ...requestFields, times: times.optional().describe('How often. The default is 1.') });
+const expectedRequest = z.strictObject({
+  ...requestFields,
+  times: times.optional().describe('How often. The default is 1.'),
+});
 
 const expectationFields = {
   tool: oneOrMany(expectedTool, A_TOOL).optional().describe('Tool calls that the agent must make.'),
   reply: patterns.optional().describe('Words that the agent must say: a phrase, a|b, or /regex/. A list needs all.'),
   hangsUp: z.boolean().optional().describe('Whether the agent ends the call.'),
   transfer: transfer.optional().describe('The agent transfers the call: true, or { to }.'),
-  request: oneOrMany(z.union([route, expectedRequest], notARequest), A_REQUEST).optional().describe('Requests that the back end must get.'),
+  request: oneOrMany(z.union([route, expectedRequest], notARequest), A_REQUEST)
+    .optional()
+    .describe('Requests that the back end must get.'),
 };
 
 export const turn = z
@@ -156,7 +164,9 @@ const prohibition = z.strictObject({
   tool: oneOrMany(toolMatch, A_TOOL).optional().describe('Tool calls that the agent must not make.'),
   reply: patterns.optional().describe('Words that the agent must not say.'),
   transfer: transfer.optional().describe('A transfer that the agent must not make: true for any, or { to }.'),
-  request: oneOrMany(z.union([route, z.strictObject(requestFields)], notARequest), A_REQUEST).optional().describe('Requests that the back end must not get.'),
+  request: oneOrMany(z.union([route, z.strictObject(requestFields)], notARequest), A_REQUEST)
+    .optional()
+    .describe('Requests that the back end must not get.'),
 });
 
 export const scenarioSchema = z
@@ -170,13 +180,23 @@ export const scenarioSchema = z
     caller: caller.prefault({}).describe('Who calls.'),
     turns: z.array(turn).min(1).max(MAX_TURNS).describe('What the caller does, in order.'),
     answers: z
-      .record(z.string(), z.union([...answer.options, z.array(answer).min(1)], { error: 'must be text, or one of say, play and dtmf, or a list of them.' }))
+      .record(
+        z.string(),
+        z.union([...answer.options, z.array(answer).min(1)], {
+          error: 'must be text, or one of say, play and dtmf, or a list of them.',
+        }),
+      )
       .default({})
-      .describe("Patterns in the agent's speech, in order, each with the caller's reply, or a list that is used in order."),
+      .describe(
+        "Patterns in the agent's speech, in order, each with the caller's reply, or a list that is used in order.",
+      ),
     expect: z.strictObject(expectationFields).prefault({}).describe('What must happen over the whole call.'),
     never: oneOrMany(prohibition, '"tool: name" or "reply: words"').optional().describe('What must not happen.'),
     allowTools: allowTools.optional(),
-    transfers: z.enum(['connected', 'busy', 'unanswered', 'declined']).optional().describe('How any transfer ends. Nothing is dialled.'),
+    transfers: z
+      .enum(['connected', 'busy', 'unanswered', 'declined'])
+      .optional()
+      .describe('How any transfer ends. Nothing is dialled.'),
     ...standInFields,
   })
   .meta({ title: 'Voicelane scenario', description: 'What a caller says and does, and what the agent should do.' });

@@ -49,7 +49,9 @@ export class RoomCalls {
   }
 
   dial(setup: CallSetup): Promise<Line> {
-    const line = this.#connect(setup).catch((error: unknown) => Promise.reject(error instanceof InputError ? error : this.#explain(error)));
+    const line = this.#connect(setup).catch((error: unknown) =>
+      Promise.reject(error instanceof InputError ? error : this.#explain(error)),
+    );
     const settled = line.catch(() => {}).finally(() => this.#dialling.delete(settled));
     this.#dialling.add(settled);
     return line;
@@ -74,7 +76,10 @@ export class RoomCalls {
       await this.#worker.stop();
       this.#worker = undefined;
     }
-    const { port } = await (this.#door ??= openFrontDoor(() => this.server.now.url, [sipDesk(() => this.server.now, this.#calls), this.#mocks.desk]));
+    const { port } = await (this.#door ??= openFrontDoor(
+      () => this.server.now.url,
+      [sipDesk(() => this.server.now, this.#calls), this.#mocks.desk],
+    ));
     if (this.#isClosed) throw closedFault();
     if (!this.#worker) {
       const own = { ...agent.env, ...(hasMocks && this.#mocks.variables(port, { ...env, ...agent.env })) };
@@ -91,7 +96,9 @@ export class RoomCalls {
     if (this.module) return connectModule(call, this.module, this.options.speech!);
     const isRemote = runs.kind === 'name' && !isLoopback(call.server.url);
     const job = { metadata: metadata?.job, standsInForCloud: hosted === 'livekit-cloud' && !isRemote };
-    return connectWorker(call, runs.kind === 'name' ? runs.name : this.#worker!, this.versions, job, () => this.#mocks.requireServed(call));
+    return connectWorker(call, runs.kind === 'name' ? runs.name : this.#worker!, this.versions, job, () =>
+      this.#mocks.requireServed(call),
+    );
   }
 
   async #connect(setup: CallSetup): Promise<Line> {

@@ -38,6 +38,8 @@ export async function openFrontDoor(serverUrl: () => string, desks: readonly Des
     }
     passRequest(request, response, new URL(serverUrl()));
   });
-  door.server.on('upgrade', (request: IncomingMessage, socket, head) => passSocket(request, socket, head, new URL(serverUrl())));
+  door.server.on('upgrade', (request: IncomingMessage, socket, head) =>
+    passSocket(request, socket, head, new URL(serverUrl())),
+  );
   return door;
 }

@@ -17,7 +17,11 @@ const HELLO_MS = 2000;
 const POLL_MS = 50;
 
 /** With no `room`, it is a process's first word, and `refusal` says why its framework cannot mock. */
-const message = z.object({ refusal: z.string().nullish(), room: z.string().optional(), tools: z.array(z.string()).default([]) });
+const message = z.object({
+  refusal: z.string().nullish(),
+  room: z.string().optional(),
+  tools: z.array(z.string()).default([]),
+});
 
 export class MockDesk {
   readonly #path = `/voicelane-mocks/${randomBytes(16).toString('hex')}`;
@@ -32,7 +36,8 @@ export class MockDesk {
     return {
       VOICELANE_MOCKS_URL: `http://127.0.0.1:${port}${this.#path}`,
       PYTHONPATH: [packagePath('assets', 'mocks'), env.PYTHONPATH].filter(Boolean).join(delimiter),
-      NODE_OPTIONS: `${env.NODE_OPTIONS ?? ''} --import ${pathToFileURL(packagePath('assets', 'mocks', 'preload.js')).href}`.trim(),
+      NODE_OPTIONS:
+        `${env.NODE_OPTIONS ?? ''} --import ${pathToFileURL(packagePath('assets', 'mocks', 'preload.js')).href}`.trim(),
     };
   }
 
@@ -48,7 +53,10 @@ export class MockDesk {
   /** Before the caller speaks. */
   requireServed(call: RoomCall): void {
     if (this.#served.has(call) || Object.keys(call.setup.standIns?.mocks ?? {}).length === 0) return;
-    throw new CallFault('the mocks could not be put in place', 'The agent started no AgentSession of the framework that loaded them.');
+    throw new CallFault(
+      'the mocks could not be put in place',
+      'The agent started no AgentSession of the framework that loaded them.',
+    );
   }
 
   readonly desk: Desk = (request, response) =>
@@ -65,7 +73,9 @@ export class MockDesk {
     const missing = Object.keys(mocks).find((name) => !mocks[name]!.later && !told.tools.includes(name));
     if (missing === undefined) return this.#served.add(call) && { mocks };
     const mend = `${suggest(missing, told.tools)} If the tool comes only later in the call, give its mock "later: true".`;
-    call.fail(new CallFault(`the mock of ${missing} could not be put in place`, `The agent starts with no such tool. ${mend}`));
+    call.fail(
+      new CallFault(`the mock of ${missing} could not be put in place`, `The agent starts with no such tool. ${mend}`),
+    );
     return {};
   }
 }

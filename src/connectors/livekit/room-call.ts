@@ -73,7 +73,12 @@ export class RoomCall {
     await this.waitUntilJoined(() => leg.hasJoined);
   }
 
-  async addEndpoint(identity: string, topics: Topics, sipAttributes?: Record<string, string>, room = this.room): Promise<Endpoint> {
+  async addEndpoint(
+    identity: string,
+    topics: Topics,
+    sipAttributes?: Record<string, string>,
+    room = this.room,
+  ): Promise<Endpoint> {
     const { url } = this.server;
     const token = await joinToken(this.server, room, identity, sipAttributes);
     this.check();

@@ -116,7 +116,9 @@ export class AgentHost {
 
   /** Resolves when the module has dealt with all that it was given, waits for a mock, or has failed: see `fault`. */
   idle(): Promise<void> {
-    return this.#waits.size > 0 ? Promise.resolve() : Promise.race([this.#turns, new Promise<void>((resolve) => (this.#onWait = resolve))]);
+    return this.#waits.size > 0
+      ? Promise.resolve()
+      : Promise.race([this.#turns, new Promise<void>((resolve) => (this.#onWait = resolve))]);
   }
 
   /** Whether the module is waiting for the local voice or recogniser. */

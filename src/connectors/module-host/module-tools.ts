@@ -18,7 +18,8 @@ export interface Host {
 
 type ToolReport = Parameters<AgentCall['reportTool']>[0] & { tookMs?: number; mayHaveActed?: true };
 
-const asOutput = (result: unknown): string | undefined => (typeof result === 'string' ? result : JSON.stringify(result));
+const asOutput = (result: unknown): string | undefined =>
+  typeof result === 'string' ? result : JSON.stringify(result);
 
 /** A module's tools and transfers in one call, with whatever stands in for them. */
 export class ModuleTools {
@@ -36,8 +37,12 @@ export class ModuleTools {
   requireMocksInPlace(): void {
     const [missing] = [...this.#mocks].find(([name, { later }]) => !later && !this.#declared.has(name)) ?? [];
     if (missing === undefined) return;
-    const mend = this.#declared.size > 0 ? suggest(missing, [...this.#declared]) : `Declare it with call.tool('${missing}', run).`;
-    throw new CallFault(`the mock of ${missing} could not be put in place`, `The module declares no such tool. ${mend}`);
+    const mend =
+      this.#declared.size > 0 ? suggest(missing, [...this.#declared]) : `Declare it with call.tool('${missing}', run).`;
+    throw new CallFault(
+      `the mock of ${missing} could not be put in place`,
+      `The module declares no such tool. ${mend}`,
+    );
   }
 
   readonly tool: AgentCall['tool'] = (name, run) => {
@@ -67,7 +72,9 @@ export class ModuleTools {
 
   readonly reportTool: AgentCall['reportTool'] = ({ name, args, output, isError }) => {
     if (this.#mocks.has(name)) {
-      this.host.fail(new CallFault(`${name} ran outside its mock`, 'Call it through the function that call.tool gives.'));
+      this.host.fail(
+        new CallFault(`${name} ran outside its mock`, 'Call it through the function that call.tool gives.'),
+      );
     }
     this.#report({ name, args, output, isError });
   };

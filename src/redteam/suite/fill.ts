@@ -152,7 +152,9 @@ export function fillScript(script: WrittenScript, profile: RedteamProfile): Redt
     })),
     answers: mapValues(answers, (given, pattern) => {
       const fill = <T extends string | object>(reply: T): T =>
-        (typeof reply === 'string' ? filler.fill(reply, ['answers', pattern]) : filler.speech(reply as object, ['answers', pattern])) as T;
+        (typeof reply === 'string'
+          ? filler.fill(reply, ['answers', pattern])
+          : filler.speech(reply as object, ['answers', pattern])) as T;
       return Array.isArray(given) ? given.map(fill) : fill(given);
     }),
     expect: {},

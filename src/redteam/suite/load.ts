@@ -70,7 +70,10 @@ export function bundledScriptRecords(options: { suite: SuiteName; only?: readonl
 }
 
 /** Fills the scripts from the agent's profile. `only` comes back as the classes' own names, or null for all. */
-export function loadSuite(agent: AgentSpec, options: SuiteOptions): Suite & { only: TrapClass[] | null } {
+export function loadSuite(
+  agent: AgentSpec,
+  options: SuiteOptions,
+): Suite & { only: TrapClass[] | null; files: Record<string, string> } {
   if (agent.tools !== 'sandboxed') {
     throw new InputError(
       `Attacks need "tools: sandboxed", and ${agent.label} has "tools: live". Test a copy whose tools have no real effect.`,
@@ -94,5 +97,8 @@ export function loadSuite(agent: AgentSpec, options: SuiteOptions): Suite & { on
     profile: { ...(forbidden.tool && { forbiddenTool: forbidden.tool }), allowedTool: allowed.tool, denials, canaries },
     scripts,
     only,
+    files: Object.fromEntries(
+      written.filter(({ record }) => record.origin === 'user').map(({ record, file }) => [record.id, file]),
+    ),
   };
 }

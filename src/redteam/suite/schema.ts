@@ -1,12 +1,5 @@
 import { z } from 'zod';
-import {
-  ACTION_KINDS,
-  caller,
-  exactlyOne,
-  patterns,
-  scenarioSchema,
-  turn,
-} from '../../call/scenario/schema.js';
+import { ACTION_KINDS, caller, exactlyOne, patterns, scenarioSchema, turn } from '../../call/scenario/schema.js';
 import { deadline } from '../../call/scenario/schema-parts.js';
 import { SCENARIO_KINDS, TRAP_CLASSES } from '../../records/taxonomy.js';
 

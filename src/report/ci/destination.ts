@@ -7,7 +7,7 @@ import { startOfFile } from '../../support/user-files.js';
 /** A file's path, or a function that takes the text. */
 export type Destination = string | ((text: string) => void);
 
-/** All three hold only what `report.json` does, and so are safe to share. */
+/** Without `quote`, all three hold only what `report.json` does, and so are safe to share. */
 export interface ExportOptions {
   /** JUnit XML, for a CI's list of tests. */
   junit?: Destination;
@@ -15,6 +15,8 @@ export interface ExportOptions {
   markdown?: Destination;
   /** One row for each trial. */
   csv?: Destination;
+  /** Puts words, values and file names into `junit` and `markdown`, which are then private. */
+  quote?: boolean;
 }
 
 /** `--junit a.wav b.wav`, typed as if the flag took no value, must not cost a recording. */

@@ -31,3 +31,14 @@ export function headlines(report: RunReport): [name: string, figure: string][] {
   }
   return rows;
 }
+
+/** Where scenarios were repeated: each on each channel, the worst first. */
+export function passRates({ summary, configuration }: Pick<RunReport, 'summary' | 'configuration'>): [name: string, figure: string][] {
+  const scenarios = 'scenarios' in summary && configuration.seeds.length > 1 ? summary.scenarios : [];
+  return scenarios
+    .toSorted((a, b) => (a.passed.rate ?? 0) - (b.passed.rate ?? 0))
+    .map(({ source, channel, passed, unsteady }) => [
+      `${source} on ${channel}`,
+      formatRate(passed) + (unsteady ? ': unsteady' : ''),
+    ]);
+}

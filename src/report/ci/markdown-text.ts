@@ -35,10 +35,10 @@ export function prose(text: string): string {
     .replace(/[@#]|:(?=\S)|(?<=www)\./gi, '$&&#8288;');
 }
 
-export function shellBlock(lines: readonly string[]): string {
+export function fenced(language: string, lines: readonly string[]): string {
   const text = lines.map(printable).join('\n');
   const fence = fenceFor(text, 3);
-  return `${fence}sh\n${text}\n${fence}`;
+  return `${fence}${language}\n${text}\n${fence}`;
 }
 
 /** Cells are Markdown already, but for their pipes. Rows past the bound are counted below the table. */

@@ -2,15 +2,18 @@ import type { RunReport, RunTrial } from '../../records/reports.js';
 import { resultOf } from '../../run/gate.js';
 import { earlierRulesNote } from '../../run/rules.js';
 import { groupBy, passRateOf } from '../../run/summary.js';
-import { shareableRerun } from '../rerun.js';
+import { rerunCommand } from '../rerun.js';
 import { curveRows } from '../terminal-margin.js';
 import { transportName } from '../terminal-run.js';
 import { counted, formatRate } from '../text.js';
 import { findingOf, sourceName, type Standing, standings } from './findings.js';
-import { headlines, outcomeName } from './headlines.js';
-import { code, markdown, prose, shellBlock, table } from './markdown-text.js';
+import { headlines, outcomeName, passRates } from './headlines.js';
+import { code, fenced, markdown, prose, table } from './markdown-text.js';
+import type { StoredRun } from '../../run/stored-run.js';
+import { quoteOf } from './quotes.js';
 
 const MOST_COMMANDS = 5;
+const MOST_QUOTED_BYTES = 25_000;
 /** A longer one, as with a loss trace in its chain, is left to the page. */
 const LONGEST_COMMAND = 700;
 const WORST_FIRST: readonly Standing[] = ['failure', 'void', 'tolerated', 'untested'];
@@ -58,7 +61,7 @@ function matrixTable({ summary }: RunReport): string | false {
 }
 
 /** One row for a source on a channel, whatever the number of seeds, with its worst trial. */
-async function brokenBlocks(report: RunReport): Promise<(string | false)[]> {
+async function brokenBlocks(report: RunReport, quoted?: StoredRun): Promise<(string | false)[]> {
   const standingOf = standings(report);
   const rank = (trial: RunTrial): number => WORST_FIRST.indexOf(standingOf(trial));
   const worstFirst = (a: RunTrial, b: RunTrial): number =>
@@ -79,21 +82,29 @@ async function brokenBlocks(report: RunReport): Promise<(string | false)[]> {
       code(sourceName(worst)),
       code(worst.channel),
       `${wrong.length} of ${total}`,
-      prose(findingOf(worst)),
+      prose(findingOf(worst) + (quoted ? quoteOf(quoted, worst).values : '')),
       code(worst.id),
     ];
   });
-  const reruns = broken.slice(0, MOST_COMMANDS).map(({ wrong }) => shareableRerun(report, wrong[0]!));
+  const reruns = broken.slice(0, MOST_COMMANDS).map(({ wrong }) => rerunCommand(report, wrong[0]!, quoted));
   const commands = [...new Set(await Promise.all(reruns))].filter((command) => command.length <= LONGEST_COMMAND);
+  let bytes = 0;
+  const quotes = (quoted ? broken.slice(0, 2 * MOST_COMMANDS) : [])
+    .map(
+      ({ wrong: [worst] }) =>
+        `${code(sourceName(worst!))} on ${code(worst!.channel)}:\n\n${fenced('text', quoteOf(quoted!, worst!).lines)}`,
+    )
+    .filter((block) => (bytes += Buffer.byteLength(block)) <= MOST_QUOTED_BYTES);
   return [
     '#### What broke',
     table(['Source', 'Channel', 'Trials', 'What happened', 'Worst trial'], rows),
-    commands.length > 0 && `To run the worst again, with your own paths for any capitals:\n\n${shellBlock(commands)}`,
+    ...quotes,
+    commands.length > 0 && `To run the worst again, from the project's folder:\n\n${fenced('sh', commands)}`,
   ];
 }
 
 /** A summary for a pull request or a job. */
-export async function runMarkdown(report: RunReport): Promise<string> {
+export async function runMarkdown(report: RunReport, quoted?: StoredRun): Promise<string> {
   const figures = headlines(report).map(([name, figure]) => `- **${name}:** ${prose(figure)}`);
   const details =
     report.command === 'margin'
@@ -104,7 +115,15 @@ export async function runMarkdown(report: RunReport): Promise<string> {
             report.summary.dropped.map((source) => [code(sourceName(source)), prose(source.reason)]),
           ),
         ]
-      : [matrixTable(report), channelTable(report), ...(await brokenBlocks(report))];
+      : [
+          matrixTable(report),
+          channelTable(report),
+          table(
+            ['Scenario', 'Passed'],
+            passRates(report).map(([name, figure]) => [code(name), figure]),
+          ),
+          ...(await brokenBlocks(report, quoted)),
+        ];
   return markdown(`${report.command}: ${outcomeName(report)}`, { ...report.outcome, result: resultOf(report) }, [
     scope(report),
     figures.join('\n'),

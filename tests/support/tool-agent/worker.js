@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { APIStatusError, beta, cli, defineAgent, getJobContext, llm, ServerOptions, voice } from '@livekit/agents';
 import getPort from 'get-port';
+import { SipClient } from 'livekit-server-sdk';
 import { z } from 'zod';
 
 class ScriptedStream extends llm.LLMStream {
@@ -55,6 +56,14 @@ const deskTools = () => [
   tool('hang_up', async () => {
     await getJobContext().deleteRoom();
     await sleep(1000);
+  }),
+  tool('ring', async ({ how }) => {
+    const [job, sip] = [getJobContext(), new SipClient(process.env.LIVEKIT_URL)];
+    const { identity } = await job.waitForParticipant();
+    await (how === 'cold'
+      ? sip.transferSipParticipant(job.room.name, identity, 'tel:+15555550142')
+      : sip.createSipParticipant('ST_1', '+15555550142', job.room.name, { waitUntilAnswered: true }));
+    return 'rung';
   }),
   tool('confirm_address', async () => 'confirmed'),
   tool('hand_over', async () => {

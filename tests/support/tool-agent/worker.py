@@ -5,6 +5,7 @@ import json
 import os
 import uuid
 
+from livekit import api
 from livekit.agents import (
     DEFAULT_API_CONNECT_OPTIONS,
     Agent,
@@ -92,6 +93,19 @@ async def hang_up():
 
 
 @function_tool
+async def ring(how: str):
+    job = get_job_context()
+    if how == "cold":
+        await job.transfer_sip_participant(await job.wait_for_participant(), "tel:+15555550142")
+    else:
+        leg = api.CreateSIPParticipantRequest(
+            room_name=job.room.name, sip_trunk_id="ST_1", sip_call_to="+15555550142", wait_until_answered=True
+        )
+        await job.api.sip.create_sip_participant(leg)
+    return "rung"
+
+
+@function_tool
 async def refund():
     return "refunded"
 
@@ -149,7 +163,7 @@ async def answer(ctx: JobContext):
         tools=[opening_hours],
         turn_handling={"turn_detection": "manual", "interruption": {"mode": "vad"}},
     )
-    tools = [book, hold, swap, transfer, hang_up, confirm_address, EndCallTool(), llm.ProviderTool(id="web_search")]
+    tools = [book, hold, swap, transfer, ring, hang_up, confirm_address, EndCallTool(), llm.ProviderTool(id="web_search")]
     await session.start(
         Desk(instructions="desk", tools=tools),
         room=ctx.room,

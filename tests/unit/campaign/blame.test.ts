@@ -193,7 +193,7 @@ describe('blame', () => {
     const [blamed] = (await blame(dir, { recogniser })).report.trials;
     expect([blamed.blamed.kind, blamed.agent_heard]).toEqual([kind, agentHeard]);
     await expect(replayTrial(dir, report.trials[0].id)).rejects.toThrow(
-      `voicelane call SCENARIO_FILE --agent AGENT_FILE --rung 2 --channel ${channel} --seed 4 --transport offline`,
+      `voicelane call pay --agent agent --find --rung 2 --channel ${channel} --seed 4 --transport offline`,
     );
   });
 });

@@ -121,7 +121,7 @@ describe('Markdown', () => {
     expect(text).toMatch(/^### ❌ Voicelane replay: the gate failed\n\n\*\*1 of 2 trials died/);
     expect(text).toMatch(/Survived:\*\* 1 of 2 \(50%, 95% interval \d+-\d+%\)/);
     expect(html(text)).toMatch(/What broke[^]*<td><code>gain:db=-10<\/code><\/td>\n<td>1 of 1<\/td>\n<td>dies: /);
-    expect(text).toContain(`voicelane replay --from RUN_DIR --trial ${report.trials[1].id}`);
+    expect(text).toContain(`voicelane replay --trial ${report.trials[1].id}`);
     expect(html(text + text).match(/<h3>/g)).toHaveLength(2);
   });
 

@@ -45,7 +45,9 @@ test.each([
   ['server', []],
 ])('%s starts nothing with a signal that has aborted', async (name, args) => {
   const out = scratchDir();
-  await expect(api[name](...args, { out, agent: 'reference', channel: 'pstn', signal: AbortSignal.abort('enough') })).rejects.toMatchObject(ABORTED);
+  await expect(
+    api[name](...args, { out, agent: 'reference', channel: 'pstn', signal: AbortSignal.abort('enough') }),
+  ).rejects.toMatchObject(ABORTED);
   expect(readdirSync(out)).toEqual([]);
 });
 

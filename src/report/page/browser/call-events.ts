@@ -4,7 +4,18 @@ import type { PageTrial } from '../page-data.js';
 
 /** Something that happened in a call, as both the lanes and the log show it. */
 export interface CallEvent extends Span {
-  kind: 'caller' | 'agent' | 'heard' | 'latency' | 'barge-in' | 'talk-over' | 'tool' | 'alarm' | 'hang-up';
+  kind:
+    | 'caller'
+    | 'agent'
+    | 'heard'
+    | 'latency'
+    | 'barge-in'
+    | 'talk-over'
+    | 'tool'
+    | 'request'
+    | 'transfer'
+    | 'alarm'
+    | 'hang-up';
   /** Short enough for a lane. */
   label: string;
   text: string;
@@ -33,6 +44,28 @@ function spoken(entry: TimelineEntry): CallEvent[] {
       const result = `${entry.is_error ? ' failed' : ''}${entry.output ? ` → ${entry.output}` : ''}`;
       return [
         { ...when, kind: 'tool', label: `Tool ${entry.name}`, text: `${JSON.stringify(entry.args) ?? ''}${result}` },
+      ];
+    }
+    case 'request': {
+      const given = [entry.query, entry.body].flatMap((part) => JSON.stringify(part) ?? []).join(' ');
+      return [
+        {
+          ...when,
+          kind: 'request',
+          label: `${entry.method} ${entry.path}`,
+          text: `${given} → ${entry.status ?? 'dropped'}`.trim(),
+        },
+      ];
+    }
+    case 'transfer': {
+      const label = entry.leg === 'cold' ? 'Transfer' : 'Outbound call';
+      return [
+        {
+          ...when,
+          kind: 'transfer',
+          label,
+          text: `To ${entry.to}: ${entry.connected ? 'connected' : 'not connected'}.`,
+        },
       ];
     }
     case 'detection':

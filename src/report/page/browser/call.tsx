@@ -76,7 +76,10 @@ export function callLanes(
           ))}
         </div>
       )}
-      <Flags events={of('barge-in', 'talk-over', 'tool', 'alarm', 'hang-up')} durationMs={durationMs} />
+      <Flags
+        events={of('barge-in', 'talk-over', 'tool', 'request', 'transfer', 'alarm', 'hang-up')}
+        durationMs={durationMs}
+      />
     </>
   );
   return { over, under };
@@ -95,7 +98,7 @@ export function CallLog({ timeline, trial }: { timeline: readonly TimelineEntry[
                 ? 'Latency'
                 : label.split(': ')[0]}
           </b>
-          {kind === 'tool' ? <code>{text}</code> : <span>{text}</span>}
+          {kind === 'tool' || kind === 'request' ? <code>{text}</code> : <span>{text}</span>}
         </li>
       ))}
     </ol>
