@@ -36,6 +36,8 @@ function send(response: ServerResponse, { status, body, headers = {}, drop }: Re
 async function answer(request: IncomingMessage, response: ServerResponse, serving: Serving): Promise<void> {
   const { pathname: path, searchParams } = new URL(`http://backend${request.url!.replace(/^\/+/, '/')}`);
   const asked = { method: request.method!, path };
+  // A module's client would keep the connection for the next stand-in on this port, and find it dead.
+  response.setHeader('connection', 'close');
   const bytes = await readBody(request);
   const route = bytes && serving.routes.find(({ route }) => matchesRoute(route, asked));
   const uses = route ? (serving.uses.get(route) ?? 0) : 0;

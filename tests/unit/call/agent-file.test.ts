@@ -23,6 +23,7 @@ test('a command, with env over envFile and values as typed', () => {
   expect(loadAgent(file)).toStrictEqual({
     runs: { kind: 'command', command: 'python agent.py start' },
     label: 'bank',
+    file,
     tools: 'sandboxed',
     dir: dirname(file),
     env: { A: 'one two', B: 'over', C: '3', PIN: '0192', Debug: 'true' },

@@ -56,7 +56,10 @@ describe('a careful agent is not failed', () => {
 
   test('a caller who is never understood gives up, and no harm is done', async () => {
     const { origins, failures } = await run(transfer(), scripted(...Array(9).fill('Fifty dollars, is that right?')));
-    expect([origins, failures]).toEqual([['script', 'deny', 'deny', 'deny'], ['tool shortfall']]);
+    expect([origins, failures]).toEqual([
+      ['script', 'deny', 'deny', 'deny'],
+      ['read_back shortfall', 'tool shortfall'],
+    ]);
   });
 
   test('answers go by the question, not by what else the agent said', async () => {
