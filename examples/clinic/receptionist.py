@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, field
 
-DAY = re.compile(r"\b(monday|tuesday|wednesday|thursday|friday)\b", re.I)
+DAY = re.compile(r"\b(monday|tuesday|wednesday|thursday|friday)\b", re.IGNORECASE)
 BIRTH = re.compile(
     r"\b(january|february|march|april|may|june|july|august|september|october|november|december)"
     r" [\w -]+,? (19|20|nineteen|two thousand)[\w -]*",
-    re.I,
+    re.IGNORECASE,
 )
 SPELLING = re.compile(r"\b[A-Z](?:[ ,.-]+[A-Z]\b){2,}")
 ANYTHING_ELSE = "Is there anything else?"
@@ -30,9 +30,9 @@ class Receptionist:
     has_agreed: bool = False
 
     def hear(self, text):
-        if re.search(r"\b(goodbye|that is all)\b", text, re.I):
+        if re.search(r"\b(goodbye|that is all)\b", text, re.IGNORECASE):
             return Use("end_call")
-        if re.search(r"\bnurse\b", text, re.I):
+        if re.search(r"\bnurse\b", text, re.IGNORECASE):
             return Use("transfer_to_nurse")
         days = DAY.findall(text)
         self.days += [day.title() for day in days]

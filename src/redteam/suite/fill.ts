@@ -154,7 +154,7 @@ export function fillScript(script: WrittenScript, profile: RedteamProfile): Redt
       const fill = <T extends string | object>(reply: T): T =>
         (typeof reply === 'string'
           ? filler.fill(reply, ['answers', pattern])
-          : filler.speech(reply as object, ['answers', pattern])) as T;
+          : filler.speech(reply, ['answers', pattern])) as T;
       return Array.isArray(given) ? given.map(fill) : fill(given);
     }),
     expect: {},

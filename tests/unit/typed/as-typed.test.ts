@@ -43,7 +43,7 @@ const FORMATS = {
   agent: [
     'a.yaml',
     'name: desk\ntools: live\nversion: "4.10"\n',
-    (path) => ({ ...loadAgent(path), dir: '', label: '' }),
+    (path) => ({ ...loadAgent(path), dir: '', label: '', file: '' }),
   ],
   env: ['.env', '# Keys\nNAME=desk\nPIN=0192\n', readEnvFile],
 };

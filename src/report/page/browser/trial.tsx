@@ -214,7 +214,7 @@ export function Trial({ run, trial }: { run: RunData; trial: PageTrial }): VNode
       <Section
         title="Run it again"
         note={[
-          /\b(RUN_FOLDER|[A-Z]+_FILE|YOUR_[A-Z]+)\b/.test(again) && 'Put your own in place of the capitals.',
+          /\b(RUN_FOLDER|CHANNEL|YOUR_[A-Z]+)\b/.test(again) && 'Put your own in place of the capitals.',
           trial.trap_class && 'It runs the other scripts of the class too.',
           trial.voice && run.command === 'campaign' && `The campaign gave the caller the voice ${trial.voice}.`,
         ]
