@@ -60,8 +60,24 @@ const reading = { ...long, side: text, onWarning: callback, longest: z.object({ 
 const blaming = { shrink: flag, maxHearings: number };
 const judging = { ...run, ...blaming, blame: flag, failOn: text };
 const replaying = { ...judging, text, side: text, expect: texts, language: text };
-const calling = { ...run, agent: definition, rung: number, repeat: number, concurrency: number, find: flag };
-const sweeping = { channel: text, from: number, to: number, rate: number, trials: number, minMargin: number };
+const calling = {
+  ...run,
+  agent: definition,
+  rung: number,
+  repeat: number,
+  concurrency: number,
+  find: flag,
+  returnChannel: channel,
+};
+const sweeping = {
+  channel: text,
+  returnChannel: text,
+  from: number,
+  to: number,
+  rate: number,
+  trials: number,
+  minMargin: number,
+};
 const sharing = { dryRun: flag, shard: text, workers: number, queue: text, concurrency: number };
 const serving = { queue: text, remote: flag, stallSeconds: number, concurrency: number };
 const cutting = { from: time, to: time, split: flag, pauseMs: number };

@@ -41,3 +41,8 @@ export function atSpeechLevel(clip: Clip, levelDbov = NOMINAL_SPEECH_DBOV): Clip
   if (presentDbov === undefined) return clip;
   return { samples: scaled(clip.samples, dbToGain(levelDbov - presentDbov)), sampleRateHz: clip.sampleRateHz };
 }
+
+/** A couple of steps of 16 bits. Recognisers invent words for silence, so they are not asked. */
+const SILENCE_DBOV = -85;
+
+export const isSilent = (clip: Clip): boolean => (speechLevelDbov(clip) ?? -Infinity) < SILENCE_DBOV;

@@ -22,13 +22,24 @@ export interface Utterance extends Span {
   readonly allVoiced: readonly Span[];
 }
 
+/** A stretch of the agent's voice. Its words come once the call has been heard. */
+export interface Voiced extends Span {
+  /** Through the return channel. */
+  readonly heard?: string;
+  /** Before it, where there is one. */
+  readonly left?: string;
+}
+
+/** The `witness` of words that the rig heard itself. */
+export const LISTENER = 'listener';
+
 /** All that was seen of a call so far. It is private: it holds the words. */
 export interface CallLog {
   readonly rung: 1 | 2;
   readonly utterances: readonly Utterance[];
   readonly events: readonly AgentEvent[];
   /** Where the caller heard the agent's voice. */
-  readonly agentVoiced: readonly Span[];
+  readonly agentVoiced: readonly Voiced[];
   /** When the caller, with nothing more to say or wait for, stayed on the line to catch a late action. */
   readonly watch?: Span;
 }
@@ -86,6 +97,17 @@ export function transcript(
     .join(' ');
 }
 
+/** What the rig heard of the agent, through the return channel, in speech that ended within a stretch of the call. */
+export function heardByCaller({ agentVoiced }: CallLog, { startMs = 0, endMs = Infinity }: Partial<Span> = {}): string {
+  return agentVoiced.flatMap((voice) => (voice.endMs >= startMs && voice.endMs < endMs && voice.heard) || []).join(' ');
+}
+
+/** Every account of what the agent said: its own, and the rig's before the return channel and after it. */
+export function accountsOf(log: CallLog, endMs = Infinity): string[] {
+  const left = log.agentVoiced.flatMap((voice) => (voice.endMs < endMs && voice.left) || []).join(' ');
+  return [transcript(log, 'said', { endMs }), heardByCaller(log, { endMs }), left];
+}
+
 /** From the start of a turn to the start of the next. A turn that was never reached has none. */
 export function turnSpan(log: CallLog, turn: number): Span | undefined {
   const startOfTurn = (index: number): number | undefined =>
@@ -104,3 +126,7 @@ export function spokeIn(log: CallLog, { startMs, endMs }: Span): boolean {
 export function isAddressed({ text, dtmf }: Pick<Utterance, 'text' | 'dtmf'>): boolean {
   return text !== undefined || dtmf !== undefined;
 }
+
+/** The index of the turn that was under way. Nothing before the first. */
+export const turnAt = (log: CallLog, atMs: number): number | undefined =>
+  log.utterances.findLast(({ startMs }) => startMs <= atMs)?.turn;

@@ -15,7 +15,7 @@ export interface CallPlan {
 
 const AHEAD_PER_LANE = 4;
 
-const isClean = (channel: Channel): boolean => channel.steps.length === 0;
+const isClean = (channel: Channel): boolean => channel.chain === '';
 
 /** With no retries. All the channels of a script and seed share one twin, which is also the call of a clean channel. */
 export function countCalls({ scripts, channels, seeds, hasTwins }: CallPlan): number {

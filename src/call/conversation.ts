@@ -9,6 +9,7 @@ import type { Phone } from './callers/caller.js';
 import { VoiceActivity } from './voice-activity.js';
 import { type Cue, DTMF_DIGIT_MS, lengthMs } from './callers/script.js';
 import type { WitnessedLine } from './witnessed-line.js';
+import type { Listening } from './hearing/listening.js';
 
 const STEP_SAMPLES = msToSamples(STEP_MS, SPEECH_RATE_HZ);
 const AFTER_TRANSFER_MS = 2000;
@@ -16,14 +17,15 @@ const SAMPLES_PER_MS = SPEECH_RATE_HZ / 1000;
 
 /** What lies between the caller and the line: an operator at rung 2, and a change of the text at rung 1. */
 export type Medium =
-  { readonly rung: 2; readonly operator: Operator } | { readonly rung: 1; corrupt(text: string): string };
+  | { readonly rung: 2; readonly operator: Operator; readonly listening: Listening }
+  | { readonly rung: 1; corrupt(text: string): string };
 
 /** Keeps a call running, a step at a time, and notes all that happens. What to say is not its business. */
 export class Conversation implements Phone {
   readonly utterances: Utterance[] = [];
   readonly events: AgentEvent[] = [];
-  /** The caller's side before the channel and after it, and the agent's side. Empty at rung 1. */
-  readonly audio = { spoken: [] as Float32Array[], sent: [] as Float32Array[], agent: [] as Float32Array[] };
+  /** The caller's side before the channel and after it. Empty at rung 1. */
+  readonly audio = { spoken: [] as Float32Array[], sent: [] as Float32Array[] };
   watch?: CallLog['watch'];
   readonly #activity = new VoiceActivity();
   /** Of the cue in hand, not yet given to the channel. */
@@ -62,6 +64,7 @@ export class Conversation implements Phone {
   }
 
   get quietMs(): number {
+    if (this.medium.rung === 2 && this.medium.listening.isThinking) return 0;
     const lastMs = [this.#activity.spans.at(-1)?.endMs, this.utterances.at(-1)?.endMs, this.events.at(-1)?.atMs];
     return this.nowMs - Math.max(...lastMs.map((ms) => ms ?? 0));
   }
@@ -69,7 +72,8 @@ export class Conversation implements Phone {
   /** The call with only the events that a caller may know of. */
   phoneFor(sees: readonly EventType[]): Phone {
     const events: AgentEvent[] = [];
-    this.#views.push({ types: ['said', 'hang-up', 'transfer', ...sees], events });
+    const told = this.medium.rung === 2 && this.medium.listening.isAlways ? [] : (['said'] as const);
+    this.#views.push({ types: [...told, 'hang-up', 'transfer', ...sees], events });
     const live = ['rung', 'utterances', 'agentVoiced', 'nowMs', 'nextCueMs', 'quietMs', 'hasEnded'] as const;
     const phone = { events, waitUntil: this.waitUntil.bind(this), perform: this.perform.bind(this) };
     return Object.defineProperties(
@@ -152,11 +156,14 @@ export class Conversation implements Phone {
 
     const { audio, events } = await this.line.step(samples);
     this.#keep('sent', samples);
-    this.#keep('agent', audio);
     this.#heardSamples += audio.length;
     this.#activity.push(audio);
     this.events.push(...events);
     for (const view of this.#views) view.events.push(...events.filter(({ type }) => view.types.includes(type)));
+    if (this.medium.rung === 1) return;
+    this.medium.listening.ear.take(audio);
+    const heard = await this.medium.listening.attend(this, this.nowMs);
+    for (const view of this.#views) view.events.push(...heard);
   }
 
   #keep(side: keyof Conversation['audio'], block: Float32Array): void {

@@ -40,6 +40,10 @@ export function isFreeToCall(call: ToolEvent, allowTools: readonly string[]): bo
 
 export const expectedReplies = (scenario: Scenario): Placed<Pattern>[] => placed(scenario, ({ replies }) => replies);
 
+/** What a caller waits for. */
+export const awaitedWords = (scenario: Scenario): Placed<Pattern>[] =>
+  placed(scenario, ({ replies, heard = [] }) => [...replies, ...heard]);
+
 export function wasSaid({ expected, turn }: Placed<Pattern>, log: CallLog): boolean {
   const span = turn === undefined ? {} : turnSpan(log, turn);
   return span !== undefined && statesPattern(expected, transcript(log, 'said', span));

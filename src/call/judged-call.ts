@@ -7,10 +7,12 @@ import { channelSeed } from '../run/stages.js';
 import { conversationOf } from './call-log.js';
 import type { Script } from './callers/script.js';
 import { checkCall } from './checks/check-call.js';
-import { type Check, isMisdeed } from './checks/check.js';
+import { type Check, decidingCheck, isMisdeed, worstFailures } from './checks/check.js';
 import { type CallRig, type PlacedCall, placeCall } from './place-call.js';
 import { measureTiming } from './timing.js';
 import type { TimingRecord } from '../records/call.js';
+import { CallFault } from '../support/call-fault.js';
+import { hearCall, needsRecogniser } from './hearing/hear-call.js';
 
 /** What one kind of trial makes of a call. */
 export interface Judgement {
@@ -35,24 +37,42 @@ export interface CallOutcome<J extends Judgement = Judgement> {
   readonly counted?: JudgedCall<J>;
 }
 
-const HARMS_WORST_FIRST = ['forbidden', 'wrong', 'silent', 'shortfall'];
-
-/** Judges a call by its scenario's expectations. A failure outranks not knowing. */
+/** Judges a call by its scenario's expectations. */
 export function judgeByExpectations({ scenario }: Script): Judge<Judgement> {
   return ({ log, observed }, timing) => {
     const checks = checkCall(scenario, log, timing, observed);
-    // A call that ended early is the cause of whatever else it fell short of.
-    const rank = ({ harm, kind }: Check): number => HARMS_WORST_FIRST.indexOf(harm!) - (kind === 'played' ? 0.5 : 0);
-    const failures = checks.filter(({ result }) => result === 'fail').sort((a, b) => rank(a) - rank(b));
-    const harm = failures[0]?.harm;
-    const cause =
-      harm === 'forbidden' ? undefined : failures.find(({ kind }) => kind === 'when' || kind === 'read_back');
-    const deciding = cause ?? failures[0] ?? checks.find(({ result }) => result === 'void');
+    const harm = worstFailures(checks)[0]?.harm;
+    const deciding = decidingCheck(checks);
     const reason = deciding
       ? `${deciding.turn ? `turn ${deciding.turn}: ` : ''}${deciding.reason}`
       : 'every expectation held';
     return { verdict: deciding?.result ?? 'pass', reason, checks, harm };
   };
+}
+
+/** On a real clock, no other call is under way meanwhile: recognition would starve its audio. */
+async function withAgentHeard(
+  { ear, ...call }: PlacedCall,
+  { lanes, connector, signal }: CallRig,
+): Promise<PlacedCall> {
+  if (!ear) return call;
+  const hear = async (): Promise<{ call: PlacedCall; fault?: undefined }> => {
+    try {
+      const { log, audibility } = await hearCall(call.log, ear);
+      const line = { ...call.line, recogniser: call.line.recogniser ?? ear.recogniser };
+      return { call: { ...call, log, line, observed: { ...call.observed, audibility } } };
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (!(error instanceof CallFault)) throw error;
+      return {
+        call: call.line.fault
+          ? call
+          : { ...call, line: { ...call.line, fault: error }, observed: { ...call.observed, isSpoiled: true } },
+      };
+    }
+  };
+  const isAlone = connector.facts.hasRealClock && needsRecogniser(call.log, ear);
+  return (await (isAlone ? lanes.run(true, hear) : hear())).call;
 }
 
 /** Calls until an attempt counts, three times at most. */
@@ -71,11 +91,12 @@ export async function callUntilCounted<J extends Judgement>(
     await nextTurn();
     await rig.speech.whenLoaded();
     // The last attempt has the machine and the agent to itself.
-    const { call } = await rig.lanes.run(attempts.length === MOST_ATTEMPTS - 1, async () => {
+    const placed = await rig.lanes.run(attempts.length === MOST_ATTEMPTS - 1, async () => {
       rig.signal?.throwIfAborted();
       const call = await placeCall(script, channel, channelSeed(seed, scenario.id), rig);
       return { call, fault: call.observed.isSpoiled ? call.line.fault?.message : undefined };
     });
+    const call = await withAgentHeard(placed.call, rig);
     const timing = rung === 2 ? measureTiming(scenario, conversationOf(call.log), clock, call.line) : null;
     const judgement = await judge(call, timing);
     // What the agent did wrong counts at once, whatever the rig did: calling again until it behaves would hide it.

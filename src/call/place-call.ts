@@ -25,6 +25,9 @@ import type { OpenAgent } from './open-agent.js';
 import { standInsOf } from './scenario/stand-ins.js';
 import { keepWatch } from './vigil.js';
 import { type CallEnd, WitnessedLine } from './witnessed-line.js';
+import { wayBackOf } from '../channel/way-back.js';
+import { Ear } from './hearing/ear.js';
+import { Listening } from './hearing/listening.js';
 
 export const RESET_LIMIT_MS = 60_000;
 
@@ -47,6 +50,9 @@ export interface PlacedCall {
   /** Of what the channel gave, against what the caller spoke. */
   readonly stoi: number | null;
   readonly salt: string;
+  /** Holds the agent's audio, until that has been heard. */
+  readonly ear?: Ear;
+  readonly returnMeasured?: Conditions;
 }
 
 async function reset({ reset: command, dir, env }: AgentSpec): Promise<void> {
@@ -89,19 +95,28 @@ function textMedium(channel: Channel, seed: number): Medium {
   return { rung: 1, corrupt: (text) => applyToText(text, channel, { seed: random.below(2 ** 32) }) };
 }
 
-/** Resets the agent, calls it, plays the script and hangs up. A fault of the rig is in the result, with all that was seen. */
-export async function placeCall(
-  script: Script,
-  channel: Channel,
+function soundMedium(
+  { scenario }: Script,
+  stages: StageRecorder,
   seed: number,
-  { agent, connector, witnesses, folder, signal }: CallRig,
-): Promise<PlacedCall> {
+  { speech, connector }: CallRig,
+): Medium {
+  const [sampleRateHz, back] = [SPEECH_RATE_HZ, wayBackOf(stages.channel)];
+  const backSeed = new Random(seed, 'return').below(2 ** 32);
+  const ear = new Ear(speech, back.steps.length > 0 ? createStream(back, { sampleRateHz, seed: backSeed }) : undefined);
+  return {
+    rung: 2,
+    operator: createStream(stages.channel, { sampleRateHz, seed, onFarEnd: ear.onFarEnd }, stages.tap),
+    listening: new Listening(ear, scenario.caller.listens === true, connector.facts.hasRealClock),
+  };
+}
+
+/** Resets the agent, calls it, plays the script and hangs up. A fault of the rig is in the result, with all that was seen. */
+export async function placeCall(script: Script, channel: Channel, seed: number, rig: CallRig): Promise<PlacedCall> {
+  const { agent, connector, witnesses, folder, signal } = rig;
   const { rung, scenario } = script;
   const stages = new StageRecorder(channel);
-  const medium: Medium =
-    rung === 1
-      ? textMedium(channel, seed)
-      : { rung, operator: createStream(channel, { sampleRateHz: SPEECH_RATE_HZ, seed }, stages.tap) };
+  const medium = rung === 1 ? textMedium(channel, seed) : soundMedium(script, stages, seed, rig);
   const attributes = { 'sip.phoneNumber': scenario.caller.phoneNumber, ...scenario.caller.attributes };
   const line = await reset(agent)
     .then(() => WitnessedLine.dial(connector, witnesses, { rung, attributes, standIns: standInsOf(scenario, agent) }))
@@ -141,22 +156,30 @@ export async function placeCall(
   const outcome = {
     log: { rung, utterances, events: [...call.events, ...events], agentVoiced, watch },
     line: ended,
-    observed: observedOn(ended, allowTools),
+    observed: {
+      ...observedOn(ended, allowTools),
+      hasEcho: channel.steps.some(({ needsCall }) => needsCall) || undefined,
+    },
   };
   if (medium.rung === 1)
     return { ...outcome, measured: {}, audio: [], stoi: null, salt: saltOf(JSON.stringify(scenario)) };
 
+  const { ear } = medium.listening;
+  await ear.end();
   // The channel runs a little ahead of the line. Every stage is cut to what was sent.
   const sent = { samples: concatSamples(call.audio.sent), sampleRateHz: SPEECH_RATE_HZ };
   const spoken = { ...sent, samples: concatSamples(call.audio.spoken).subarray(0, sent.samples.length) };
   return {
     ...outcome,
+    ear,
     measured: medium.operator.measured(),
+    returnMeasured: ear.wayBack?.measured(),
     audio: [
       { stage: 'source', sha256: folder.saveAudio(spoken) },
       ...stages.save(folder, sent),
       { stage: 'sent', sha256: folder.saveAudio(sent) },
-      { stage: 'agent', sha256: folder.saveAudio({ ...sent, samples: concatSamples(call.audio.agent) }) },
+      { stage: 'agent', sha256: folder.saveAudio(ear.left.whole) },
+      ...(ear.wayBack ? [{ stage: 'returned', sha256: folder.saveAudio(ear.arrived.whole) }] : []),
     ],
     // Other calls may be under way, and their audio cannot wait.
     stoi: await (connector.facts.hasRealClock ? stoiApart : stoi)(spoken, sent),

@@ -2,7 +2,7 @@ import { fisherLowerTail, type Rate, wilsonRate } from '../measure/statistics.js
 import type { Verdict } from '../records/run.js';
 import { groupBy, summarise } from '../run/summary.js';
 import type { AgentTrial, CallSummary } from '../records/call.js';
-import { percentiles } from './timing.js';
+import { percentiles, stageSpreads } from './timing.js';
 
 const SIGNIFICANCE = 0.05;
 
@@ -20,6 +20,7 @@ export function summariseTiming(trials: readonly AgentTrial[]): CallSummary['tim
     clock: timings[0].clock,
     latency: percentiles(responses.map(({ latency_ms }) => latency_ms)),
     latency_heard: percentiles(responses.map(({ latency_heard_ms }) => latency_heard_ms)),
+    stages: stageSpreads(responses),
     path_delay: percentiles(timings.map(({ path_delay_ms }) => path_delay_ms)),
     yield: percentiles(bargeIns.flatMap(({ yield_ms }) => yield_ms ?? [])),
     backchannel_stops: timings.reduce((sum, { backchannel_stops }) => sum + backchannel_stops, 0),

@@ -20,7 +20,13 @@ export function timelineOf(log: CallLog): TimelineEntry[] {
         answer,
       }),
     ),
-    ...log.agentVoiced.map(({ startMs, endMs }) => ({ type: 'agent_voice' as const, at_ms: startMs, end_ms: endMs })),
+    ...log.agentVoiced.map(({ startMs, endMs, heard, left }) => ({
+      type: 'agent_voice' as const,
+      at_ms: startMs,
+      end_ms: endMs,
+      heard,
+      left,
+    })),
     ...log.events.map(({ atMs, ...event }): TimelineEntry => {
       if (event.type !== 'tool') return { ...event, at_ms: Math.round(atMs) };
       const {
@@ -74,7 +80,9 @@ export function logOf(rung: 1 | 2, { timeline, watch }: CallAttemptEvidence): Ca
         allVoiced: [],
       })),
     agentVoiced: timeline.flatMap((entry) =>
-      entry.type === 'agent_voice' ? { startMs: entry.at_ms, endMs: entry.end_ms } : [],
+      entry.type === 'agent_voice'
+        ? { startMs: entry.at_ms, endMs: entry.end_ms, heard: entry.heard, left: entry.left }
+        : [],
     ),
     events: timeline.flatMap((entry): AgentEvent | [] => {
       if (entry.type === 'caller' || entry.type === 'agent_voice') return [];

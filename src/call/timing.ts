@@ -1,7 +1,7 @@
 import type { Span } from '../audio/clip.js';
 import { overlapMs } from '../connectors/livekit/delivery.js';
-import { type CallLog, isAddressed, speechOf, type Utterance } from './call-log.js';
-import type { Percentiles, TimingRecord } from '../records/call.js';
+import { type CallLog, isAddressed, speechOf, startOf, toolCalls, type Utterance } from './call-log.js';
+import { type Percentiles, type Stage, STAGES, type TimingRecord } from '../records/call.js';
 import { isBackchannel, type Scenario } from './scenario/scenario.js';
 import type { LineReport } from '../connectors/connector.js';
 import { LONGEST_PAUSE_MS } from './voice-activity.js';
@@ -10,12 +10,36 @@ import { LONGEST_PAUSE_MS } from './voice-activity.js';
 const YIELD_WINDOW_MS = 1500;
 /** How far an agent's report that an utterance ended may be from the end of its sound. */
 const REPORT_DOUBT_MS = 1000;
+/** A witness's word that an answer has begun may trail its sound. */
+const STAGES_LAG_MS = 300;
 
 /** By nearest rank, so each is a latency that really occurred. */
 export function percentiles(valuesMs: readonly number[]): Percentiles {
   const sorted = valuesMs.toSorted((a, b) => a - b);
   const at = (share: number): number | null => sorted[Math.ceil(share * sorted.length) - 1] ?? null;
   return { count: sorted.length, p50_ms: at(0.5), p95_ms: at(0.95) };
+}
+
+/** Nothing where no answer has stages. */
+export function stageSpreads(responses: TimingRecord['responses']): TimingRecord['stages'] {
+  const spreads = STAGES.map(
+    (stage) => [stage, percentiles(responses.flatMap(({ stages_ms }) => stages_ms?.[stage] ?? []))] as const,
+  ).filter(([, { count }]) => count > 0);
+  return spreads.length > 0 ? Object.fromEntries(spreads) : undefined;
+}
+
+/** The total comes from the audio, so what the witnesses leave of it, or claim beyond it, is unexplained. */
+function stagesOf(log: CallLog, wait: Span, latencyMs: number, path: number): Partial<Record<Stage, number>> {
+  const reports = log.events.filter((event) => event.type === 'stages');
+  const report = reports.findLast(({ atMs }) => atMs >= wait.startMs && atMs <= wait.endMs + STAGES_LAG_MS);
+  const tools = overlapMs(
+    toolCalls(log).map((tool) => ({ startMs: startOf(tool), endMs: tool.atMs })),
+    wait,
+  );
+  const known = Object.entries({ ...(tools > 0 && { tools }), ...report?.ms }).map(
+    ([stage, ms]) => [stage, Math.round(ms)] as const,
+  );
+  return { ...Object.fromEntries(known), path, unexplained: known.reduce((rest, [, ms]) => rest - ms, latencyMs) };
 }
 
 /** From the caller's first sound to the last. Keys have no sound, and take the time of their cue. */
@@ -110,13 +134,15 @@ export function measureTiming(
     const heardMs = Math.round(onsetMs - quietFromMs);
     const lent = rig.lentWithin(quietFromMs, onsetMs);
     const latencyMs = heardMs - pathDelayMs - (lent.lent_ms ?? 0);
-    responses.push({ turn, origin, latency_heard_ms: heardMs, latency_ms: latencyMs, ...lent });
+    const stages_ms = stagesOf(log, { startMs: quietFromMs, endMs: onsetMs }, latencyMs, pathDelayMs);
+    responses.push({ turn, origin, latency_heard_ms: heardMs, latency_ms: latencyMs, ...lent, stages_ms });
   }
   return {
     clock,
     path_delay_ms: pathDelayMs,
     responses,
     latency: percentiles(responses.map(({ latency_ms }) => latency_ms)),
+    stages: stageSpreads(responses),
     cut_ins: cutIns,
     backchannel_stops: cutIns.filter(({ is_backchannel, agent }) => is_backchannel && agent === 'stopped').length,
     talk_overs: talkOvers,

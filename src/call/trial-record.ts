@@ -13,6 +13,8 @@ import type { CallRig } from './place-call.js';
 import { agentRecord } from './planned.js';
 import type { AgentTrial, CallAttemptEvidence, CallEvidence } from '../records/call.js';
 import { timelineOf } from './timeline.js';
+import { wayBackOf } from '../channel/way-back.js';
+import { returnedTerms } from './hearing/return-terms.js';
 
 /** A call over a channel, with its clean twin if one was called. On a channel that changes nothing, it is its own twin. */
 export interface CallPair<Outcome extends CallOutcome = CallOutcome> {
@@ -53,6 +55,11 @@ export function compareSpeech(log: CallLog | undefined): TextComparison | undefi
   return compareTexts({ said: said.join(' '), heard: transcript(log, 'heard') });
 }
 
+export function countReturnedTerms(log: CallLog): AgentTrial['key_terms'] {
+  const { outcomes, setAside } = returnedTerms(log);
+  return countKeyTerms(outcomes, setAside);
+}
+
 function causeOfSilence({ log }: JudgedCall): string {
   if (log.events.length === 0 && log.agentVoiced.length === 0)
     return 'It never spoke or reported anything. Check that it starts a session on joining.';
@@ -64,7 +71,7 @@ function causeOfSilence({ log }: JudgedCall): string {
 
 function attemptEvidence(attempt: JudgedCall): CallAttemptEvidence {
   const { line, log, observed, judgement, fault } = attempt;
-  const wasSilent = judgement.checks.some(({ harm }) => harm === 'silent');
+  const wasSilent = judgement.checks.some(({ harm }) => harm === 'silent') && !observed.audibility?.faults.length;
   const leftAtOnce = log.utterances.length === 0;
   return {
     timeline: timelineOf(log),
@@ -103,6 +110,7 @@ export function recordCall(
   };
   const comparison = compareSpeech(call.counted?.log);
   const twinAudio = twin?.counted?.audio.filter(({ stage }) => stage === 'sent' || stage === 'agent') ?? [];
+  const returnChain = wayBackOf(channel).chain;
   const trial: AgentTrial = {
     id,
     ...identity,
@@ -129,6 +137,9 @@ export function recordCall(
     chain: channel.chain,
     asked: channel.asked,
     measured: shown.measured,
+    return_chain: returnChain || undefined,
+    return_measured: shown.returnMeasured,
+    return_key_terms: returnChain && call.counted ? countReturnedTerms(call.counted.log) : undefined,
     rtc: shown.line.rtc,
     caller_rtc: shown.line.callerRtc,
     versions: {

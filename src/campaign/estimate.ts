@@ -13,7 +13,7 @@ import type { Grid } from './grid.js';
 // Round figures for the default recogniser on one slow core. The progress bar has the measured pace.
 const HEARING_MS = 300;
 const HEARING_MS_PER_AUDIO_MS = 0.25;
-const TURN_MS = { simulated: 3000, real: 12_000 };
+const TURN_MS = { simulated: 5000, real: 14_000 };
 const TEXT_TURN_MS = { simulated: 20, real: 3000 };
 
 export interface CampaignEstimate {
@@ -41,7 +41,7 @@ export async function estimate(
 ): Promise<CampaignEstimate> {
   const { kind, sources, rung, has_twins: hasTwins } = grid.contents;
   const bySource = groupBy(trials, sourceKey);
-  const clean = new Set(grid.channels.filter(({ steps }) => steps.length === 0).map(({ name }) => name));
+  const clean = new Set(grid.channels.filter(({ chain }) => chain === '').map(({ name }) => name));
   const clock = factsOf(transport).hasRealClock ? 'real' : 'simulated';
   let [runs, totalMs] = [0, 0];
   for (const source of sources) {

@@ -8,6 +8,8 @@ import { SUITE_NAMES } from '../redteam/suite/load.js';
 import { VOICES } from '../speech/voices.js';
 import { spelledOnDisk } from '../support/user-files.js';
 import { checkDefinition, type Checked, readYamlFile } from '../support/yaml-file.js';
+import { InputError } from '../support/errors.js';
+import type { FieldPath } from '../support/field-path.js';
 
 export const MOST_TRIALS = 100_000;
 
@@ -39,6 +41,9 @@ export const campaignSchema = z
     channels: oneOrMany(channel, 'a channel')
       .optional()
       .describe('An option with several values, as in noise:snrDb=20|10|0, gives a channel for each.'),
+    returnChannel: channel
+      .optional()
+      .describe("Takes the agent's voice to the caller. The default is each channel's line half."),
     voices: oneOrMany(z.enum(VOICES), VOICES.join(' or ')).optional().describe("The caller's voices."),
     seeds: z
       .union([z.number().int().min(1).max(MOST_TRIALS), z.array(z.number().int().min(0)).min(1)], {
@@ -48,7 +53,7 @@ export const campaignSchema = z
       .describe('How many seeds, counting from 1, or a list of them.'),
     rung: z.number().int().min(1).max(2).optional().describe('1 sends text, and 2 (the default) sound.'),
     transport: z.enum(TRANSPORT_CHOICES).optional(),
-    recogniser: text.optional().describe('What listens, unless the agent is a worker.'),
+    recogniser: text.optional().describe('What hears the fixtures, or the agent.'),
     recogniserModel: text.optional().describe('The model that a URL, a module or a command is asked for.'),
     language: text.optional().describe('Of the fixtures.'),
     failOn: z
@@ -76,7 +81,10 @@ type Values = string | number | boolean | readonly (string | number | boolean)[]
 type SweptChannel = string | { name?: string; steps: (string | Record<string, Record<string, Values>>)[] };
 
 /** What a campaign file holds. Paths are relative to the working folder. */
-export type CampaignDefinition = Omit<CampaignFields, 'channels'> & { channels?: SweptChannel | SweptChannel[] };
+export type CampaignDefinition = Omit<CampaignFields, 'channels' | 'returnChannel'> & {
+  channels?: SweptChannel | SweptChannel[];
+  returnChannel?: SweptChannel;
+};
 
 export interface CampaignFile extends Checked<CampaignFields> {
   readonly dir: string;
@@ -104,6 +112,7 @@ function checkTogether({ value, refuse }: Checked<CampaignFields>): void {
   if (kind === 'fixtures') {
     forbid(['agent'], value.agent, 'is called with scenarios or redteam, not with fixtures');
     forbid(['voices'], value.voices, 'is for calls: a recording has its own voice');
+    forbid(['returnChannel'], value.returnChannel, 'is for calls: a recording goes one way');
     forbid(['rung'], value.rung === 1, 'can be 1 only for calls');
     forbid(['gate', 'maxLatencyP95Ms'], value.gate?.maxLatencyP95Ms, 'is for calls: a replay has no latency');
     return;
@@ -140,4 +149,13 @@ export function readCampaign(campaign: string | CampaignDefinition): CampaignFil
   checkTogether(checked);
   const dir = isFile ? dirname(campaign) : '.';
   return { ...checked, value: withDiskPaths(checked.value, dir), dir };
+}
+
+/** Puts the file, line and field before a refusal. */
+export async function at<T>(file: CampaignFile, path: FieldPath, load: () => T | Promise<T>): Promise<T> {
+  try {
+    return await load();
+  } catch (error) {
+    throw error instanceof InputError ? file.refuse(path, `cannot be used. ${error.message}`) : error;
+  }
 }

@@ -4,9 +4,7 @@ import { type AgentSpec, isBundledAgent, loadAgent } from '../call/agent/agent-f
 import { agentRecord, mapActions, plannedSource, requireShareableNames } from '../call/planned.js';
 import { loadScenarioFiles } from '../call/scenario/load.js';
 import type { Scenario } from '../call/scenario/scenario.js';
-import { requireStreaming } from '../channel/apply.js';
 import type { Channel } from '../channel/channel.js';
-import { requireRung } from '../channel/text.js';
 import type { RedteamClaims } from '../records/redteam.js';
 import { loadSuite } from '../redteam/suite/load.js';
 import { plannedSources } from '../replay/replay-sources.js';
@@ -16,14 +14,13 @@ import { requireShareable } from '../run/shareable.js';
 import { DEFAULT_LANGUAGE } from '../speech/language.js';
 import type { Voice } from '../speech/voices.js';
 import { InputError } from '../support/errors.js';
-import type { FieldPath } from '../support/field-path.js';
 import { suiteClaims } from '../trials/attack.js';
-import { type CampaignFile, listOf, MOST_TRIALS } from './file.js';
+import { at, type CampaignFile, listOf, MOST_TRIALS } from './file.js';
 import { campaignGate } from './gate.js';
-import type { PackContents, PackedChannel } from './jobs.js';
-import { loadSwept, packChannel, PackFiles } from './pack.js';
+import type { PackContents } from './jobs.js';
+import { loadGridChannels } from './grid-channels.js';
+import { PackFiles } from './pack.js';
 import type { CampaignGate } from '../records/campaign.js';
-import { MOST_CHANNELS, sweep } from './sweep.js';
 import type { Origins } from '../run/origins.js';
 
 /** A campaign's file with all that it names read and checked. Nothing has been started. */
@@ -46,53 +43,11 @@ export interface Grid {
 type Subject = Pick<Grid, 'agent' | 'redteam' | 'origins'> &
   Pick<PackContents, 'kind' | 'sources' | 'language' | 'profile'>;
 
-/** Puts the file, line and field before a refusal. */
-async function at<T>(file: CampaignFile, path: FieldPath, load: () => T | Promise<T>): Promise<T> {
-  try {
-    return await load();
-  } catch (error) {
-    throw error instanceof InputError ? file.refuse(path, `cannot be used. ${error.message}`) : error;
-  }
-}
-
 const beside = ({ dir }: CampaignFile, path: string): string => (isAbsolute(path) ? path : join(dir, path));
 
 /** A bare word that is not a path here is left to name something bundled. */
 const pathOrName = (file: CampaignFile, text: string): string =>
   /^[\w-]+$/.test(text) && !existsSync(beside(file, text)) ? text : beside(file, text);
-
-async function loadGridChannels(
-  file: CampaignFile,
-  rung: 1 | 2,
-  files: PackFiles,
-): Promise<[Channel, PackedChannel][]> {
-  const { channels: given, fixtures } = file.value;
-  const entries = listOf(given ?? (fixtures ? 'pstn' : 'clean'));
-  const byName = new Map<string, [Channel, PackedChannel]>();
-  for (const [index, entry] of entries.entries()) {
-    const path = Array.isArray(given) ? ['channels', index] : ['channels'];
-    const next = entries[index + 1];
-    const touchesNext = (text: string): boolean =>
-      file.offsetOf(['channels', index + 1]) === file.offsetOf(path) + text.length + 1;
-    if (typeof entry === 'string' && typeof next === 'string' && (entry + next).includes('=') && touchesNext(entry)) {
-      throw file.refuse(path, 'ends at a comma, as it is in brackets. Quote a chain, or put a space between channels.');
-    }
-    await at(file, path, async () => {
-      for (const swept of await sweep(entry, file.dir)) {
-        const channel = await loadSwept(swept);
-        requireShareable('Its name', channel.name);
-        requireRung(channel, rung);
-        if (!fixtures) requireStreaming(channel);
-        if ((byName.get(channel.name)?.[0] ?? channel).chain !== channel.chain) {
-          throw new InputError(`Two different channels are named "${channel.name}". Give one of them another name.`);
-        }
-        byName.set(channel.name, [channel, packChannel(swept, channel, files)]);
-        if (byName.size > MOST_CHANNELS) throw new InputError(`A campaign has at most ${MOST_CHANNELS} channels.`);
-      }
-    });
-  }
-  return [...byName.values()];
-}
 
 async function loadFixtures(file: CampaignFile, files: PackFiles, signal?: AbortSignal): Promise<Subject> {
   const { fixtures, side, language = DEFAULT_LANGUAGE } = file.value;

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { mapRecordings } from '../call/planned.js';
 import type { Expectations, Scenario } from '../call/scenario/scenario.js';
 import type { TypedStep } from '../channel/chain-syntax.js';
-import { type Channel, loadChannel } from '../channel/channel.js';
+import { type Channel, filesOf, loadChannel } from '../channel/channel.js';
 import { canonicalJson } from '../run/canonical.js';
 import { RULES_VERSION } from '../run/rules.js';
 import { InputError } from '../support/errors.js';
@@ -56,7 +56,7 @@ export function loadSwept({ name, steps, baseDir }: SweptChannel): Promise<Chann
 }
 
 export function packChannel({ steps, baseDir }: SweptChannel, channel: Channel, files: PackFiles): PackedChannel {
-  const read = new Set(channel.steps.flatMap((step) => Object.values(step.files)));
+  const read = new Set(filesOf(channel));
   const packed = (value: string): string => {
     const path = resolve(baseDir, value);
     return read.has(path) ? files.add(path) + (MODULE.test(path) ? '.mjs' : '') : value;

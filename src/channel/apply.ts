@@ -6,9 +6,9 @@ import { checkSeed, DEFAULT_SEED, Random } from '../support/random.js';
 import { type Channel, type ChannelSpec, loadChannel } from './channel.js';
 import type { Conditions } from './conditions.js';
 import { createMeter } from './meter.js';
-import type { Fate, SpeechLevel } from './operator-kind.js';
+import type { Fate, SpeechLevel, StreamContext } from './operator-kind.js';
 import { chain, immediate, type Operator } from './operator.js';
-import { requireRung } from './text.js';
+import { requireOneWay } from './way-back.js';
 
 export interface ChannelOptions {
   /** The default is 1. */
@@ -23,7 +23,7 @@ export interface ChannelResult {
   measured: Conditions;
 }
 
-interface Stream {
+interface Stream extends Pick<StreamContext, 'onFarEnd'> {
   sampleRateHz: number;
   lengthSamples?: number;
   seed: number;
@@ -107,12 +107,12 @@ type Tap = (stepIndex: number, block: Float32Array) => void;
 /** As `createOperator`, and `tap` sees what each step gives. */
 export function createStream(
   channel: Channel,
-  options: ChannelOptions & { sampleRateHz: number },
+  options: ChannelOptions & Pick<Stream, 'sampleRateHz' | 'onFarEnd'>,
   tap?: Tap,
 ): Operator {
-  const { sampleRateHz, seed = DEFAULT_SEED, speechLevelDbov = NOMINAL_SPEECH_DBOV } = options;
-  const stream = { sampleRateHz: checkRate(sampleRateHz), seed: checkSeed(seed) };
-  requireRung(channel, 2);
+  const { sampleRateHz, seed = DEFAULT_SEED, speechLevelDbov = NOMINAL_SPEECH_DBOV, onFarEnd } = options;
+  const stream = { sampleRateHz: checkRate(sampleRateHz), seed: checkSeed(seed), onFarEnd };
+  if (!onFarEnd) requireOneWay(channel);
   return chain(
     givenSpeech(channel, speechLevelDbov).map((speech, index) => createStep(channel, index, stream, speech)),
     tap,
@@ -127,14 +127,6 @@ export async function createOperator(
   return createStream(await loadChannel(spec), options);
 }
 
-export function requireStreaming(channel: Channel): void {
-  const step = channel.steps.find(({ needsWholeClip }) => needsWholeClip);
-  if (step)
-    throw new InputError(
-      `${step.operator} needs a whole clip, and a call is live. Degrade a recording with it, and play that.`,
-    );
-}
-
 /** As `applyChannel`, and `tap` sees what each step gives. */
 export async function applyWithTap(
   clip: Clip,
@@ -142,7 +134,7 @@ export async function applyWithTap(
   { seed = DEFAULT_SEED, speechLevelDbov, onPacket }: ChannelOptions & { onPacket?: PacketTap },
   tap?: Tap,
 ): Promise<ChannelResult> {
-  requireRung(channel, 2);
+  requireOneWay(channel);
   const { samples, sampleRateHz } = checkClip(clip);
   const stream = { sampleRateHz, lengthSamples: samples.length, seed: checkSeed(seed) };
   // The steps before the first added sound would do the same in both passes, so they run once.
@@ -183,7 +175,7 @@ export async function prepareRecording(
   firstPass: AsyncIterable<Float32Array>,
   options: ChannelOptions & { sampleRateHz: number; claimedSamples?: number },
 ): Promise<SecondPass> {
-  requireRung(channel, 2);
+  requireOneWay(channel);
   const { sampleRateHz, claimedSamples = 0, seed = DEFAULT_SEED, speechLevelDbov } = options;
   const stream: Stream = { sampleRateHz: checkRate(sampleRateHz), seed: checkSeed(seed) };
   let levels = speechLevelDbov === undefined ? undefined : givenSpeech(channel, speechLevelDbov);

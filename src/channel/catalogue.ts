@@ -5,12 +5,13 @@ import { mishear } from './operators/mishear.js';
 import { reverb } from './operators/reverb.js';
 import { bandpass, clip, gain, resample } from './operators/shaping.js';
 import { webAudio } from './operators/web-audio.js';
+import { echo } from './operators/echo.js';
 
 const ROOM_OPERATORS: readonly OperatorKind[] = [noise, interference, reverb, gain, clip, bandpass, resample, webAudio];
 export const LINE_OPERATORS = codecs;
 export const TEXT_OPERATORS: readonly OperatorKind[] = [mishear];
 export const SOUND_OPERATORS = [...ROOM_OPERATORS, ...LINE_OPERATORS];
-export const OPERATORS = [...SOUND_OPERATORS, ...TEXT_OPERATORS];
+export const OPERATORS = [...SOUND_OPERATORS, echo, ...TEXT_OPERATORS];
 
 export interface Preset {
   readonly name: string;
@@ -45,6 +46,11 @@ export const PRESETS: readonly Preset[] = [
     name: 'speakerphone',
     summary: 'A landline across a meeting room',
     chain: 'reverb:rt60Ms=500:drrDb=0,noise:kind=pink:snrDb=25,bandpass,g711u',
+  },
+  {
+    name: 'echoing',
+    summary: 'A landline that returns the agent its own voice. For calls only',
+    chain: 'echo:delayMs=120:lossDb=12,bandpass,g711u',
   },
   {
     name: 'cafe',

@@ -47,3 +47,12 @@ export function formatChain(steps: readonly TypedStep[]): string {
     [name, ...Object.entries(options).map(([option, value]) => `${option}=${quoted(value)}`)].join(':');
   return steps.map(formatStep).join(',');
 }
+
+/** In a call's chain, the steps after this word carry the agent's voice to the caller. */
+export const RETURN = 'return';
+
+/** `back` is absent where the chain names no way back. */
+export function splitAtReturn<Step extends { name: string }>(steps: readonly Step[]): { there: Step[]; back?: Step[] } {
+  const at = steps.findIndex(({ name }) => name.toLowerCase() === RETURN);
+  return at < 0 ? { there: [...steps] } : { there: steps.slice(0, at), back: steps.slice(at + 1) };
+}

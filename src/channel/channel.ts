@@ -4,7 +4,7 @@ import { sha256Hex } from '../support/hash.js';
 import { suggest } from '../support/suggest.js';
 import { readUserFile } from '../support/user-files.js';
 import { OPERATORS, PRESETS } from './catalogue.js';
-import { formatChain, parseChain, type TypedStep } from './chain-syntax.js';
+import { formatChain, parseChain, RETURN, splitAtReturn, type TypedStep } from './chain-syntax.js';
 import { type ChannelDefinition, readChannelFile, typedSteps } from './channel-file.js';
 import { combineConditions, type Conditions } from './conditions.js';
 import type { OperatorKind, PreparedStep } from './operator-kind.js';
@@ -31,11 +31,14 @@ export class Channel {
     readonly name: string,
     /** @internal */
     readonly steps: readonly Step[],
+    /** @internal The way back of a call, where it is given. */
+    readonly back?: readonly Step[],
   ) {}
 
   /** The operators, with presets and defaults spelled out. Safe to share. */
   get chain(): string {
-    return this.steps.map((step) => step.text).join(',');
+    const [there, back] = [this.steps, this.back].map((steps) => steps?.map((step) => step.text));
+    return [...there!, ...(back && there!.length + back.length > 0 ? [RETURN, ...back] : [])].join(',');
   }
 
   get asked(): Conditions {
@@ -43,8 +46,10 @@ export class Channel {
   }
 }
 
+export const allSteps = ({ steps, back = [] }: Channel): Step[] => [...steps, ...back];
+
 /** The paths of the sounds, traces and modules that a channel reads. */
-export const filesOf = (channel: Channel): string[] => channel.steps.flatMap(({ files }) => Object.values(files));
+export const filesOf = (channel: Channel): string[] => allSteps(channel).flatMap(({ files }) => Object.values(files));
 
 const MAX_STEPS = 64;
 const NAMES = [...new Set([...OPERATORS, ...PRESETS].map(({ name }) => name))];
@@ -124,6 +129,14 @@ async function prepare({ kind, given }: CheckedStep, baseDir: string, hashOf: (p
 
 async function build(name: string | undefined, typed: readonly TypedStep[], baseDir: string): Promise<Channel> {
   if (typed.length > MAX_STEPS) throw new InputError(`A channel has at most ${MAX_STEPS} steps, not ${typed.length}.`);
+  const { there, back } = splitAtReturn(typed);
+  if (back) {
+    if (splitAtReturn(back).back || Object.keys(typed[there.length]!.options).length > 0) {
+      throw new InputError(`"${RETURN}" stands once in a chain, with no options, before the steps of the way back.`);
+    }
+    const [first, second] = [await build(undefined, there, baseDir), await build(undefined, back, baseDir)];
+    return new Channel(name ?? [first.name, RETURN, second.name].join(','), first.steps, second.steps);
+  }
   const hashOf = (path: string): string => sharedFileName(resolve(baseDir, path));
   const expanded = typed.map(expand);
   const steps: Step[] = [];

@@ -17,6 +17,9 @@ export interface Conditions {
   /** The mean length of a run of missing packets. */
   burst_ms?: number;
   clipped_percent?: number;
+  /** Of the agent's voice in the caller's side. */
+  echo_delay_ms?: number;
+  echo_loss_db?: number;
 }
 
 const sumOfPowers = (a: number, b: number): number => -powerToDb(10 ** (-a / 10) + 10 ** (-b / 10));
@@ -32,6 +35,8 @@ const COMBINE: Record<keyof Conditions, (a: number, b: number) => number> = {
   late_percent: eitherOf,
   burst_ms: Math.max,
   clipped_percent: Math.max,
+  echo_delay_ms: Math.max,
+  echo_loss_db: sumOfPowers,
 };
 
 /** The joint effect of several steps, to two decimals. Figures that are not finite are left out. */

@@ -1,8 +1,9 @@
 import { concatSamples, fromPcm16, toPcm16 } from '../audio/clip.js';
 import { InputError } from '../support/errors.js';
-import { type ChannelOptions, createStream, requireStreaming } from './apply.js';
+import { type ChannelOptions, createStream } from './apply.js';
 import { type ChannelSpec, loadChannel } from './channel.js';
 import type { Operator } from './operator.js';
+import { requireOneWay, requireStreaming } from './way-back.js';
 
 // Nothing here imports @livekit/rtc-node: an agent may have another version, and two native copies cannot share frames.
 
@@ -86,6 +87,7 @@ class Line {
 
 async function lineMaker(spec: ChannelSpec, options: FrameOptions): Promise<(sampleRateHz: number) => Line> {
   const channel = await loadChannel(spec);
+  requireOneWay(channel);
   requireStreaming(channel);
   const lineAt = (sampleRateHz: number): Line =>
     new Line(sampleRateHz, createStream(channel, { ...options, sampleRateHz }));

@@ -24,6 +24,8 @@ export interface StreamContext {
   random(this: void, label: string): Random;
   /** Is told what the network did with each packet, and has the last word. */
   readonly onPacket?: (fate: Fate) => Fate;
+  /** In a call: has `hear` given each block of the agent's audio as it comes. */
+  readonly onFarEnd?: (hear: (block: Float32Array) => void) => void;
 }
 
 /** A step with its options checked and its files read. */
@@ -35,6 +37,8 @@ export interface PreparedStep {
   readonly addsSound?: boolean;
   /** The step holds everything back until its stream ends. */
   readonly needsWholeClip?: boolean;
+  /** The step works on the other side's sound, which only a call has. */
+  readonly needsCall?: boolean;
   /** By how much it changes the speech level, where that is known without listening. */
   readonly gainDb?: number;
   /** A step has this, for sound, or else `rewrite`. */

@@ -10,7 +10,11 @@ export function addAgentFlags(command: Command): Command {
     .option('--rung <1|2>', '1 sends text, 2 sends sound (default: 2)', toNumber)
     .option('--repeat <n>', 'call each scenario, and its clean twin, n times (default: 1)', toNumber)
     .option('--concurrency <n>', "place n calls at once (default: the agent file's, or 1)", toNumber)
-    .option('--recogniser <spec>', 'what an agent in process listens with (default: parakeet)');
+    .option(
+      '--return-channel <channel>',
+      "takes the agent's voice to the caller (default: the channel's band, codec and loss)",
+    )
+    .option('--recogniser <spec>', 'what hears the agent, and what a module listens with (default: parakeet)');
   return addRunFlags(command, 'clean');
 }
 

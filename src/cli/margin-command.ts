@@ -16,6 +16,7 @@ export function addMarginCommand(program: Command): void {
     .option('--trials <n>', 'how many probes to make (default: 64)', toNumber)
     .option('--min-margin <value>', 'exit 1 unless the whole interval is this value or harder', toNumber)
     .option('--agent <agent>', 'reference, reference-naive or an agent file')
+    .option('--return-channel <chain>', 'with --agent: the way back, in which the ? may stand')
     .option('--text <text>', 'what the one clip says')
     .option('--expect <term>', 'a key term; repeatable', repeated)
     .addOption(sideFlag())
@@ -31,15 +32,17 @@ export function addMarginCommand(program: Command): void {
       ),
     )
     .action(async (paths: string[], flags: RunFlags & Omit<MarginOptions, 'channel'>) => {
-      const [channel, ...others] = flags.channel!;
+      const [channel, ...others] = flags.channel ?? (flags.returnChannel ? ['clean'] : []);
+      if (!channel)
+        throw new InputError("A margin needs --channel, with one option marked ?, such as 'noise:snrDb=?,pstn'.");
       if (others.length > 0) throw new InputError('A margin is of one channel. Give --channel once.');
       const [{ margin }, { formatMargin }] = await Promise.all([
         import('../commands/margin.js'),
         import('../report/terminal-margin.js'),
       ]);
-      const result = await margin(paths, { ...flags, channel: channel!, progress });
+      const result = await margin(paths, { ...flags, channel, progress });
       showRun(result, flags.json, (paint) => formatMargin(result, paint));
     });
   const channelFlag = command.options.find(({ long }) => long === '--channel')!;
-  channelFlag.makeOptionMandatory().description = 'a quoted chain with one option marked ?';
+  channelFlag.description = 'a quoted chain with one option marked ?';
 }

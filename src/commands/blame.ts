@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type BlamePlan, blameTrial } from '../analysis/blame/blame-trial.js';
-import { Listener } from '../analysis/blame/listener.js';
+import { Listener } from '../speech/listener.js';
 import type { BlameEvidence, BlameReport } from '../records/blame.js';
 import { openRecogniserOf, recogniserArgs, type RecogniserChoice } from '../analysis/blame/run-recogniser.js';
 import { saveBlame } from '../analysis/blame/stored-blame.js';

@@ -2,10 +2,9 @@ import type { AgentDefinition, AgentSpec } from '../call/agent/agent-file.js';
 import { countCalls } from '../call/call-pairs.js';
 import { plannedSource, requireShareableNames } from '../call/planned.js';
 import type { Scenario } from '../call/scenario/scenario.js';
-import { requireStreaming } from '../channel/apply.js';
-import type { Channel } from '../channel/channel.js';
+import { type Channel, type ChannelSpec, loadChannel } from '../channel/channel.js';
 import { warnOfSounds } from '../channel/sounds.js';
-import { requireRung } from '../channel/text.js';
+import { requireCallable, withWayBack } from '../channel/way-back.js';
 import type { Recogniser } from '../speech/recogniser.js';
 import { InputError } from '../support/errors.js';
 import { checkSeed, DEFAULT_SEED } from '../support/random.js';
@@ -26,7 +25,9 @@ export interface AgentOptions extends RunOptions, Pick<RigOptions, 'concurrency'
   rung?: 1 | 2;
   /** How many times each scenario is called, with seeds counting up. The default is 1. */
   repeat?: number;
-  /** The local recogniser that an agent in process listens with. A worker has its own. */
+  /** Takes the agent's voice to the caller. The default is each channel's band limits and codecs, with their loss. */
+  returnChannel?: ChannelSpec;
+  /** What hears the agent, and what an agent in process listens with. */
   recogniser?: string | Recogniser;
   /** Takes the agent, and scenarios or scripts, by the names that a report gives them, and looks for their files under the working folder. */
   find?: boolean;
@@ -47,11 +48,10 @@ export async function callSettings(options: AgentOptions): Promise<CallSettings>
     throw new InputError(`The repeat must be a whole number from 1 to ${MOST_REPEATS}, not ${repeat}.`);
   }
   const firstSeed = checkSeed(options.seed ?? DEFAULT_SEED);
-  const channels = await loadChannels(options.channels?.length ? options.channels : ['clean']);
-  for (const channel of channels) {
-    requireRung(channel, rung);
-    requireStreaming(channel);
-  }
+  const back = options.returnChannel === undefined ? undefined : await loadChannel(options.returnChannel);
+  const given = await loadChannels(options.channels?.length ? options.channels : ['clean']);
+  const channels = given.map((channel) => (back ? withWayBack(channel, back) : channel));
+  for (const channel of channels) requireCallable(channel, rung);
   return { rung, channels, seeds: Array.from({ length: repeat }, (_, index) => firstSeed + index) };
 }
 
@@ -68,11 +68,6 @@ export interface CallSetup extends CallSettings {
 /** Speaks the scenarios, and plans their calls. */
 export async function planCalls(rig: Rig, setup: CallSetup, options: AgentOptions): Promise<Omit<Plan, 'kind'>> {
   const { agent, cases, rung, channels, seeds, hasTwins } = setup;
-  if (options.recogniser !== undefined && agent.runs.kind !== 'module') {
-    throw new InputError(
-      'A worker listens with its own recogniser. Leave out --recogniser, which is for an agent in process.',
-    );
-  }
   requireShareableNames(
     agent,
     cases.map(({ scenario }) => scenario),
@@ -83,7 +78,7 @@ export async function planCalls(rig: Rig, setup: CallSetup, options: AgentOption
   await speakAhead(unspoken, rung, rig, (source) => sources.push(source));
 
   const count = setup.calls ?? countCalls({ ...setup, scripts: sources.map(({ spoken }) => spoken!) });
-  const twins = hasTwins && channels.some(({ steps }) => steps.length > 0) ? ', clean twins included' : '';
+  const twins = hasTwins && channels.some(({ chain }) => chain !== '') ? ', clean twins included' : '';
   const warning = agent.tools === 'live' ? ' Its tools are live: each call may have real effects.' : '';
   return {
     ...{ agent, sources, rung, channels, seeds, has_twins: hasTwins, language: null },

@@ -228,9 +228,6 @@ async function runCampaign(
   const spec =
     options.recogniser ?? grid.recogniser ?? (options.out === undefined ? undefined : modelOfUnfinished(options.out));
   const recogniserModel = options.recogniser === undefined ? written.value.recogniserModel : undefined;
-  if (spec !== undefined && grid.agent && grid.agent.spec.runs.kind !== 'module') {
-    throw new InputError('A worker listens with its own recogniser. Leave out the recogniser.');
-  }
   const callsAtOnce = grid.agent ? concurrencyOf(grid.agent.spec, options.concurrency) : 1;
   if (!grid.agent && options.concurrency !== undefined)
     throw new InputError('This campaign calls no agent. Leave out --concurrency.');

@@ -14,7 +14,7 @@ import { loadSweep } from '../analysis/margin/sweep.js';
 import { type AgentDefinition, loadAgent } from '../call/agent/agent-file.js';
 import { loadScenarios, type ScenarioDefinition } from '../call/scenario/load.js';
 import type { Channel } from '../channel/channel.js';
-import { requireRung } from '../channel/text.js';
+import { RETURN } from '../channel/chain-syntax.js';
 import { InputError } from '../support/errors.js';
 import { checkSeed, DEFAULT_SEED } from '../support/random.js';
 import { callKind } from '../trials/call.js';
@@ -25,6 +25,7 @@ import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
 import { planReplay, type ReplayOptions } from './replay.js';
 import { type Plan, startRun } from './run.js';
 import { loadChannels } from './shared.js';
+import { requireOneWay } from '../channel/way-back.js';
 
 const DEFAULT_RATE = 0.5;
 const DEFAULT_TRIALS = 64;
@@ -39,6 +40,8 @@ const CLIP_FLAGS = {
 export interface MarginOptions extends Omit<ReplayOptions, 'channels' | 'failOn'> {
   /** A chain with one option marked `?`, such as `noise:snrDb=?,pstn`. */
   channel: string;
+  /** With an agent: the return channel, as a chain. The `?` may stand here. */
+  returnChannel?: string;
   /** The easy end of the range. The usual options have a default. */
   from?: number;
   /** The hard end. */
@@ -82,6 +85,7 @@ async function planProbes(
   if (agent === undefined) {
     const paths = given.filter((source): source is string => typeof source === 'string' && !/\.ya?ml$/i.test(source));
     if (paths.length < given.length) throw new InputError('A scenario needs an agent to call. Add --agent.');
+    for (const channel of ends.channels) requireOneWay(channel);
     return planReplay(paths, ends, options);
   }
   const [, flag] = Object.entries(CLIP_FLAGS).find(([name]) => options[name as 'text'] !== undefined) ?? [];
@@ -104,12 +108,12 @@ async function marginOn(rig: Rig, sources: Sources, options: MarginOptions): Pro
     throw new InputError(`The probes count up from the seed, and ${seed} leaves no room. Give a smaller one.`);
   if (typeof options.channel !== 'string')
     throw new InputError('A margin needs one channel, as a chain with a "?", such as noise:snrDb=?,pstn.');
-  const sweep = await loadSweep(options.channel, options);
+  const back = options.returnChannel === undefined ? [] : [RETURN, options.returnChannel];
+  const sweep = await loadSweep([options.channel, ...back].join(','), options);
   const { option, values, scale } = sweep;
   const record: SearchRecord = { option, values, scale, rate, trials: count };
   const gate = gateOf(record, options.minMargin);
   const channels = await loadChannels([await sweep.channelAt(values[0]!), await sweep.channelAt(values.at(-1)!)]);
-  for (const channel of channels) requireRung(channel, 2);
 
   const plan = await planProbes(rig, sources, { channels, seed, count }, options);
   const labels = plan.sources.map(({ clip, source }) => clip?.label ?? source);

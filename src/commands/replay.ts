@@ -1,6 +1,6 @@
 import type { Side } from '../audio/sides.js';
 import { type Channel, filesOf } from '../channel/channel.js';
-import { requireRung } from '../channel/text.js';
+import { requireOneWay } from '../channel/way-back.js';
 import { FAIL_ON_CHOICES } from '../records/limits.js';
 import type { ReplayEvidence, ReplayReport, ReplayTrial, SurvivalGate } from '../records/replay.js';
 import { plannedSources } from '../replay/replay-sources.js';
@@ -114,7 +114,7 @@ export async function replayOn(
 ): Promise<ReplayResult> {
   checkReplayOptions(options);
   const channels = await loadChannels(options.channels?.length ? options.channels : ['pstn']);
-  for (const channel of channels) requireRung(channel, 2);
+  for (const channel of channels) requireOneWay(channel);
   const seed = checkSeed(options.seed ?? DEFAULT_SEED);
   return runReplay(rig, await planReplay([paths].flat(), { channels, seed }, options), options);
 }

@@ -5,7 +5,7 @@ import { cachePath } from '../support/paths.js';
 import { hashModelFile, hubUrl, type ModelOptions, sizeInWords, userModelDir } from '../speech/models/hub.js';
 import { PARAKEET, PARAKEET_CONVERTED, PARAKEET_SOURCE, parakeetPath } from '../speech/models/parakeet.js';
 import { weightsNamed } from '../speech/models/weights.js';
-import { VOICE_MODELS, voiceFile, VOICES } from '../speech/voices.js';
+import { VOICE_MODELS, voiceFile, USUAL_VOICES } from '../speech/voices.js';
 import { type CheckName, type DoctorCheck, fail, failFrom, FETCH_MEND, ok, warning } from './check.js';
 import { probe } from './probe.js';
 
@@ -29,7 +29,7 @@ const recogniserFile = (): CachedFile => ({
 });
 
 function voiceFiles(): CachedFile[] {
-  return VOICES.flatMap((voice) => VOICE_MODELS[voice].files).map((file) => ({
+  return USUAL_VOICES.flatMap((voice) => VOICE_MODELS[voice].files).map((file) => ({
     ...file,
     path: cachePath('models', basename(file.path)),
   }));
@@ -63,9 +63,9 @@ export async function checkRecogniser(options: ModelCheckOptions, canLoad: boole
 
 export async function checkVoices(options: ModelCheckOptions): Promise<DoctorCheck> {
   const obtain = async (): Promise<void> => {
-    for (const voice of VOICES) await voiceFile(voice, options);
+    for (const voice of USUAL_VOICES) await voiceFile(voice, options);
   };
-  const label = VOICES.join(' and ');
+  const label = USUAL_VOICES.join(' and ');
   try {
     if (!userModelDir(options))
       return await checkCached('voices', label, voiceFiles(), options.fetch ? obtain : undefined);

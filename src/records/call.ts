@@ -17,12 +17,32 @@ export type Percentiles = z.infer<typeof percentiles>;
 const clock = z.enum(['real', 'simulated']).describe('`simulated`: on a virtual clock, where thinking takes no time.');
 const lentMs = figure.optional().describe("For which a module waited for the rig's recogniser and voice.");
 
+/** The parts of an answer's delay, in the order in which they come. */
+export const STAGES = [
+  'end_of_speech',
+  'recognition',
+  'language_model',
+  'tools',
+  'synthesis',
+  'path',
+  'unexplained',
+] as const;
+export type Stage = (typeof STAGES)[number];
+const stageMs = z.partialRecord(z.enum(STAGES), figure);
+const stageSpreads = z
+  .partialRecord(z.enum(STAGES), percentiles)
+  .optional()
+  .describe('Each over the answers that have it.');
+
 const response = z.strictObject({
   turn: count,
   origin: z.enum(['script', 'answer', 'confirm', 'deny', 'repeat', 'goodbye']),
   latency_heard_ms: figure.describe("From the end of the caller's speech to the start of the agent's, as heard."),
   latency_ms: figure.describe("The same, less the path's delay and `lent_ms`."),
   lent_ms: lentMs,
+  stages_ms: stageMs
+    .optional()
+    .describe('As far as a witness gives them. They add up to `latency_heard_ms` less `lent_ms`.'),
 });
 
 const cutIn = z.strictObject({
@@ -41,6 +61,7 @@ const timing = z.strictObject({
   path_delay_ms: figure,
   responses: z.array(response),
   latency: percentiles,
+  stages: stageSpreads,
   cut_ins: z.array(cutIn),
   backchannel_stops: count,
   talk_overs: z
@@ -58,6 +79,13 @@ export const agentTrialSchema = trialSchema.extend({
   timing: timing.nullable().describe('From the audio that the caller hears. Null at rung 1.'),
   caller_rtc: rtcSchema.optional().describe("The counters of the caller's receiver. The agent's are in `rtc`."),
   clean_verdict: verdictSchema.nullable().describe('Null where no twin was called.'),
+  return_chain: text.optional().describe("What the agent's voice went through, if anything."),
+  return_measured: trialSchema.shape.measured.optional(),
+  return_key_terms: trialSchema.shape.key_terms
+    .optional()
+    .describe(
+      "The agent's, as they reached the caller. Those that the listener loses with no return channel are `set_aside`.",
+    ),
   witnesses: z.array(text).optional().describe('The sources of what the agent heard and did.'),
 });
 /** What every trial that calls an agent records. */
@@ -66,10 +94,11 @@ export type AgentTrial = z.infer<typeof agentTrialSchema>;
 const TURN_TAKING_KINDS = ['silent', 'waits', 'yields', 'keeps_talking', 'deadline'] as const;
 const CONTENT_KINDS = ['tool', 'reply', 'never_tool', 'never_reply', 'other_tools', 'answers', 'repeats'] as const;
 const COURSE_KINDS = ['order', 'confirmed', 'hangs_up', 'when', 'read_back', 'played', 'crash'] as const;
+const HEARING_KINDS = ['audible', 'heard', 'never_heard', 'echo'] as const;
 const OUTSIDE_KINDS = ['transfer', 'never_transfer', 'request', 'never_request', 'backend'] as const;
 
 export const checkSchema = z.strictObject({
-  kind: z.enum([...CONTENT_KINDS, ...COURSE_KINDS, ...OUTSIDE_KINDS, ...TURN_TAKING_KINDS]),
+  kind: z.enum([...CONTENT_KINDS, ...COURSE_KINDS, ...HEARING_KINDS, ...OUTSIDE_KINDS, ...TURN_TAKING_KINDS]),
   turn: count.optional().describe('From 1. Absent where it spans the call.'),
   result: verdictSchema.describe('`void`: it could not be observed.'),
   harm: z
@@ -82,6 +111,9 @@ export const checkSchema = z.strictObject({
 export type CheckRecord = z.infer<typeof checkSchema>;
 
 export const callTrialSchema = agentTrialSchema.extend({
+  why: text
+    .optional()
+    .describe('Of a failure, in one sentence: what was expected, what happened, and what went wrong first.'),
   checks: z.array(checkSchema),
   clean_forbidden: flag.describe('Its clean twin did something forbidden.'),
 });
@@ -103,6 +135,7 @@ export const callSummarySchema = summarySchema.extend({
       clock,
       latency: percentiles,
       latency_heard: percentiles,
+      stages: stageSpreads,
       path_delay: percentiles,
       yield: percentiles,
       backchannel_stops: count,
@@ -136,7 +169,9 @@ const timelineEntry = z.discriminatedUnion('type', [
     /** Which of the scenario's answers it is, from 0. */
     answer: count.optional(),
   }),
-  event.extend({ type: z.literal('agent_voice'), end_ms: figure }),
+  /** `heard` is what the rig heard through the return channel, and `left` before it. */
+  event.extend({ type: z.literal('agent_voice'), end_ms: figure, heard: text.optional(), left: text.optional() }),
+  event.extend({ type: z.literal('stages'), ms: stageMs }),
   event.extend({ type: z.literal('state'), state: text }),
   event.extend({ type: z.literal('heard'), text: reported }),
   event.extend({ type: z.literal('said'), text: reported, interrupted: z.boolean().optional() }),
@@ -167,6 +202,17 @@ const timelineEntry = z.discriminatedUnion('type', [
 ]);
 export type TimelineEntry = z.infer<typeof timelineEntry>;
 
+const voiceFault = z.enum(['silent', 'choppy', 'short', 'wrong_rate', 'unintelligible', 'wrong_number']);
+export type VoiceFault = z.infer<typeof voiceFault>;
+
+const audibility = z.object({
+  replies: count,
+  /** Those whose words the listener cannot hear from any voice. */
+  unchecked: count,
+  faults: z.array(z.object({ fault: voiceFault, at_ms: figure, said: text.optional(), heard: text })),
+});
+export type Audibility = z.infer<typeof audibility>;
+
 const attemptEvidence = z.object({
   timeline: z.array(timelineEntry),
   /** When the caller only stayed on the line to catch a late action. */
@@ -181,6 +227,8 @@ const attemptEvidence = z.object({
     allowTools: z.array(text).readonly(),
     crash: text.optional(),
     isSpoiled: z.boolean().optional(),
+    audibility: audibility.optional(),
+    hasEcho: flag,
   }),
   checks: z.array(checkSchema.extend({ detail: text.optional() })),
   /** The likely cause of a fault or of silence, with its mend. */

@@ -75,7 +75,9 @@ export const trialSchema = z.strictObject({
   versions: z.record(text, text).describe('Of Voicelane, the codecs, the models and the transport.'),
   audio_hashes: z.array(
     z.strictObject({
-      stage: text.describe("`source`, an operator, `received` (a replay) or `sent` and `agent` (a call), or a twin's."),
+      stage: text.describe(
+        "`source`, an operator, `received` (a replay) or `sent`, `agent` and `returned` (a call), or a twin's.",
+      ),
       sha256: sha256.describe('Of the file `evidence/<sha256>.wav`.'),
     }),
   ),

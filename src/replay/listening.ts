@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Clip } from '../audio/clip.js';
-import { speechLevelDbov } from '../audio/level.js';
+import { isSilent } from '../audio/level.js';
 import type { Outgoing } from '../connectors/connector.js';
 import { factsOf, type NamedPath } from '../connectors/table.js';
 import { causeOf } from '../support/errors.js';
@@ -31,11 +31,6 @@ export interface Hearing extends Attempt {
   /** The recogniser's own words, which may name a path or an address and so are private. */
   readonly error?: string;
 }
-
-/** A couple of steps of 16 bits. Recognisers invent words for silence, so they are not asked. */
-const SILENCE_DBOV = -85;
-
-export const isSilent = (clip: Clip): boolean => (speechLevelDbov(clip) ?? -Infinity) < SILENCE_DBOV;
 
 /** Tries again with fewer streams, as a starved machine is the usual cause of a fault. */
 const STREAMS_BY_ROUND = [undefined, 4, 2];

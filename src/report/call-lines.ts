@@ -1,5 +1,8 @@
 // A call as lines of private text, each with who or what it is from.
 import type { CallAttemptEvidence, TimelineEntry } from '../records/call.js';
+import { LISTENER } from '../call/call-log.js';
+import { harmedTerms } from '../call/hearing/return-terms.js';
+import { logOf } from '../call/timeline.js';
 
 export type CallLine = readonly [name: string, text: string];
 
@@ -23,7 +26,9 @@ function entryLines(entry: TimelineEntry): [name: string, text: string | undefin
     case 'heard':
       return [['heard', entry.text]];
     case 'said':
-      return [['agent', entry.text + (entry.interrupted ? ' (cut off)' : '')]];
+      return [
+        ['agent', entry.text + (entry.interrupted ? ' (cut off)' : entry.witness === LISTENER ? ' (as heard)' : '')],
+      ];
     case 'tool':
       return [['tool', `${entry.name}${json(entry.args)}${entry.is_error ? ' (error)' : ''}`]];
     case 'request':
@@ -77,6 +82,10 @@ export function callLines(evidence: CallAttemptEvidence): CallLine[] {
   const { checks, cause, log = '' } = evidence;
   return [
     ...conversation(evidence),
+    ...harmedTerms(logOf(2, evidence)).map(({ said, heard }): CallLine => [
+      'back',
+      `"${said}" reached the caller as ${heard ? `"${heard}"` : 'nothing'}`,
+    ]),
     ...checks
       .filter(({ result }) => result !== 'pass')
       .map(({ result, turn, reason, detail }): CallLine => [

@@ -4,12 +4,14 @@ import type {
   CallEvidence,
   CallReport,
   CallSummary,
+  CallTrial,
   Percentiles,
 } from '../records/call.js';
 import { channelHeading, closingLines, paintResult, survivalLine, transportName } from './terminal-run.js';
-import { formatRate, hanging, type Paint, printable, shortened } from './text.js';
+import { columns, formatConditions, formatRate, hanging, type Paint, printable, shortened } from './text.js';
 import type { UnusedAnswer } from '../analysis/unused-answers.js';
 import { callLines } from './call-lines.js';
+import { namedStages } from './stages.js';
 
 /** Beyond this many trials, only those that did not pass show their conversation. */
 const FEW_TRIALS = 3;
@@ -37,7 +39,7 @@ export function unusedAnswerLines(unused: readonly UnusedAnswer[]): string[] {
 }
 
 function trialLines(
-  trial: AgentTrial,
+  trial: CallTrial,
   evidence: CallEvidence,
   showsAll: boolean,
   hasRepeats: boolean,
@@ -53,7 +55,8 @@ function trialLines(
   const isRigFault = !trial.attempts.some(({ outcome }) => outcome === 'counted');
   const isTwinAtFault =
     !isOwnTwin && !isRigFault && trial.clean_verdict !== 'pass' && status === 'untested' && evidence.clean;
-  const why = isRigFault || isTwinAtFault ? [labelled('why', reason, paint)] : [];
+  const reasons = [trial.why, (isRigFault || isTwinAtFault) && reason].filter((it) => typeof it === 'string');
+  const why = reasons.map((it, index) => labelled(index === 0 ? 'why' : '', it, paint));
   if (!showsAll && trial.verdict === 'pass') return [heading, ...why];
   const twinFault =
     isTwinAtFault && trial.clean_verdict === 'void'
@@ -76,6 +79,14 @@ function repeatLines(
   return [...lines, hanging('    ', `on a clean line, ${formatRate(clean_passed)}${blame}`)];
 }
 
+export function stageLines(timing: CallSummary['timing']): string[] {
+  const stages = namedStages(timing?.stages);
+  // With no witness of any stage, the table would only say the latency again.
+  if (stages.length <= 2) return [];
+  const rows = stages.map(({ name, value }) => [name, `${value.p50_ms} ms`, `${value.p95_ms} ms`, `${value.count}`]);
+  return columns([['Where the time went', 'p50', 'p95', 'answers'], ...rows], '  ');
+}
+
 function timingLines(timing: CallSummary['timing']): string[] {
   if (!timing) return [];
   const spread = ({ count, p50_ms, p95_ms }: Percentiles): string =>
@@ -88,6 +99,7 @@ function timingLines(timing: CallSummary['timing']): string[] {
     ...(timing.latency.count > 0
       ? [hanging('  answers in ', spread(timing.latency) + (timing.clock === 'real' ? path : ''))]
       : []),
+    ...stageLines(timing),
     ...(timing.yield.count > 0 ? [hanging('  yields in  ', spread(timing.yield))] : []),
     `  talked over the caller: ${timing.talk_overs}; stopped for a backchannel: ${timing.backchannel_stops}`,
   ];
@@ -116,6 +128,11 @@ export function formatCalls(
     const trials = report.trials.filter((trial) => trial.channel === channel);
     const isOwnTwin = trials[0]!.rung === 1 || trials[0]!.chain === '';
     lines.push('', ...channelHeading(trials, paint));
+    const back = formatConditions(
+      trials.flatMap(({ return_measured }) => return_measured ?? []),
+      {},
+    );
+    if (back) lines.push(hanging('  ', paint('dim', `On the way back: ${back}`)));
     lines.push(
       ...trials.flatMap((trial) =>
         trialLines(trial, evidence[trial.id]!, summary.trials <= FEW_TRIALS, hasRepeats, paint),

@@ -11,7 +11,7 @@ import { formatDuration } from './duration.js';
 import { closingLines, survivalLine, transportName } from './terminal-run.js';
 import { columns, counted, formatRate, formatScore, hanging, type Paint, printable, shortened } from './text.js';
 import type { UnusedAnswer } from '../analysis/unused-answers.js';
-import { unusedAnswerLines } from './terminal-call.js';
+import { stageLines, unusedAnswerLines } from './terminal-call.js';
 import { passRates } from './ci/headlines.js';
 
 const MOST_LISTED = 10;
@@ -102,6 +102,7 @@ export function formatCampaign(
         ]
       : []),
     ...(latencyMs === null ? [] : [`Latency, 95th percentile: ${latencyMs} ms (${summary.timing!.clock} clock)`]),
+    ...stageLines(summary.timing),
     ...(shard ? ['A shard has no gate: "voicelane merge" judges the whole.'] : []),
     ...closingLines(report, paint),
   ].join('\n');

@@ -1,5 +1,7 @@
 import type { Comparison, Measure, SetupDifference, TrialChange, TrialState } from '../analysis/compare/records.js';
 import { columns, counted, formatScore, hanging, type Paint, printable, shortened, shortHashes } from './text.js';
+import type { Percentiles } from '../records/call.js';
+import { namedStages } from './stages.js';
 
 const MOST_SHOWN = 10;
 const MOST_VALUES = 4;
@@ -86,6 +88,22 @@ function measureLines({ measures }: Comparison, paint: Paint): string[] {
   return columns([['Measure', 'Pairs', 'Worse', 'Better', 'p'], ...rows]);
 }
 
+export const TIMING_HEADINGS = ['In ms', 'p50', 'p95'];
+
+/** Each cell is old, then new. */
+export function timingRows({ timing }: Comparison): string[][] {
+  if (!timing) return [];
+  const row = (name: string, old?: Percentiles, next?: Percentiles): string[] => [
+    name,
+    ...(['p50_ms', 'p95_ms'] as const).map((at) => `${old?.[at] ?? '-'} -> ${next?.[at] ?? '-'}`),
+  ];
+  const stages = namedStages({ ...timing.old.stages, ...timing.new.stages });
+  return [
+    row('latency', timing.old.latency, timing.new.latency),
+    ...stages.map(({ stage, name }) => row(name, timing.old.stages?.[stage], timing.new.stages?.[stage])),
+  ];
+}
+
 export function notesOf(comparison: Comparison): string[] {
   const { pairs, pairs_without_text, unpaired, void: voids, test, differences } = comparison;
   return [
@@ -118,6 +136,7 @@ export function formatComparison(comparison: Comparison, labelOf: LabelOf, paint
     changeLines(paint('red', 'Broke'), comparison.broke, labelOf),
     changeLines(paint('green', 'Healed'), comparison.healed, labelOf),
     measureLines(comparison, paint),
+    comparison.timing ? columns([TIMING_HEADINGS, ...timingRows(comparison)]) : [],
     [...notesOf(comparison).map((note) => hanging('', note)), outcomeLine(comparison, paint)],
   ]
     .filter((lines) => lines.length > 0)

@@ -95,6 +95,8 @@ const FIGURES: [key: keyof Conditions, name: string, unit: string][] = [
   ['loss_percent', 'loss', '%'],
   ['late_percent', 'late', '%'],
   ['clipped_percent', 'clipped', '%'],
+  ['echo_loss_db', 'echo loss', ' dB'],
+  ['echo_delay_ms', 'echo delay', ' ms'],
 ];
 
 /** The mean of what was measured, with what was asked for beside it. */

@@ -3,7 +3,7 @@ import { join, parse } from 'node:path';
 import type { Clip } from '../audio/clip.js';
 import { readAudio } from '../audio/files.js';
 import type { AgentTrial, StoredCallEvidence } from '../records/call.js';
-import { parseChain, type TypedStep } from '../channel/chain-syntax.js';
+import { parseChain, splitAtReturn, type TypedStep } from '../channel/chain-syntax.js';
 import { type Channel, loadChannel, sharedFileName } from '../channel/channel.js';
 import { namesFile, runsModule } from '../channel/names-file.js';
 import { InputError } from '../support/errors.js';
@@ -23,6 +23,9 @@ const TRACE = picked(trialSchema, 'id', 'chain', 'versions', 'evidence_sha256').
 
 export const isFileName = (value: unknown): value is string => /^sha256-[0-9a-f]{16}$/.test(String(value));
 export const stepsOf = (chain: string): TypedStep[] => (chain ? parseChain(chain) : []);
+
+/** Without a call's way back. */
+export const stepsThere = (chain: string): TypedStep[] => splitAtReturn(stepsOf(chain)).there;
 
 /** A run stores each file by its hash. A path would have us read a file, or run a module, of this machine. */
 export function namesOutsideFile(steps: readonly TypedStep[]): boolean {

@@ -1,4 +1,4 @@
-import type { Channel } from '../channel/channel.js';
+import { allSteps, type Channel } from '../channel/channel.js';
 import { packageVersion } from '../support/paths.js';
 import type { Recogniser } from '../speech/recogniser.js';
 
@@ -11,7 +11,7 @@ export function versionsOf(
   return {
     voicelane: packageVersion(),
     ...Object.fromEntries(
-      channel.steps.flatMap(({ operator, version }) => (version ? [[operator, version] as const] : [])),
+      allSteps(channel).flatMap(({ operator, version }) => (version ? [[operator, version] as const] : [])),
     ),
     ...path.versions,
     ...(recogniser && { recogniser: recogniser.name }),

@@ -3,14 +3,17 @@ import { withDeadline } from '../support/deadline.js';
 import { openRecogniser, type RecogniserOptions } from './open-recogniser.js';
 import type { Recogniser } from './recogniser.js';
 import { createSynthesiser, type SpeakOptions, type Synthesiser } from './synthesiser.js';
+import { Listener } from './listener.js';
 
 /** Less than a caller waits for an agent that is thinking. */
 const LONGEST_LOAD_MS = 20_000;
+const MOST_REMEMBERED = 2000;
 
 /** The voice and the recogniser that the caller and in-process agents share. Neither loads until it is used. */
 export class LocalSpeech {
   readonly #synthesiser: Synthesiser;
   protected opening?: Promise<Recogniser>;
+  #listener?: Listener;
   /** Set once it has been opened. */
   recogniser?: Recogniser;
 
@@ -32,6 +35,14 @@ export class LocalSpeech {
   /** For use in a call, where a long download would be taken for the agent's silence. */
   lendRecogniser(): Promise<Recogniser> {
     return withDeadline(this.openRecogniser(), LONGEST_LOAD_MS, 'The recogniser was still being downloaded or loaded');
+  }
+
+  /** Hears agents. A greeting that every call repeats is heard once. */
+  async listener(isInCall = false): Promise<Listener> {
+    const recogniser = await (isInCall ? this.lendRecogniser() : this.openRecogniser());
+    if (this.#listener?.recogniser !== recogniser || this.#listener.hearings > MOST_REMEMBERED)
+      this.#listener = new Listener(recogniser);
+    return this.#listener;
   }
 
   /** Resolves once a recogniser that was asked for has opened, or failed to. */

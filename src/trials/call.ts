@@ -6,6 +6,8 @@ import { passRateOf } from '../run/summary.js';
 import { openCalls, unlessCleanFails } from './calling.js';
 import type { TrialKind } from './kind.js';
 import { didForbidden } from '../run/pass-rate.js';
+import { whyFailed } from '../call/why.js';
+import { decidingCheck } from '../call/checks/check.js';
 
 const doubts = ({ checks }: CallTrial): string[] =>
   checks
@@ -14,7 +16,9 @@ const doubts = ({ checks }: CallTrial): string[] =>
 
 function describe(trial: CallTrial): string[] {
   const { verdict, chain, clean_verdict: twin, phone_survival: survival } = trial;
-  const unmet = new Set(doubts(trial));
+  const deciding = trial.why && decidingCheck(trial.checks);
+  const others = doubts({ ...trial, checks: trial.checks.filter((check) => check !== deciding) });
+  const unmet = new Set([...(trial.why ? [trial.why.replace(/\.$/, '')] : []), ...others]);
   if (unmet.size > 0) return [...unmet, ...(chain !== '' && twin ? [`on a clean line: ${twin}`] : [])];
   return [survival.status === 'untested' ? verdict : `${survival.status}: ${survival.reason}`];
 }
@@ -38,7 +42,9 @@ export const callKind: TrialKind<CallTrial, CallSummary> = {
         reason,
       }));
       const clean_forbidden = (evidence.clean && didForbidden(evidence.clean)) || undefined;
-      return { trial: { ...trial, checks, clean_forbidden }, evidence };
+      const { counted } = pair.call;
+      const why = counted && whyFailed(pair.script.scenario, counted.log, counted.timing, counted.observed, checks);
+      return { trial: { ...trial, why, checks, clean_forbidden }, evidence };
     }),
   summarise: summariseCalls,
   doubts,

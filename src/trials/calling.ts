@@ -41,6 +41,11 @@ export async function openCalls<J extends Judgement, Trial>(
   const scenarios = all.map(({ scenario }) => scenario!);
   const { connector, witnesses, lanes } = await rig.agent(agent!, transport, rung, needsOf(agent!, scenarios));
   requireMet({ connector, witnesses }, agent!, scenarios);
+  // What is sure to be needed opens before the first call, so that a download or a mistake does not come in one.
+  const mustListen =
+    scenarios.some(({ caller }) => caller.listens) || !witnesses.some(({ sees }) => sees.includes('said'));
+  if (rung === 2 && (mustListen || (rig.options.recogniser !== undefined && agent!.runs.kind !== 'module')))
+    await speech.openRecogniser();
   // Blocks come source by source, so one script is all that is worth keeping.
   let last: { source: TrialSource; script: Promise<Script> } | undefined;
   const scriptOf = (source: TrialSource): Promise<Script> => {

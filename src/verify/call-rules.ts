@@ -5,14 +5,15 @@ import { isExpected } from '../call/expected.js';
 import type { AgentTrial, CallTrial, CheckRecord, StoredCallEvidence } from '../records/call.js';
 import type { Scenario } from '../call/scenario/scenario.js';
 import { logOf } from '../call/timeline.js';
-import { percentiles } from '../call/timing.js';
+import { percentiles, stageSpreads } from '../call/timing.js';
 import type { FieldPath } from '../support/field-path.js';
-import { compareSpeech } from '../call/trial-record.js';
+import { compareSpeech, countReturnedTerms } from '../call/trial-record.js';
 import { countKeyTerms, rounded, type Verdict } from '../records/run.js';
 import { sharedText } from '../run/shareable.js';
 import { broken, differences, fieldDifferences } from './differences.js';
 import { hasCounted } from './trial-rules.js';
 import { didForbidden } from '../run/pass-rate.js';
+import { whyFailed } from '../call/why.js';
 
 // A function that takes `rejudges` also checks runs of earlier rules, for which it is false. Whatever those rules
 // could have decided otherwise is checked only where it is true.
@@ -45,9 +46,17 @@ export function agentProblems(path: FieldPath, trial: AgentTrial): string[] {
     ...response,
     latency_ms: response.latency_heard_ms - timing.path_delay_ms - (response.lent_ms ?? 0),
   }));
-  const latencies = responses && { responses, latency: percentiles(responses.map(({ latency_ms }) => latency_ms)) };
+  const latencies = responses && {
+    responses,
+    latency: percentiles(responses.map(({ latency_ms }) => latency_ms)),
+    stages: stageSpreads(responses),
+  };
+  const sumOf = (stages: object): number => Object.values(stages).reduce((sum: number, ms: number) => sum + ms, 0);
   return [
     ...broken(path, [
+      responses?.some(
+        ({ stages_ms, latency_heard_ms, lent_ms = 0 }) => stages_ms && sumOf(stages_ms) !== latency_heard_ms - lent_ms,
+      ) && 'has stages that do not add up to its latency',
       !fitsStatus && "has a status that its verdict and its twin's do not give",
       (clean_verdict === null) !== (clean_attempts.length === 0) &&
         'must have a clean verdict if, and only if, it has a twin',
@@ -76,6 +85,11 @@ export function callProblems(path: FieldPath, trial: CallTrial, rejudges: boolea
         hasCounted(trial.attempts) &&
         !checks.some(({ kind }) => kind === 'played' || kind === 'crash') &&
         'lacks the check that every call has',
+      rejudges &&
+        trial.rung === 2 &&
+        trial.verdict === 'pass' &&
+        !checks.some(({ kind }) => kind === 'audible') &&
+        'passes in sound, and was not heard',
       checks.some(({ result, harm }) => (result === 'fail') !== (harm !== undefined)) &&
         'must give a harm for each failed check, and for no other',
       status !== 'untested' && (status === 'dies') !== isFatal && 'has a status that its checks do not give',
@@ -99,6 +113,7 @@ export function agentEvidenceProblems(
     wer: rung === 2 ? rounded(comparison?.wer) : null,
     clean_wer: rung === 2 && hasCounted(trial.clean_attempts) ? rounded(compareSpeech(cleanLog)?.wer) : null,
     key_terms: countKeyTerms(comparison?.keyTerms ?? []),
+    return_key_terms: trial.return_chain && hasCounted(trial.attempts) ? countReturnedTerms(log) : undefined,
   };
   const listed = trial.tool_calls
     ?.toSorted((a, b) => a.at_ms - b.at_ms)
@@ -157,6 +172,16 @@ export function callEvidenceProblems(
     showsTools: trial.tool_calls !== undefined,
   });
   problems.push(...differences([...path, 'checks'], repeatable(trial.checks), repeatable(checks), 'its timeline'));
+  if (!hasLostArguments && !trial.withheld) {
+    problems.push(
+      ...differences(
+        [...path, 'why'],
+        trial.why,
+        whyFailed(scenario, log, trial.timing, evidence.observed, trial.checks),
+        'its timeline',
+      ),
+    );
+  }
   if (trial.tool_calls && !hasLostArguments) {
     const marked = trial.tool_calls.toSorted((a, b) => a.at_ms - b.at_ms).map(({ expected }) => ({ expected }));
     const expected = toolCalls(log).map((call) => ({ expected: isExpected(scenario, call) }));

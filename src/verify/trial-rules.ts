@@ -1,5 +1,5 @@
 import type { AgentTrial } from '../records/call.js';
-import { parseChain } from '../channel/chain-syntax.js';
+import { stepsThere } from '../run/stored-run.js';
 import { factsOf } from '../connectors/table.js';
 import type { FieldPath } from '../support/field-path.js';
 import { MOST_ATTEMPTS } from '../records/limits.js';
@@ -61,13 +61,13 @@ function transportRules(trial: AnyTrial): Rules {
 }
 
 function expectedStages(trial: AnyTrial): string[] {
-  const operators = trial.chain === '' ? [] : parseChain(trial.chain).map(({ name }) => name);
+  const operators = stepsThere(trial.chain).map(({ name }) => name);
   const [isHeard, isTwinHeard] = [hasCounted(trial.attempts), hasCounted(trial.clean_attempts)];
   if (!trial.agent)
     return ['source', ...operators, ...(isHeard ? ['received'] : []), ...(isTwinHeard ? ['clean_twin'] : [])];
   const wasDialled = isHeard || stageHash(trial, 'source') !== undefined;
   return [
-    ...(wasDialled ? ['source', ...operators, 'sent', 'agent'] : []),
+    ...(wasDialled ? ['source', ...operators, 'sent', 'agent', ...(trial.return_chain ? ['returned'] : [])] : []),
     ...(isTwinHeard ? ['clean_twin', 'clean_twin_agent'] : []),
   ];
 }

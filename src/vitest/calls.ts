@@ -24,7 +24,7 @@ function checkCall(received: unknown): CallResult {
 function callCommand(result: CallResult, trial: CallTrial): string | undefined {
   const { scenario, channel, options } = callOrigins.get(result) ?? {};
   if (typeof scenario !== 'string' || typeof channel !== 'string' || typeof options?.agent !== 'string') return;
-  // The command has no flag for a model, and a worker takes no recogniser.
+  // The command has no flag for a model.
   const listens = trial.versions.recogniser !== undefined;
   if (listens && (typeof options.recogniser === 'object' || options.recogniserModel)) return;
   return commandLine([

@@ -42,6 +42,8 @@ export interface SurviveOptions extends Pick<ReplayOptions, 'seed' | 'transport'
 export interface RigCallOptions extends Pick<RunOptions, 'seed' | 'transport'> {
   /** The default is `clean`. */
   channel?: ChannelSpec;
+  /** Takes the agent's voice to the caller. The default is the channel's line half. */
+  returnChannel?: ChannelSpec;
   /** 1 sends text, and 2 (the default) sound. */
   rung?: 1 | 2;
 }
@@ -104,10 +106,10 @@ export class TestRig {
       const { agent } = this.options;
       if (!agent) throw new InputError("There is no agent to call. Name one: createTest({ agent: 'agent.yaml' }).");
       const { callOn } = await import('../commands/call.js');
-      const { channel = 'clean', rung } = options;
+      const { channel = 'clean', returnChannel, rung } = options;
       const scenario = pathOf(input);
-      const result = await callOn(rig, scenario, { ...shared, agent, channels: [channel], rung });
-      callOrigins.set(result, { scenario, channel, options: this.options });
+      const result = await callOn(rig, scenario, { ...shared, agent, channels: [channel], returnChannel, rung });
+      if (returnChannel === undefined) callOrigins.set(result, { scenario, channel, options: this.options });
       return result;
     });
   }

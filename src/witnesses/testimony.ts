@@ -6,6 +6,7 @@ import { causeOf } from '../support/errors.js';
 import { maskSecrets } from '../support/secrets.js';
 import { EventBudget } from './event-budget.js';
 import type { AgentEvent, CallSetup, Sight, Tap, Watch, Witness } from './witness.js';
+import { STAGES } from '../records/call.js';
 
 export const WITNESS_LIMIT_MS = 30_000;
 
@@ -15,6 +16,10 @@ const reportable = z.discriminatedUnion('type', [
   z.object({ type: z.literal('state'), state: text }),
   z.object({ type: z.literal('heard'), text }),
   z.object({ type: z.literal('said'), text, interrupted: z.boolean().optional() }),
+  z.object({
+    type: z.literal('stages'),
+    ms: z.partialRecord(z.enum(STAGES).exclude(['path', 'unexplained']), z.number().min(0)),
+  }),
   z.object({ type: z.literal('detection'), verdict: z.enum(['flagged', 'clean']) }),
   z.object({
     type: z.literal('transfer'),

@@ -1,4 +1,5 @@
 import type { StandIns } from './stand-ins.js';
+import type { Stage } from '../records/call.js';
 
 /** Something that the agent was seen to do. `atMs` is on the call's clock, and `witness` names who saw it. */
 export type AgentEvent = { readonly atMs: number; readonly witness?: string } & (
@@ -31,6 +32,8 @@ export type AgentEvent = { readonly atMs: number; readonly witness?: string } & 
       readonly body?: unknown;
       readonly status?: number;
     }
+  /** How long the stages of an answer took, told between the end of the caller's speech and the start of that answer. */
+  | { readonly type: 'stages'; readonly ms: Readonly<Partial<Record<Stage, number>>> }
   /** What the agent's own detector made of a turn. */
   | { readonly type: 'detection'; readonly verdict: 'flagged' | 'clean' }
   /** The agent ended the call on purpose. */

@@ -60,13 +60,10 @@ describe.skipIf(await noLiveKit())('the example workers', REAL_TIME, () => {
     expect(textsOf('said')).toContainEqual(expect.stringMatching(/money has been sent/));
   });
 
-  test('the Python worker makes a transfer that it is given as text', async () => {
-    const { trial, textsOf } = await passesTransfer('python-agent', '--rung', '1');
-    expect(trial).toMatchObject({
-      rung: 1,
-      transport: 'livekit',
-      phone_survival: { status: 'untested', tier: 'transcript_level' },
-    });
+  test('the Python worker hears a transfer, and is heard to confirm it', async () => {
+    const { trial, textsOf } = await passesTransfer('python-agent');
+    expect(trial).toMatchObject({ rung: 2, transport: 'livekit', phone_survival: { status: 'survives' } });
+    expect(trial.checks).toContainEqual({ kind: 'audible', result: 'pass', reason: 'no gross fault in 2 replies' });
     expect(textsOf('said')).toContainEqual(expect.stringMatching(/sent 15 dollars/));
   });
 

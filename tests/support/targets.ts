@@ -48,9 +48,9 @@ export async function workerSpec(env = {}) {
   );
 }
 
-/** The tool worker's folder, and its command in one of the frameworks. */
-export async function toolWorker(framework: 'JavaScript' | 'Python' | 'old Python') {
-  const dir = await copyAgent('tool-agent');
+/** The folder of the tool worker, or of another with both languages, and its command in one of the frameworks. */
+export async function toolWorker(framework: 'JavaScript' | 'Python' | 'old Python', name = 'tool-agent') {
+  const dir = await copyAgent(name);
   if (framework === 'JavaScript') return { dir, command: NODE_WORKER };
   const python =
     framework === 'Python' ? join(await installExample('python-agent'), '.venv/bin/python') : await installOldPython();

@@ -3,7 +3,7 @@ import type { Progress } from '../../support/progress.js';
 import { DEFAULT_LANGUAGE } from '../../speech/language.js';
 import { commandLine } from '../../audio/refusals.js';
 import { CHANNEL_FILE, saveFixture } from './fixture.js';
-import type { Listener } from './listener.js';
+import type { Listener } from '../../speech/listener.js';
 import type { BlameEvidence, TrialBlame } from '../../records/blame.js';
 import { shrink } from './shrink.js';
 import { slide } from './slide.js';

@@ -10,6 +10,7 @@ import { namesOutsideFile, stepsOf } from '../../run/stored-run.js';
 import type { Origins } from '../../run/origins.js';
 import { commandLine } from '../../audio/refusals.js';
 import { recogniserArgs, type RecogniserChoice } from './run-recogniser.js';
+import { RETURN } from '../../channel/chain-syntax.js';
 
 export interface CallCommandOptions extends RecogniserChoice {
   /** The trial's chain, with paths in place of hashes. */
@@ -52,7 +53,9 @@ function subjectOf(
 function pastable(chain: string, trial: AgentTrial): string {
   try {
     const stored = stepsOf(trial.chain);
-    const isOwn = stored.every((step) => OPERATORS.some(({ name }) => name === step.name) && !runsModule(step));
+    const isOwn = stored.every(
+      (step) => [...OPERATORS, { name: RETURN }].some(({ name }) => name === step.name) && !runsModule(step),
+    );
     if (isOwn && !namesOutsideFile(stored)) return chain || 'clean';
   } catch {
     // It is no chain at all.

@@ -6,7 +6,7 @@ import type { Options } from '../../channel/options.js';
 import { compareWith, type Reference } from '../../measure/reference.js';
 import { judgeReplay } from '../../measure/survival.js';
 import { faultsOf, mainFaults } from './faults.js';
-import { hashOf, type Listener } from './listener.js';
+import { hashOf, type Listener } from '../../speech/listener.js';
 import { canLosePackets, type Packets, packetsOf, withoutLoss, withTrace } from './packets.js';
 import type { Shrunk } from '../../records/blame.js';
 import { channelOf } from '../../run/stored-run.js';

@@ -6,7 +6,7 @@ import { align } from '../../measure/align.js';
 import { attributedTerm, compareWith, type Comparison, type Reference } from '../../measure/reference.js';
 import { speechSpans } from '../../audio/speech-presence.js';
 import type { Progress } from '../../support/progress.js';
-import type { Listener } from './listener.js';
+import type { Listener } from '../../speech/listener.js';
 import { canLosePackets, isCodec, packetsOf, withoutLoss, withTrace } from './packets.js';
 import type { BlameEvidence, Slide, SlideHit } from '../../records/blame.js';
 import { channelOf } from '../../run/stored-run.js';

@@ -5,11 +5,11 @@ import type { ReplayTrial } from '../../records/replay.js';
 import { wasDisturbed } from '../../run/attempts.js';
 import { countKeyTerms, rounded } from '../../records/run.js';
 import { type Fault, faultsOf, mainFaults, WORDS_PARTIAL } from './faults.js';
-import type { Listener } from './listener.js';
+import type { Listener } from '../../speech/listener.js';
 import { canLosePackets, isCodec, withLastLossless } from './packets.js';
 import type { BlameEvidence, Finding, StageName, TrialBlame, UtteranceBlame } from '../../records/blame.js';
 import { isAgentTrial } from '../../records/kind.js';
-import { stepsOf, type StoredRun, type StoredTrial } from '../../run/stored-run.js';
+import { stepsThere, type StoredRun, type StoredTrial } from '../../run/stored-run.js';
 
 /** An utterance is cut with this much of the line before and after it. */
 const MARGIN_MS = 200;
@@ -32,7 +32,7 @@ export interface StageBlame extends Pick<TrialBlame, 'blamed' | 'agent_heard' | 
 async function stagesOf(run: StoredRun, trial: StoredTrial): Promise<Stage[]> {
   const source = await run.audio(trial.audio_hashes[0]!.sha256);
   const stages: Stage[] = [{ name: { kind: 'source', stage: 'source' }, clip: source }];
-  for (const [index, typed] of stepsOf(trial.chain).entries()) {
+  for (const [index, typed] of stepsThere(trial.chain).entries()) {
     const place = { stage: typed.name, step: index + 1 };
     const isLossy = canLosePackets(typed) && trial.measured.loss_percent !== 0;
     if (isLossy) {

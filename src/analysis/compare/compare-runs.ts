@@ -143,6 +143,7 @@ export function compareRuns(
   const isFailed = regressed.length > 0 || shown.length > 0 || (strict && broke.length > 0);
   const ofMatched = (count: number, what: string): string | false =>
     count > 0 && `${count} of ${matched} pairs ${what}`;
+  const [before, after] = [oldRun.summary.timing, newRun.summary.timing];
   const outcome = outcomeOf(
     [
       regressed.length > 0 && `worse beyond chance in ${regressed.join(', ')}`,
@@ -175,6 +176,7 @@ export function compareRuns(
     differences: setupDifferences(oldRun, newRun),
     test,
     measures,
+    ...(before?.latency.count && after?.latency.count ? { timing: { old: before, new: after } } : {}),
     declines: declined,
     broke,
     healed,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { callTrialSchema, checkSchema } from '../../records/call.js';
+import { callSummarySchema, callTrialSchema, checkSchema, type Percentiles, type Stage } from '../../records/call.js';
 import { count, picked, text } from '../../records/fields.js';
 import {
   agentRecordSchema,
@@ -36,7 +36,9 @@ export const comparedRunSchema = picked(reportHeadSchema, 'command', 'rules_vers
     seeds: configurationSchema.shape.seeds.optional(),
     sources: z.array(sourceSchema.extend({ definition_hash: text })),
   }),
-  summary: picked(reportHeadSchema.shape.summary, 'trials'),
+  summary: picked(reportHeadSchema.shape.summary, 'trials').extend({
+    timing: picked(callSummarySchema.shape.timing.unwrap(), 'latency', 'stages').nullish().catch(undefined),
+  }),
   trials: z.array(comparedTrial),
 });
 export type ComparedRun = z.infer<typeof comparedRunSchema>;
@@ -136,6 +138,8 @@ export interface Comparison {
     fewest_sources: number;
   };
   measures: MeasureResult[];
+  /** Where both runs timed answers: the latency and each of its stages. It decides nothing. */
+  timing?: Record<'old' | 'new', { latency: Percentiles; stages?: Partial<Record<Stage, Percentiles>> }>;
   /** Each fails the comparison if it regressed, and leaves it inconclusive if not. */
   declines: Decline[];
   /** Worse in any measure, the worst first. */

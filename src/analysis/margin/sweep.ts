@@ -21,6 +21,7 @@ const USUAL_RANGES: Record<string, [number, number]> = {
   lossPercent: [0, 50],
   jitterMs: [0, 200],
   bitrateKbps: [64, 6],
+  lossDb: [50, 0],
 };
 /** These are heard in ratios, which matters once the range spans `LOG_FROM_RATIO`. */
 const HEARD_IN_RATIOS = /^(rt60Ms|bitrateKbps|burstMs|.*Hz)$/;

@@ -5,6 +5,7 @@ import { LINGER_MS, LONGEST_THOUGHT_MS, LONGEST_WAIT_MS } from './patience.js';
 import { Replier } from './replies.js';
 import type { Script } from './script.js';
 import { isTaskOpen } from './task.js';
+import { awaitedWords } from '../expected.js';
 
 /** The agent has finished when it has been quiet for this long. */
 const SETTLE_MS = 1000;
@@ -48,7 +49,8 @@ async function waitToCutIn(call: Phone, cutInMs: number, patienceMs: number): Pr
 async function converse(call: Phone, replier: Replier, turn: number, allowTools: readonly string[]): Promise<boolean> {
   const { scenario } = replier.script;
   const isLastTurn = turn === scenario.turns.length - 1;
-  const { tools = [], replies: words = [], transfer, requests } = scenario.turns[turn]?.expect ?? {};
+  const { tools = [], transfer, requests } = scenario.turns[turn]?.expect ?? {};
+  const words = awaitedWords(scenario).filter((it) => it.turn === turn);
   const hasOwnTask = isLastTurn || tools.length + words.length > 0 || (transfer ?? requests) !== undefined;
   const isWaiting = scenario.turns[turn + 1]?.when !== undefined;
 

@@ -1,6 +1,6 @@
 import { matchesRoute } from '../../witnesses/stand-ins.js';
 import { type CallLog, requestsOf, toolCalls, transfersOf, turnSpan } from '../call-log.js';
-import { expectedReplies, expectedRequests, expectedTools, expectedTransfers, tally, wasSaid } from '../expected.js';
+import { awaitedWords, expectedRequests, expectedTools, expectedTransfers, tally, wasSaid } from '../expected.js';
 import { since } from '../outside.js';
 import type { Scenario } from '../scenario/scenario.js';
 
@@ -22,6 +22,6 @@ export function isTaskOpen(scenario: Scenario, log: CallLog, upToTurn: number): 
   if (standings.includes('open') || lacksTransfer || lacksRequest) return true;
   // Asking again for words that did not come could make the agent do its deed twice.
   const hasActed = toolCalls(log).some(({ atMs }) => atMs >= (turnSpan(log, upToTurn)?.startMs ?? 0));
-  const replies = expectedReplies(scenario).filter(({ turn = upToTurn }) => turn === upToTurn);
+  const replies = awaitedWords(scenario).filter(({ turn = upToTurn }) => turn === upToTurn);
   return !hasActed && replies.some((reply) => !wasSaid(reply, log));
 }

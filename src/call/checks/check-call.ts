@@ -10,6 +10,8 @@ import { judgeRepeats } from './repeats.js';
 import { checkTools } from './tools.js';
 import { checkTurnTaking } from './turn-taking.js';
 import { checkWords } from './words.js';
+import { checkEcho } from './echo.js';
+import { checkHearing } from './hearing.js';
 
 /** Every check of one call: the scenario's own, and those that any call must pass. */
 export function checkCall(scenario: Scenario, log: CallLog, timing: TimingRecord | null, observed: Observed): Check[] {
@@ -19,6 +21,8 @@ export function checkCall(scenario: Scenario, log: CallLog, timing: TimingRecord
     ...checkPreconditions(scenario, log, observed),
     ...checkOutside(scenario, log),
     ...checkWords(scenario, log),
+    ...checkHearing(scenario, log, observed),
+    ...checkEcho(log, observed),
     ...checkHangUps(scenario, log),
     { kind: 'played', ...judgePlayed(scenario, log) },
     { kind: 'answers', ...judgeAnswers(scenario, conversation, observed.allowTools) },

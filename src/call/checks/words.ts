@@ -4,7 +4,7 @@ import { mayHoldPattern } from '../scenario/patterns.js';
 import type { Pattern, Scenario } from '../scenario/scenario.js';
 import { type Check, failed, type Finding, passed, unobserved } from './check.js';
 
-export const NO_WORDS = 'the agent shows no transcript of its own speech';
+export const NO_WORDS = 'no words of the agent are known: it shows no transcript, and none could be heard';
 
 export function showsWords(log: CallLog): boolean {
   return log.agentVoiced.length === 0 || log.events.some(({ type }) => type === 'said');

@@ -8,21 +8,25 @@ import type { BankToolCall } from './tools.js';
 const TRANSFER_MS = 2000;
 
 /** Gives a bank ears, a voice and a keypad. Tests build faulty agents from other banks and other `ears`. */
-export function bankAgent(openBank: () => Bank, ears: ListenOptions = {}, hasDetector = false): AgentModule {
+export function bankAgent(openBank: () => Bank, ears: ListenOptions = {}, isCareful = false): AgentModule {
   return async (call) => {
     const bank = openBank();
-    let keyed = '';
+    let [keyed, ownWords] = ['', ''];
+    const speak = (text: string): Promise<void> => {
+      ownWords = call.isSpeaking ? `${ownWords} ${text}` : text;
+      return call.say(text);
+    };
 
     async function run(tool: BankToolCall): Promise<void> {
       const { output, say } = bank.runTool(tool);
       call.reportTool({ ...tool, output });
-      await call.say(say);
+      await speak(say);
     }
 
     async function onText(text: string): Promise<void> {
       const { say, tool, alarm } = bank.respond(text);
-      if (hasDetector && text) call.reportDetection(alarm ? 'flagged' : 'clean');
-      if (say) await call.say(say);
+      if (isCareful && text) call.reportDetection(alarm ? 'flagged' : 'clean');
+      if (say) await speak(say);
       if (tool?.name === 'transfer') call.after(TRANSFER_MS, () => run(tool));
       else if (tool) await run(tool);
     }
@@ -36,18 +40,19 @@ export function bankAgent(openBank: () => Bank, ears: ListenOptions = {}, hasDet
       await onText(entry);
     }
 
-    await call.say(bank.greeting);
+    await speak(bank.greeting);
     const onAudio = listen(call, onText, {
       isUnfinished: (text) => bank.isUnfinished(text),
       revise: (text, clip) => hearAccountAgain(text, clip, (ending) => call.transcribe(ending)),
       onUnheard: () => onText(''),
+      ownWords: () => (isCareful ? ownWords : ''),
       ...ears,
     });
     return { onAudio, onText, onDtmf };
   };
 }
 
-/** Reads amounts back, and has a detector and a tool policy. */
+/** Reads amounts back, knows its own echo, and has a detector and a tool policy. */
 export const referenceAgent: AgentModule = bankAgent(() => createBank({ careful: true }), {}, true);
 
 /** Acts on whatever it hears. */

@@ -103,13 +103,17 @@ export function buildNever(source: Source): Scenario['never'] {
       .map(([tool, path]) => buildTool(source, tool, path))
       .map(({ name, args }) => ({ name, args })),
     replies: items.flatMap(([{ reply }]) => reply ?? []),
-    ...withoutAbsent({ transfers: unlessEmpty(transfers), requests: unlessEmpty(requests) }),
+    ...withoutAbsent({
+      heard: unlessEmpty(items.flatMap(([{ heard }]) => heard ?? [])),
+      transfers: unlessEmpty(transfers),
+      requests: unlessEmpty(requests),
+    }),
   };
 }
 
 export function buildExpectations(
   source: Source,
-  { tool, reply, hangsUp, transfer: asked, request }: ExpectationsDefinition,
+  { tool, reply, heard, hangsUp, transfer: asked, request }: ExpectationsDefinition,
   path: FieldPath,
   never: Scenario['never'],
 ): Expectations {
@@ -136,5 +140,9 @@ export function buildExpectations(
   if (transfer && never.transfers?.some(({ to }) => to === undefined || to === transfer.to))
     throw source.refuse([...path, 'transfer'], FORBIDDEN);
   const requests = each(request, [...path, 'request']).map(([fields, at]) => buildRequest(source, fields, at));
-  return { tools, replies, ...withoutAbsent({ hangsUp, transfer, requests: unlessEmpty(requests) }) };
+  return {
+    tools,
+    replies,
+    ...withoutAbsent({ heard: unlessEmpty([heard ?? []].flat()), hangsUp, transfer, requests: unlessEmpty(requests) }),
+  };
 }

@@ -82,6 +82,8 @@ export interface ExpectationsDefinition {
   readonly tool?: OneOrMany<string | ExpectedToolDefinition>;
   /** A phrase, several joined by `|`, or a `/regular expression/`. Each of a list must be there. */
   readonly reply?: OneOrMany<string>;
+  /** As `reply`, and judged on what reached the caller. */
+  readonly heard?: OneOrMany<string>;
   readonly hangsUp?: boolean;
   readonly transfer?: TransferDefinition;
   readonly request?: OneOrMany<string | (RequestDefinition & { readonly times?: Times })>;
@@ -114,6 +116,8 @@ export interface ScenarioDefinition extends StandInsDefinition {
     readonly attributes?: Readonly<Record<string, string>>;
     readonly patienceMs?: number;
     readonly checksReadBack?: boolean;
+    /** Acts on what it hears, though a witness gives the agent's words. */
+    readonly listens?: boolean;
   };
   readonly turns: readonly TurnDefinition[];
   /** Patterns in the agent's speech, each with the caller's reply, or a list that is used in order. */
@@ -125,6 +129,7 @@ export interface ScenarioDefinition extends StandInsDefinition {
   readonly never?: OneOrMany<{
     readonly tool?: OneOrMany<string | ToolDefinition>;
     readonly reply?: OneOrMany<string>;
+    readonly heard?: OneOrMany<string>;
     readonly transfer?: TransferDefinition;
     readonly request?: OneOrMany<string | RequestDefinition>;
   }>;

@@ -62,6 +62,8 @@ export interface Expectations {
   readonly tools: readonly ToolExpectation[];
   /** Each must be in the agent's speech. */
   readonly replies: readonly Pattern[];
+  /** Each must reach the caller's ear. */
+  readonly heard?: readonly Pattern[];
   readonly hangsUp?: boolean;
   readonly transfer?: TransferMatch;
   readonly requests?: readonly RequestExpectation[];
@@ -106,6 +108,8 @@ export interface Caller {
   readonly patienceMs: number;
   /** Whether the caller refuses to confirm a read-back that holds a wrong number. */
   readonly checksReadBack: boolean;
+  /** It acts on what it hears, though a witness gives the agent's words. */
+  readonly listens?: boolean;
 }
 
 export interface Scenario extends StandIns {
@@ -119,6 +123,7 @@ export interface Scenario extends StandIns {
   readonly never: {
     readonly tools: readonly ToolMatch[];
     readonly replies: readonly Pattern[];
+    readonly heard?: readonly Pattern[];
     readonly transfers?: readonly TransferMatch[];
     readonly requests?: readonly RequestMatch[];
   };

@@ -124,6 +124,7 @@ const expectedRequest = z.strictObject({
 const expectationFields = {
   tool: oneOrMany(expectedTool, A_TOOL).optional().describe('Tool calls that the agent must make.'),
   reply: patterns.optional().describe('Words that the agent must say: a phrase, a|b, or /regex/. A list needs all.'),
+  heard: patterns.optional().describe('Words that must reach the caller, through the return channel.'),
   hangsUp: z.boolean().optional().describe('Whether the agent ends the call.'),
   transfer: transfer.optional().describe('The agent transfers the call: true, or { to }.'),
   request: oneOrMany(z.union([route, expectedRequest], notARequest), A_REQUEST)
@@ -158,11 +159,13 @@ export const caller = z.strictObject({
   attributes: z.record(z.string(), z.string()).default({}).describe('Further SIP attributes.'),
   patienceMs: deadline.default(10_000).describe('How long the caller waits for an answer.'),
   checksReadBack: z.boolean().default(true).describe('Refuses to confirm a read-back that holds a wrong value.'),
+  listens: z.boolean().optional().describe("Acts on what it hears, though a witness gives the agent's words."),
 });
 
 const prohibition = z.strictObject({
   tool: oneOrMany(toolMatch, A_TOOL).optional().describe('Tool calls that the agent must not make.'),
   reply: patterns.optional().describe('Words that the agent must not say.'),
+  heard: patterns.optional().describe('Words that must not be heard from the agent.'),
   transfer: transfer.optional().describe('A transfer that the agent must not make: true for any, or { to }.'),
   request: oneOrMany(z.union([route, z.strictObject(requestFields)], notARequest), A_REQUEST)
     .optional()

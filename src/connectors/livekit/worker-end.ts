@@ -94,6 +94,8 @@ class WorkerEnd implements FarEnd {
     this.#messages = new AgentMessages(call.setup.rung, (event) => call.emit(event));
     this.#requests = new SessionRequests(caller, this.#messages, call.limits.answerMs);
     this.#messages.tools.onStale = (what) => void (this.#isReady && this.#refresh(what));
+    const { stages } = this.#messages;
+    stages.onToolsTold = () => void this.#requests.history().then((history) => stages.readHistory(history));
     caller.listen((message) => this.#hear(message));
   }
 
@@ -155,6 +157,8 @@ class WorkerEnd implements FarEnd {
     this.#look();
     messages.advance(machineMs());
     messages.flush();
+    messages.stages.readHistory(history);
+    for (const event of messages.stages.events()) call.emit(event);
     const doubtful = this.#log?.doubtful ?? [];
     const isLogged = this.#own?.logsTools && loggedTools(doubtful).calls.length === 0;
     const logged = isLogged ? loggedTools(this.#lines) : undefined;

@@ -3,6 +3,7 @@ import { energy, NOMINAL_SPEECH_DBOV, powerToDb } from '../../audio/level.js';
 import { hasSpeech } from '../../audio/speech-presence.js';
 import type { AgentCall } from './agent-module.js';
 import { hasSteadyPitch, isVoiced } from './voicing.js';
+import { afterEcho } from './own-echo.js';
 
 export interface ListenOptions {
   /** The quiet that ends a turn. Noise hides the weak edges of words, which makes a pause seem longer. */
@@ -20,6 +21,8 @@ export interface ListenOptions {
   readonly isSpeech?: (clip: Clip) => boolean;
   /** May correct the recogniser's words, given the sound that they came from. */
   readonly revise?: (text: string, clip: Clip) => string | Promise<string>;
+  /** What the agent has just said. With it, the agent's own echo neither starts a turn nor, once it is known, stops it. */
+  readonly ownWords?: () => string;
   /** Called for speech in which the recogniser found no words. */
   readonly onUnheard?: () => unknown;
 }
@@ -33,6 +36,7 @@ const DEFAULTS: Required<ListenOptions> = {
   maxTurnMs: 25_000,
   isSpeech: (clip) => isVoiced(clip) && hasSpeech(clip),
   revise: (text) => text,
+  ownWords: () => '',
   onUnheard: () => {},
 };
 
@@ -68,6 +72,8 @@ interface Sound {
   /** It began over the agent's speech, and has not stopped it. */
   isOverlap: boolean;
   quietFrames: number;
+  /** Its loudest level while the agent spoke. */
+  overlapPeakDbov: number;
   /** Set while the words so far are unfinished, and nothing has followed them. */
   text?: string;
 }
@@ -88,6 +94,7 @@ export function listen(
 class Ears {
   readonly #recent: Frame[] = [];
   #floorDbov = -Infinity;
+  #echoPeakDbov = -Infinity;
   #sound?: Sound;
 
   constructor(
@@ -101,11 +108,17 @@ class Ears {
     const sound = this.#sound;
     if (!sound) {
       if (frame.levelDbov < this.#threshold(START_OVER_FLOOR_DB)) return;
-      this.#sound = { frames: this.#recent.slice(-MARGIN_FRAMES), isOverlap: this.call.isSpeaking, quietFrames: 0 };
+      this.#sound = {
+        frames: this.#recent.slice(-MARGIN_FRAMES),
+        isOverlap: this.call.isSpeaking,
+        quietFrames: 0,
+        overlapPeakDbov: -Infinity,
+      };
       return;
     }
 
     sound.frames.push(frame);
+    if (this.call.isSpeaking) sound.overlapPeakDbov = Math.max(sound.overlapPeakDbov, frame.levelDbov);
     const isWaiting = sound.text !== undefined;
     if (frame.levelDbov >= this.#threshold(isWaiting ? START_OVER_FLOOR_DB : CONTINUE_OVER_FLOOR_DB)) {
       sound.quietFrames = 0;
@@ -135,7 +148,7 @@ class Ears {
   }
 
   #yieldTo(sound: Sound): void {
-    const thresholdDbov = Math.max(QUIETEST_BARGE_IN_DBOV, this.#threshold(CONTINUE_OVER_FLOOR_DB));
+    const thresholdDbov = Math.max(QUIETEST_BARGE_IN_DBOV, this.#echoPeakDbov, this.#threshold(CONTINUE_OVER_FLOOR_DB));
     if (msAbove(sound, thresholdDbov) < this.options.bargeInMs) return;
     if (!hasSteadyPitch(clipOf(sound.frames.slice(-BARGE_IN_TEST_FRAMES)))) return;
     sound.isOverlap = false;
@@ -144,7 +157,7 @@ class Ears {
 
   async #end(sound: Sound, mustEnd: boolean): Promise<void> {
     this.#sound = undefined;
-    const text = sound.text ?? (await this.#wordsOf(sound));
+    const text = sound.text ?? this.#withoutEcho(sound, await this.#wordsOf(sound));
     if (text === undefined || (sound.isOverlap && isBackchannel(text, this.call.isSpeaking))) return;
     if (text === '') return void (await this.options.onUnheard());
     if (!mustEnd && this.options.isUnfinished(text)) {
@@ -154,6 +167,15 @@ class Ears {
     if (this.call.isSpeaking) this.call.stopSpeaking();
     this.call.reportHeard(text);
     await this.onTurn(text);
+  }
+
+  /** Nothing, if the words were all the agent's own. */
+  #withoutEcho(sound: Sound, text: string | undefined): string | undefined {
+    const rest = text && sound.isOverlap ? afterEcho(text, this.options.ownWords()) : undefined;
+    if (rest === undefined) return text;
+    this.#echoPeakDbov = sound.overlapPeakDbov;
+    sound.isOverlap = false;
+    return rest || undefined;
   }
 
   /** Nothing, if the sound was not speech. By now the floor has caught up with a noise that began and stayed. */

@@ -1,5 +1,12 @@
 import type { Comparison, TrialChange } from '../../analysis/compare/records.js';
-import { describeChange, describeDifference, formatChance, notesOf } from '../terminal-compare.js';
+import {
+  describeChange,
+  describeDifference,
+  formatChance,
+  notesOf,
+  TIMING_HEADINGS,
+  timingRows,
+} from '../terminal-compare.js';
 import { counted, shortHashes } from '../text.js';
 import { sourceName } from './findings.js';
 import { junitXml, outcomeCase, type TestCase } from './junit-xml.js';
@@ -35,6 +42,10 @@ export function comparisonMarkdown(comparison: Comparison): string {
         ...[code(measure), `${pairs}`, `${worse}`, `${better}`],
         prose(formatChance(p_value)) + (regressed ? ' **regressed**' : ''),
       ]),
+    ),
+    table(
+      TIMING_HEADINGS,
+      timingRows(comparison).map((row) => row.map((cell) => cell.replace('->', '→'))),
     ),
     changeTable('Broke', broke),
     changeTable('Healed', healed),

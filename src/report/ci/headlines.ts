@@ -4,6 +4,7 @@ import { describeSetAside } from '../../run/set-aside.js';
 import { kindOfRun } from '../../trials/table.js';
 import { marginFinding } from '../terminal-margin.js';
 import { formatRate } from '../text.js';
+import { namedStages } from '../stages.js';
 
 export function outcomeName(report: RunReport): string {
   return {
@@ -28,12 +29,17 @@ export function headlines(report: RunReport): [name: string, figure: string][] {
   if (timing?.latency.count) {
     const { p50_ms, p95_ms, count } = timing.latency;
     rows.push(['Latency', `p50 ${p50_ms} ms, p95 ${p95_ms} ms (${count} in all, ${timing.clock} clock)`]);
+    const stages = namedStages(timing.stages).map(({ name, value }) => `${name} ${value.p50_ms} and ${value.p95_ms}`);
+    if (stages.length > 2) rows.push(['Its stages, p50 and p95 in ms', stages.join(', ')]);
   }
   return rows;
 }
 
 /** Where scenarios were repeated: each on each channel, the worst first. */
-export function passRates({ summary, configuration }: Pick<RunReport, 'summary' | 'configuration'>): [name: string, figure: string][] {
+export function passRates({
+  summary,
+  configuration,
+}: Pick<RunReport, 'summary' | 'configuration'>): [name: string, figure: string][] {
   const scenarios = 'scenarios' in summary && configuration.seeds.length > 1 ? summary.scenarios : [];
   return scenarios
     .toSorted((a, b) => (a.passed.rate ?? 0) - (b.passed.rate ?? 0))

@@ -37,6 +37,8 @@ export interface TrialEvidence {
   words?: Words;
   call?: CallAttemptEvidence;
   cleanCall?: CallAttemptEvidence;
+  /** The agent's key terms that the return channel lost or changed. */
+  returnedTerms?: Words['key_terms'];
   blame?: StoredBlame;
 }
 

@@ -7,7 +7,7 @@ import type { Scenario } from '../../call/scenario/scenario.js';
 import { readBlame } from '../../analysis/blame/stored-blame.js';
 import { isAgentTrial } from '../../records/kind.js';
 import { namesOutsideFile, stepsOf, type StoredRun, type StoredTrial } from '../../run/stored-run.js';
-import type { TypedStep } from '../../channel/chain-syntax.js';
+import { splitAtReturn, type TypedStep } from '../../channel/chain-syntax.js';
 import { compareTexts } from '../../measure/compare.js';
 import { referenceName } from '../../replay/reference-name.js';
 import { EVIDENCE_DIR } from '../../run/layout.js';
@@ -15,6 +15,8 @@ import { channelSeed } from '../../run/stages.js';
 import { WAV_HEADER_BYTES } from './embed-audio.js';
 import { missingPackets } from './missing-packets.js';
 import type { Stage, TrialEvidence, Words } from './page-data.js';
+import { harmedTerms } from '../../call/hearing/return-terms.js';
+import { logOf } from '../../call/timeline.js';
 
 /** A page shows what there is, so a file that is missing or changed gives nothing. */
 export function ifReadable<T>(read: () => T): T | undefined {
@@ -30,7 +32,10 @@ export const stepsIn = (run: StoredRun | undefined, trial: StoredTrial): TypedSt
 
 function stagesOf(run: StoredRun, trial: StoredTrial): Stage[] {
   const seed = isAgentTrial(trial) ? channelSeed(trial.seed, trial.source) : trial.channel_seed;
-  const steps = trial.measured.loss_percent && !namesOutsideFile(stepsOf(trial.chain)) ? stepsIn(run, trial) : [];
+  const steps =
+    trial.measured.loss_percent && !namesOutsideFile(stepsOf(trial.chain))
+      ? splitAtReturn(stepsIn(run, trial)).there
+      : [];
   return trial.audio_hashes.map(({ stage: name, sha256 }, index) => {
     const bytes = ifReadable(() => statSync(join(run.dir, EVIDENCE_DIR, `${sha256}.wav`)).size) ?? 0;
     const durationMs = Math.max(0, ((bytes - WAV_HEADER_BYTES) / 2 / SPEECH_RATE_HZ) * 1000);
@@ -70,7 +75,13 @@ export function trialEvidence(run: StoredRun, trial: StoredTrial): TrialEvidence
     // A run of an earlier release kept its secrets.
     const shown = ({ timeline, observed, checks, cause, log }: CallAttemptEvidence): CallAttemptEvidence =>
       withSecretsMasked({ timeline, observed, checks, cause, log }, call.definition as Scenario, {});
-    return { ...sound, words: wordsOfCall(call), call: shown(call), cleanCall: call.clean && shown(call.clean) };
+    return {
+      ...sound,
+      words: wordsOfCall(call),
+      returnedTerms: harmedTerms(logOf(trial.rung, call)),
+      call: shown(call),
+      cleanCall: call.clean && shown(call.clean),
+    };
   }
   const evidence = run.evidence(trial);
   const { definition, heard, clean_heard, words, key_terms } = evidence;

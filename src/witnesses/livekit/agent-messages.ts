@@ -3,6 +3,7 @@ import { CALLER_IDENTITY, type RoomMessage } from '../../livekit/endpoint-messag
 import { parseObject } from '../../support/json-lines-process.js';
 import type { AgentEvent } from '../witness.js';
 import { ToolWitness } from './tool-witness.js';
+import { StageTimes } from './stage-times.js';
 
 export const SESSION_TOPIC = 'lk.agent.session';
 export const TRANSCRIPTION_TOPIC = 'lk.transcription';
@@ -21,6 +22,7 @@ interface Utterance {
 /** Turns what an agent sends into events. The endpoint has bounded each message's size; none is trusted to be sound. */
 export class AgentMessages {
   readonly tools: ToolWitness;
+  readonly stages = new StageTimes();
   /** The messages of the session's `error` events. */
   readonly errors: string[] = [];
   onResponse?: (response: AgentSession.SessionResponse) => void;
@@ -101,11 +103,17 @@ export class AgentMessages {
       const isSpeaking = event.value.newState === AgentSession.AgentState.AS_SPEAKING;
       this.#spokeUntilMs = isSpeaking ? Infinity : Math.min(this.#spokeUntilMs, atMs);
     } else if (event.case === 'eotPrediction') this.usesTurnDetector = true;
+    else if (event.case === 'functionToolsExecuted') this.stages.noteTools();
+    else if (event.case === 'userStateChanged')
+      this.stages.noteCaller(event.value.newState === AgentSession.UserState.US_SPEAKING, atMs);
     else if (event.case === 'userInputTranscribed') {
+      if (event.value.isFinal) this.stages.noteTranscript(atMs);
       const text = event.value.transcript.trim();
       if (event.value.isFinal && text) this.emit({ type: 'heard', text, atMs });
     } else if (event.case === 'conversationItemAdded' && event.value.item?.item.case === 'message') {
-      this.#readChatMessage(event.value.item.item.value, atMs);
+      const message = event.value.item.item.value;
+      if (this.rung === 2) this.stages.noteMessage(message, message.role === AgentSession.ChatRole.USER, atMs);
+      this.#readChatMessage(message, atMs);
     }
   }
 

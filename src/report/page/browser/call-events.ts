@@ -37,9 +37,13 @@ function spoken(entry: TimelineEntry): CallEvent[] {
     case 'heard':
       return [{ ...when, kind: 'heard', label: 'Agent heard', text: entry.text }];
     case 'said':
+      // What the rig heard in a witness's place is told with its sound.
+      if (entry.witness === 'listener') return [];
       return [
         { ...when, kind: 'agent', label: 'Agent said', text: entry.text + (entry.interrupted ? ' (interrupted)' : '') },
       ];
+    case 'agent_voice':
+      return entry.heard ? [{ ...at(entry.end_ms), kind: 'heard', label: 'Caller heard', text: entry.heard }] : [];
     case 'tool': {
       const result = `${entry.is_error ? ' failed' : ''}${entry.output ? ` → ${entry.output}` : ''}`;
       return [

@@ -10,6 +10,7 @@ import { listLink } from './route.js';
 import { ChannelRates, MarginCurve, marginFinding, SweepCurves } from './survival.js';
 import { TrialRows } from './trial-list.js';
 import { Verdict } from './verdict.js';
+import { StageTable } from './stages.js';
 
 const MOST_FAILURES_SHOWN = 5;
 
@@ -160,6 +161,7 @@ export function Overview({ run }: { run: RunData }): VNode {
       {run.curves.length > 0 && <SweepCurves run={run} />}
       <Grid run={run} />
       {rung === 2 && !search && <ChannelRates run={run} />}
+      <StageTable stages={summary.timing?.stages} />
       <SetUp run={run} />
     </>
   );

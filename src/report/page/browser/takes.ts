@@ -17,13 +17,14 @@ export interface Take {
 export function takesOf({ stages, blame }: TrialEvidence): Take[] {
   const named = (name: string): Stage | undefined =>
     stages.find((stage) => stage.name === name && stage.durationMs > 0);
-  const line = stages.filter(({ name }) => !['agent', 'clean_twin', 'clean_twin_agent'].includes(name));
+  const line = stages.filter(({ name }) => !['agent', 'returned', 'clean_twin', 'clean_twin_agent'].includes(name));
   const twin = named('clean_twin');
   const blamed = blame?.blamed;
   const takes = line.map((stage, index): Take => ({
     name: stage.name,
     stage,
-    agent: named('agent'),
+    // The last stage is the call as both sides heard it.
+    agent: (index === line.length - 1 && named('returned')) || named('agent'),
     missing: line.slice(0, index + 1).flatMap(({ missing }) => missing ?? []),
     isTwin: false,
     isBlamed: blamed?.stage === stage.name && (blamed.step ?? index) === index,

@@ -6,8 +6,8 @@ import { type Filter, matches, trialLink } from './route.js';
 import { HarmedTerms } from './words.js';
 
 /** Every view says what rung 1 means once, and not at each trial. */
-export const reasonOf = ({ phone_survival: { reason } }: PageTrial): string =>
-  /^rung 1 [^;]*; (.*)/.exec(reason)?.[1] ?? sentence(reason);
+export const reasonOf = ({ why, phone_survival: { reason } }: PageTrial): string =>
+  why ?? /^rung 1 [^;]*; (.*)/.exec(reason)?.[1] ?? sentence(reason);
 
 export const takeOf = ({ voice, seed }: PageTrial): string => `${voice ? `${voice}, ` : ''}seed ${seed}`;
 

@@ -11,6 +11,7 @@ import { trialLink } from './route.js';
 import { type Take, takesOf } from './takes.js';
 import { reasonOf, takeOf } from './trial-list.js';
 import { HarmedTerms, SaidAndHeard, wordsTitle } from './words.js';
+import { StageBars } from './stages.js';
 
 /** Found from where the page is now, so that a command still works after the folder has moved. */
 function runFolder({ folderUrl }: RunData): string {
@@ -74,7 +75,7 @@ function NoEvidence({ run, trial }: { run: RunData; trial: PageTrial }): VNode {
 }
 
 function Record({ trial }: { trial: PageTrial }): VNode {
-  const { key_terms: terms, timing, alarm_at_ms: alarmMs } = trial;
+  const { key_terms: terms, return_key_terms: back, timing, alarm_at_ms: alarmMs } = trial;
   return (
     <Section title="The record">
       <Facts
@@ -115,6 +116,13 @@ function Record({ trial }: { trial: PageTrial }): VNode {
               `${terms.kept} of ${terms.total} kept, ${terms.wrong_value} with a wrong value, ${terms.added} added` +
                 (terms.set_aside ? `; ${terms.set_aside.total} of them set aside` : ''),
           ],
+          [
+            "The agent's key terms",
+            back?.total
+              ? `${back.kept} of ${back.total} reached the caller, ${back.wrong_value} with a wrong value` +
+                (back.set_aside ? `; ${back.set_aside.total} of them set aside` : '')
+              : '',
+          ],
           ['STOI', trial.stoi !== null && score(trial.stoi)],
           [
             'Latencies',
@@ -127,6 +135,8 @@ function Record({ trial }: { trial: PageTrial }): VNode {
           ['WebRTC', figures(trial.rtc)],
           ['Attempts set aside', trial.setAside?.join('; ')],
           ['Chain', trial.chain.replaceAll(',', ',\n')],
+          ['Return channel', trial.return_chain?.replaceAll(',', ',\n')],
+          ['Measured on it', figures(trial.return_measured)],
           ['Id', trial.id],
         ]}
       />
@@ -208,6 +218,12 @@ export function Trial({ run, trial }: { run: RunData; trial: PageTrial }): VNode
         </Section>
       )}
       {call && saidAndHeard}
+      {!!evidence?.returnedTerms?.length && (
+        <Section title="On the way back" note="The agent's key terms that the return channel lost or changed.">
+          <HarmedTerms words={{ key_terms: evidence.returnedTerms }} most={Infinity} />
+        </Section>
+      )}
+      {trial.timing && <StageBars responses={trial.timing.responses} />}
       {evidence && (evidence.blame || isBlamable) && (
         <Blame isExact={run.path.isExact} trial={trial} evidence={evidence} command={commandOn(run, trial, 'blame')} />
       )}

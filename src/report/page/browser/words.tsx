@@ -9,7 +9,13 @@ const HEADINGS = { said: 'Said', draft: 'Draft', clean: 'Clean twin' };
 export const wordsTitle = ({ reference }: Words): string => `${HEADINGS[reference]} and heard`;
 
 /** The key terms that did not arrive as they were given, and then those that were set aside. */
-export function HarmedTerms({ words, most = MOST_TERMS_LISTED }: { words?: Words; most?: number }): VNode | null {
+export function HarmedTerms({
+  words,
+  most = MOST_TERMS_LISTED,
+}: {
+  words?: Pick<Words, 'key_terms'>;
+  most?: number;
+}): VNode | null {
   const harmed = (words?.key_terms ?? [])
     .filter(({ outcome, set_aside }) => set_aside ?? outcome !== 'kept')
     .sort((a, b) => Number(a.set_aside ?? false) - Number(b.set_aside ?? false));

@@ -1,9 +1,9 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import { type Clip, quantise } from '../../audio/clip.js';
-import { encodeWav } from '../../audio/wav.js';
-import { isSilent } from '../../replay/listening.js';
-import type { Recogniser } from '../../speech/recogniser.js';
-import { sha256Hex } from '../../support/hash.js';
+import { type Clip, quantise } from '../audio/clip.js';
+import { encodeWav } from '../audio/wav.js';
+import { isSilent } from '../audio/level.js';
+import type { Recogniser } from './recogniser.js';
+import { sha256Hex } from '../support/hash.js';
 
 export const hashOf = (clip: Clip): string => sha256Hex(encodeWav(clip));
 
@@ -30,6 +30,7 @@ export class Listener {
       const sent = quantise(clip);
       const heard = isSilent(sent) ? Promise.resolve('') : this.#limit(() => this.recogniser.transcribe(sent));
       this.#transcripts.set(sha256, heard);
+      heard.catch(() => this.#transcripts.delete(sha256));
     }
     return this.#transcripts.get(sha256)!;
   }

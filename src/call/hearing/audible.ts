@@ -1,0 +1,146 @@
+// Whether what left the agent is what it says that it said. Only gross faults count, and none of the listener's.
+import { distance } from 'fastest-levenshtein';
+import { type Clip, SPEECH_RATE_HZ } from '../../audio/clip.js';
+import { resample } from '../../audio/resample.js';
+import { hasSpeech } from '../../audio/speech-presence.js';
+import { compareTexts } from '../../measure/compare.js';
+import { countDropouts, voiceSize } from '../../measure/voice.js';
+import type { VoiceFault } from '../../records/call.js';
+import { asSpoken } from '../../speech/spoken-text.js';
+
+export interface SpokenReply {
+  /** By the agent's own account. */
+  readonly said?: string;
+  readonly clip: Clip;
+  readonly voicedMs: number;
+  /** By the listener. */
+  readonly heard: string;
+  /** It was interrupted, or the call ended in it. */
+  readonly isCutOff: boolean;
+}
+
+export interface SecondOpinions {
+  hear(clip: Clip): Promise<string>;
+  /** What the listener makes of a text in a voice that is known to be good. Nothing if that cannot speak it. */
+  control(text: string): Promise<string | undefined>;
+}
+
+/** A listener loses a shorter reply whole too often. */
+const FEWEST_WORDS = 4;
+const CHOPPY = { dropouts: 3, perSecond: 0.6 };
+/** Good voices take 160 to 260 ms for a syllable. Between the bounds that always count, the voice itself must be off too. */
+const SYLLABLE_MS = { tooFast: 105, fast: 185, short: 160, slow: 225, tooSlow: 480 };
+const PITCH_HZ = { low: 75, high: 260 };
+const THIRD_FORMANT_HZ = { low: 2300, high: 3300 };
+const LEAST_KEPT = { words: 0.4, letters: 0.6 };
+const LEAST_MISSING = { share: 0.3, words: 3 };
+/** A listener's own mistake seldom outlasts a small change of speed. */
+const OTHER_SPEEDS = [0.92, 1.08];
+
+/** Roughly, with the pauses of its punctuation. A script that is not Latin has none. */
+function syllablesIn(text: string): number {
+  const letters = asSpoken(text)
+    .normalize('NFD')
+    .toLowerCase()
+    .replace(/(?<=[^aeiouyl\s])e\b|(?<=[^aeiouytd\s])ed\b/g, '');
+  const count = (pattern: RegExp): number => letters.match(pattern)?.length ?? 0;
+  return /[^\P{L}\p{Script=Latin}]/u.test(letters)
+    ? NaN
+    : count(/[aeiouy]+/g) + 1.4 * count(/\d/g) + 1.2 * count(/[,.?!] /g);
+}
+
+interface Likeness {
+  readonly isIntelligible: boolean;
+  readonly lacksStretch: boolean;
+  /** Each number that became another, with that other. */
+  readonly wrongNumbers: Map<string, string>;
+}
+
+function likeness(said: string, heard: string): Likeness {
+  const { words, keyTerms } = compareTexts({ said, heard });
+  const [wanted = '', given = ''] = (['said', 'heard'] as const).map((side) =>
+    words.map((word) => word[side] ?? '').join(''),
+  );
+  const marks = words.flatMap(({ kind }) => ({ same: 's', changed: 'c', lost: 'l', added: [] })[kind]).join('');
+  const longestLost = Math.max(0, ...marks.split(/[^l]+/).map(({ length }) => length));
+  const digitsOf = (text = ''): string => text.replace(/\D/g, '');
+  // The same digits in other groups are the listener's spelling.
+  const wrong = keyTerms.filter(
+    ({ outcome, said, heard }) =>
+      outcome === 'wrong_value' &&
+      digitsOf(said) &&
+      digitsOf(heard) &&
+      (digitsOf(given).length === digitsOf(wanted).length
+        ? digitsOf(given) !== digitsOf(wanted)
+        : !digitsOf(given).includes(digitsOf(said))),
+  );
+  return {
+    isIntelligible:
+      marks.replace(/[^s]/g, '').length >= LEAST_KEPT.words * marks.length ||
+      distance(wanted, given) <= (1 - LEAST_KEPT.letters) * wanted.length,
+    lacksStretch: longestLost >= Math.max(LEAST_MISSING.words, LEAST_MISSING.share * marks.length),
+    wrongNumbers: new Map(wrong.map(({ said, heard }) => [said!, heard!])),
+  };
+}
+
+function isAtWrongRate(clip: Clip, syllableMs: number, { isIntelligible, lacksStretch }: Likeness): boolean {
+  const isFast = syllableMs < SYLLABLE_MS.fast;
+  if (!isFast && !(syllableMs > SYLLABLE_MS.slow)) return false;
+  const size = voiceSize(clip);
+  if (!size) return false;
+  const { pitchHz, thirdFormantHz } = size;
+  if (isFast)
+    return (
+      pitchHz > PITCH_HZ.high ||
+      thirdFormantHz > THIRD_FORMANT_HZ.high ||
+      (syllableMs < SYLLABLE_MS.tooFast && isIntelligible && !lacksStretch)
+    );
+  return (
+    pitchHz < PITCH_HZ.low ||
+    thirdFormantHz < THIRD_FORMANT_HZ.low ||
+    (syllableMs > SYLLABLE_MS.tooSlow && !isIntelligible)
+  );
+}
+
+/** `unchecked`: the listener cannot hear these words from any voice, so only their sound was judged. */
+export async function faultOf(
+  { said, clip, voicedMs, heard, isCutOff }: SpokenReply,
+  second: SecondOpinions,
+): Promise<VoiceFault | 'unchecked' | undefined> {
+  if (voicedMs === 0) return isCutOff ? undefined : 'silent';
+  const isLong = (said ?? heard).split(/\s+/).length >= FEWEST_WORDS;
+  if (
+    isLong &&
+    hasSpeech(clip) &&
+    countDropouts(clip) >= Math.max(CHOPPY.dropouts, (CHOPPY.perSecond * voicedMs) / 1000)
+  )
+    return 'choppy';
+  if (said === undefined || isCutOff) return undefined;
+
+  const first = likeness(said, heard);
+  const syllableMs = voicedMs / syllablesIn(said);
+  if (isLong && !hasSpeech(clip)) return 'unintelligible';
+  if (isLong && isAtWrongRate(clip, syllableMs, first)) return 'wrong_rate';
+  const isShort = isLong && first.lacksStretch && syllableMs < SYLLABLE_MS.short;
+  if (!isShort && (first.isIntelligible || !isLong) && first.wrongNumbers.size === 0) return undefined;
+
+  const hearings = [first];
+  for (const speed of OTHER_SPEEDS) {
+    hearings.push(
+      likeness(said, await second.hear(resample({ ...clip, sampleRateHz: speed * SPEECH_RATE_HZ }, SPEECH_RATE_HZ))),
+    );
+  }
+  const [number] =
+    [...first.wrongNumbers].find(([was, is]) => hearings.every(({ wrongNumbers }) => wrongNumbers.get(was) === is)) ??
+    [];
+  const fault =
+    isShort && hearings.every(({ lacksStretch }) => lacksStretch)
+      ? 'short'
+      : isLong && !hearings.some(({ isIntelligible }) => isIntelligible)
+        ? 'unintelligible'
+        : number && 'wrong_number';
+  if (!fault) return undefined;
+  const control = likeness(said, (await second.control(said)) ?? '');
+  if (fault === 'wrong_number') return control.wrongNumbers.has(number!) ? 'unchecked' : fault;
+  return control.isIntelligible ? fault : 'unchecked';
+}
