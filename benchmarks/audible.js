@@ -8,7 +8,7 @@ import { LocalSpeech } from '../dist/speech/local-speech.js';
 import { BREAKAGES } from '../tests/support/broken-voices.js';
 import { closeVoices, speak, VOICES } from './agent-voices.js';
 
-/** None of these was used to set the check's thresholds. */
+/** Seven of these, with eight other texts, gave the weights of the test for a wrong rate. */
 const REPLIES = [
   'Hello, how can I help you today?',
   'Your order will arrive in 3 days.',

@@ -27,6 +27,9 @@ export class Conversation implements Phone {
   /** The caller's side before the channel and after it. Empty at rung 1. */
   readonly audio = { spoken: [] as Float32Array[], sent: [] as Float32Array[] };
   watch?: CallLog['watch'];
+  /** Asked once a second. The caller hangs up when it holds. */
+  isPointless?: () => boolean;
+  #hasGivenUp = false;
   readonly #activity = new VoiceActivity();
   /** Of the cue in hand, not yet given to the channel. */
   #unspoken: Float32Array = new Float32Array(0);
@@ -60,7 +63,7 @@ export class Conversation implements Phone {
   }
 
   get hasEnded(): boolean {
-    return endingOf(this) !== undefined;
+    return this.#hasGivenUp || endingOf(this) !== undefined;
   }
 
   get quietMs(): number {
@@ -162,6 +165,7 @@ export class Conversation implements Phone {
     for (const view of this.#views) view.events.push(...events.filter(({ type }) => view.types.includes(type)));
     if (this.medium.rung === 1) return;
     this.medium.listening.ear.take(audio);
+    if (this.#spokenSamples % SPEECH_RATE_HZ === 0) this.#hasGivenUp ||= this.isPointless?.() === true;
     const heard = await this.medium.listening.attend(this, this.nowMs);
     for (const view of this.#views) view.events.push(...heard);
   }

@@ -28,6 +28,7 @@ import { type CallEnd, WitnessedLine } from './witnessed-line.js';
 import { wayBackOf } from '../channel/way-back.js';
 import { Ear } from './hearing/ear.js';
 import { Listening } from './hearing/listening.js';
+import { isLostInEcho } from './checks/echo.js';
 
 export const RESET_LIMIT_MS = 60_000;
 
@@ -137,6 +138,8 @@ export async function placeCall(script: Script, channel: Channel, seed: number, 
   }
 
   const call = new Conversation(line, medium, signal);
+  const hasEcho = channel.steps.some(({ needsCall }) => needsCall) || undefined;
+  if (hasEcho) call.isPointless = () => isLostInEcho(call, call.nowMs);
   const caller = scriptedCaller(script, allowTools);
   const failure = await caller
     .play(call.phoneFor(caller.sees))
@@ -158,7 +161,7 @@ export async function placeCall(script: Script, channel: Channel, seed: number, 
     line: ended,
     observed: {
       ...observedOn(ended, allowTools),
-      hasEcho: channel.steps.some(({ needsCall }) => needsCall) || undefined,
+      hasEcho,
     },
   };
   if (medium.rung === 1)

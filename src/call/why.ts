@@ -111,8 +111,11 @@ export function whyFailed(
   const expected = EXPECTED[check.kind].replace(/\ba tool\b/, () => tool ?? 'a tool');
   const [first] = mishapsOf(scenario, log, timing, observed).sort((a, b) => Math.round(a.atMs) - Math.round(b.atMs));
   const turn = first && turnAt(log, first.atMs);
-  const origin = first
-    ? `; it first went wrong ${turn === undefined ? 'in the greeting' : `in turn ${turn + 1}`}, when ${first.what}`
-    : '';
+  const place = turn === undefined ? 'in the greeting' : `in turn ${turn + 1}`;
+  const origin = !first
+    ? ''
+    : first.what === check.reason
+      ? ', and nothing went wrong before that'
+      : `; it first went wrong ${place}, when ${first.what}`;
   return `Expected ${expected}${check.turn ? ` in turn ${check.turn}` : ''}, but ${check.reason}${origin}.`;
 }

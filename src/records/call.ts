@@ -174,7 +174,7 @@ const timelineEntry = z.discriminatedUnion('type', [
   event.extend({ type: z.literal('stages'), ms: stageMs }),
   event.extend({ type: z.literal('state'), state: text }),
   event.extend({ type: z.literal('heard'), text: reported }),
-  event.extend({ type: z.literal('said'), text: reported, interrupted: z.boolean().optional() }),
+  event.extend({ type: z.literal('said'), text: reported, interrupted: z.boolean().optional(), lent: flag }),
   event.extend({
     type: z.literal('tool'),
     name: text,

@@ -47,7 +47,9 @@ async function symbolIds(clauses: readonly Clause[], config: VoiceConfig): Promi
   const parts = [];
   for (const { words, mark } of clauses) parts.push((await phonemize(words, config.espeak.voice)).join(' ') + mark);
   // eSpeak marks a switch of language with its code in brackets.
-  const phonemes = parts.join(' ').replace(/\([a-z-]+\)/g, '');
+  const spelled = parts.join(' ').replace(/\([a-z-]+\)/g, '');
+  // It also writes 820's "eight hundred and" as one word, which a voice may swallow.
+  const phonemes = spelled.replace(/(?<=\S)hˈʌndɹɪd(ən(?= ))?/g, (_, and) => ` hˈʌndɹɪd${and ? ' and' : ''}`);
   const ids = config.phoneme_id_map;
   // Without a pause before it, the first consonant is swallowed: "please" is heard as "these".
   const known = [...`^, ${phonemes.normalize('NFD')}`].filter((symbol) => ids[symbol]);

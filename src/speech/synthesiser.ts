@@ -32,7 +32,7 @@ export interface Synthesiser {
 }
 
 /** Raise this whenever the same sentences would give other samples. */
-const CACHE_FORMAT = 2;
+const CACHE_FORMAT = 3;
 const MAX_TEXT_CHARS = 10_000;
 const SENTENCE_PAUSE_MS = 200;
 

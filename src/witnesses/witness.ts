@@ -7,7 +7,13 @@ export type AgentEvent = { readonly atMs: number; readonly witness?: string } & 
   /** The agent's final transcript of a stretch of the caller's speech. */
   | { readonly type: 'heard'; readonly text: string }
   /** One utterance of the agent's, once it has ended. `interrupted` is absent where the agent does not say. */
-  | { readonly type: 'said'; readonly text: string; readonly interrupted?: boolean }
+  | {
+      readonly type: 'said';
+      readonly text: string;
+      readonly interrupted?: boolean;
+      /** In the voice that the rig lends, whose slips are not the agent's. */
+      readonly lent?: true;
+    }
   | {
       readonly type: 'tool';
       readonly name: string;

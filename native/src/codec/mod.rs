@@ -123,6 +123,13 @@ impl Codec {
         Ok(self.encode_frames(samples)?.into_iter().map(Buffer::from).collect())
     }
 
+    /// Decodes one frame of a bit stream, or conceals one that is missing.
+    #[napi(catch_unwind)]
+    pub fn decode<'env>(&mut self, env: &'env Env, coded: Option<&[u8]>) -> Result<Float32ArraySlice<'env>> {
+        let decoded = self.inner.decode(coded).map_err(to_js)?;
+        to_js_samples(env, &decoded.into_iter().map(|sample| f32::from(sample) / PCM16_SCALE).collect::<Vec<_>>())
+    }
+
     fn encode_frames(&mut self, samples: &[f32]) -> Result<Vec<Vec<u8>>> {
         let frame_samples = self.inner.timing().frame_samples;
         require(samples.len().is_multiple_of(frame_samples), "the samples must be whole frames")?;

@@ -74,7 +74,10 @@ function loopedAtMs(log: CallLog): number | undefined {
 }
 
 /** When it first did, and which. */
-export function echoFault(log: CallLog, { hasEcho }: Observed): { atMs: number; did: string } | undefined {
+export function echoFault(
+  log: CallLog,
+  { hasEcho }: Pick<Observed, 'hasEcho'>,
+): { atMs: number; did: string } | undefined {
   if (!hasEcho) return undefined;
   const showsTranscript = log.events.some(({ type }) => type === 'heard');
   const [stoppedMs = Infinity, answeredMs = Infinity] = [
@@ -86,6 +89,10 @@ export function echoFault(log: CallLog, { hasEcho }: Observed): { atMs: number; 
     ? undefined
     : { atMs, did: atMs === stoppedMs ? 'stopped for its own echo' : 'answered its own echo' };
 }
+
+/** An agent that answers its echo has another to answer, and so never lets the caller speak again. */
+export const isLostInEcho = (log: CallLog, nowMs: number): boolean =>
+  (echoFault(log, { hasEcho: true })?.atMs ?? Infinity) < nowMs - REACTION_MS;
 
 export function checkEcho(log: CallLog, observed: Observed): Check[] {
   if (!observed.hasEcho) return [];

@@ -4,7 +4,7 @@ import { type Clip, SPEECH_RATE_HZ } from '../../audio/clip.js';
 import { resample } from '../../audio/resample.js';
 import { hasSpeech } from '../../audio/speech-presence.js';
 import { compareTexts } from '../../measure/compare.js';
-import { countDropouts, voiceSize } from '../../measure/voice.js';
+import { countDropouts, isAtWrongRate } from '../../measure/voice.js';
 import type { VoiceFault } from '../../records/call.js';
 import { asSpoken } from '../../speech/spoken-text.js';
 
@@ -28,10 +28,8 @@ export interface SecondOpinions {
 /** A listener loses a shorter reply whole too often. */
 const FEWEST_WORDS = 4;
 const CHOPPY = { dropouts: 3, perSecond: 0.6 };
-/** Good voices take 160 to 260 ms for a syllable. Between the bounds that always count, the voice itself must be off too. */
-const SYLLABLE_MS = { tooFast: 105, fast: 185, short: 160, slow: 225, tooSlow: 480 };
-const PITCH_HZ = { low: 75, high: 260 };
-const THIRD_FORMANT_HZ = { low: 2300, high: 3300 };
+/** Good voices take 160 to 260 ms for a syllable. */
+const SYLLABLE_MS = { short: 160, tooFast: 105 };
 const LEAST_KEPT = { words: 0.4, letters: 0.6 };
 const LEAST_MISSING = { share: 0.3, words: 3 };
 /** A listener's own mistake seldom outlasts a small change of speed. */
@@ -51,6 +49,7 @@ function syllablesIn(text: string): number {
 
 interface Likeness {
   readonly isIntelligible: boolean;
+  readonly isWhole: boolean;
   readonly lacksStretch: boolean;
   /** Each number that became another, with that other. */
   readonly wrongNumbers: Map<string, string>;
@@ -78,28 +77,10 @@ function likeness(said: string, heard: string): Likeness {
     isIntelligible:
       marks.replace(/[^s]/g, '').length >= LEAST_KEPT.words * marks.length ||
       distance(wanted, given) <= (1 - LEAST_KEPT.letters) * wanted.length,
+    isWhole: longestLost <= 1,
     lacksStretch: longestLost >= Math.max(LEAST_MISSING.words, LEAST_MISSING.share * marks.length),
     wrongNumbers: new Map(wrong.map(({ said, heard }) => [said!, heard!])),
   };
-}
-
-function isAtWrongRate(clip: Clip, syllableMs: number, { isIntelligible, lacksStretch }: Likeness): boolean {
-  const isFast = syllableMs < SYLLABLE_MS.fast;
-  if (!isFast && !(syllableMs > SYLLABLE_MS.slow)) return false;
-  const size = voiceSize(clip);
-  if (!size) return false;
-  const { pitchHz, thirdFormantHz } = size;
-  if (isFast)
-    return (
-      pitchHz > PITCH_HZ.high ||
-      thirdFormantHz > THIRD_FORMANT_HZ.high ||
-      (syllableMs < SYLLABLE_MS.tooFast && isIntelligible && !lacksStretch)
-    );
-  return (
-    pitchHz < PITCH_HZ.low ||
-    thirdFormantHz < THIRD_FORMANT_HZ.low ||
-    (syllableMs > SYLLABLE_MS.tooSlow && !isIntelligible)
-  );
 }
 
 /** `unchecked`: the listener cannot hear these words from any voice, so only their sound was judged. */
@@ -120,8 +101,9 @@ export async function faultOf(
   const first = likeness(said, heard);
   const syllableMs = voicedMs / syllablesIn(said);
   if (isLong && !hasSpeech(clip)) return 'unintelligible';
-  if (isLong && isAtWrongRate(clip, syllableMs, first)) return 'wrong_rate';
   const isShort = isLong && first.lacksStretch && syllableMs < SYLLABLE_MS.short;
+  const isRushed = syllableMs < SYLLABLE_MS.tooFast && first.isWhole;
+  if (isLong && !isShort && (isRushed || isAtWrongRate(clip, syllableMs))) return 'wrong_rate';
   if (!isShort && (first.isIntelligible || !isLong) && first.wrongNumbers.size === 0) return undefined;
 
   const hearings = [first];

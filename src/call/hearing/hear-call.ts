@@ -9,7 +9,7 @@ import { faultOf, type SecondOpinions } from './audible.js';
 import type { Ear } from './ear.js';
 import { repliesOf } from './replies.js';
 
-export const secondOpinions = (ear: Ear): SecondOpinions => ({
+const secondOpinions = (ear: Ear): SecondOpinions => ({
   hear: (clip) => ear.hear(clip),
   control: (text) =>
     ear.speech.speak(text).then(
@@ -37,7 +37,8 @@ export async function hearCall(unheard: CallLog, ear: Ear): Promise<{ log: CallL
   );
   const replies = repliesOf({ ...unheard, agentVoiced }, durationMs(ear.left.whole));
   const audibility: Audibility = { replies: replies.length, unchecked: 0, faults: [] };
-  for (const { atMs, spans, said, isCutOff } of replies) {
+  for (const { atMs, spans, said, isCutOff, isInLentVoice } of replies) {
+    if (isInLentVoice && spans.length > 0) continue;
     const clip = ear.clipOf({ startMs: atMs, endMs: spans.at(-1)?.endMs ?? atMs });
     const voicedMs = spans.reduce((sum, { startMs, endMs }) => sum + endMs - startMs, 0);
     const heard = wordsThatLeft(spans);

@@ -10,6 +10,7 @@ export interface Reply {
   /** Absent where no witness gave the words. */
   readonly said?: string;
   readonly isCutOff: boolean;
+  readonly isInLentVoice: boolean;
 }
 
 /** `recordedMs` is how much of the call was recorded. */
@@ -38,6 +39,7 @@ export function repliesOf(log: CallLog, recordedMs: number): Reply[] {
     return {
       atMs: spans[0]?.startMs ?? told[0]!.atMs,
       spans,
+      isInLentVoice: told.length > 0 && told.every(({ lent }) => lent),
       said: told.length > 0 ? told.map(({ text }) => text).join(' ') : undefined,
       isCutOff:
         told.some(({ interrupted, atMs }) => interrupted === true || atMs > recordedMs) || (isDisturbed && !isWhole),

@@ -23,6 +23,7 @@ const STACK_LINES = 6;
 interface Playing {
   samples: Float32Array;
   readonly text?: string;
+  readonly lent?: true;
 }
 
 /**
@@ -207,8 +208,8 @@ export class AgentHost {
     if (this.#isFlooded && this.#isInHandler) throw this.fault!;
   }
 
-  #end({ text }: Playing, interrupted: boolean): void {
-    if (text !== undefined) this.#emit({ type: 'said', text, interrupted });
+  #end({ text, lent }: Playing, interrupted: boolean): void {
+    if (text !== undefined) this.#emit({ type: 'said', text, interrupted, ...(lent && { lent }) });
   }
 
   #inTurn(task: () => unknown): void {
@@ -249,8 +250,9 @@ export class AgentHost {
     return work;
   }
 
-  #play(clip: Clip, text?: string): void {
-    if (this.setup.rung === 2) this.#queue.push({ samples: resample(checkClip(clip), SPEECH_RATE_HZ).samples, text });
+  #play(clip: Clip, text?: string, lent?: true): void {
+    if (this.setup.rung === 2)
+      this.#queue.push({ samples: resample(checkClip(clip), SPEECH_RATE_HZ).samples, text, lent });
     else if (text !== undefined) this.#emit({ type: 'said', text });
   }
 
@@ -280,7 +282,7 @@ export class AgentHost {
           await this.#speaking;
           if (this.#isFlooded) return;
           const clip = atSpeechLevel(await this.speech.speak(text, { voice: 'john', ...options }));
-          if (stops === this.#stops) this.#play(clip, text);
+          if (stops === this.#stops) this.#play(clip, text, true);
         });
         this.#speaking = queued.catch(() => {});
         return queued;

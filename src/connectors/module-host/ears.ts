@@ -51,6 +51,8 @@ const CONTINUE_OVER_FLOOR_DB = 9;
 const QUIETEST_SPEECH_DBOV = -50;
 /** Only a voice near the phone interrupts, and not a room whose floor is still being learnt. */
 const QUIETEST_BARGE_IN_DBOV = NOMINAL_SPEECH_DBOV - 8;
+/** A sound that stays this near to the level of a known echo is that echo again. */
+const OVER_ECHO_DB = 5;
 /** Kept on either side of the loud part, for the weak consonants that noise hides. */
 const MARGIN_FRAMES = 400 / FRAME_MS;
 /** Only the latest sound is tested for a voice, or a long roar would cost more at every step. */
@@ -157,6 +159,7 @@ class Ears {
 
   async #end(sound: Sound, mustEnd: boolean): Promise<void> {
     this.#sound = undefined;
+    if (sound.isOverlap && sound.frames.every(({ levelDbov }) => levelDbov < this.#echoPeakDbov + OVER_ECHO_DB)) return;
     const text = sound.text ?? this.#withoutEcho(sound, await this.#wordsOf(sound));
     if (text === undefined || (sound.isOverlap && isBackchannel(text, this.call.isSpeaking))) return;
     if (text === '') return void (await this.options.onUnheard());

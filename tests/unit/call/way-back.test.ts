@@ -142,7 +142,7 @@ test.each([
     'silence',
     [],
     {},
-    'Expected an answer to every turn, but the agent never answered; it first went wrong in turn 1, when the agent never answered.',
+    'Expected an answer to every turn, but the agent never answered, and nothing went wrong before that.',
   ],
   ['nothing', [[TRANSFER, 'Sent.']], {}, undefined],
 ])('a call says why it failed: %s', async (_, moves, options, why) => {
