@@ -13,6 +13,7 @@ const layers = [
   'measure',
   'records',
   'livekit',
+  'phone',
   'run',
   'witnesses',
   'connectors',

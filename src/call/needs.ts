@@ -2,7 +2,7 @@
 import { InputError } from '../support/errors.js';
 import { DEFAULT_BACKEND_VARIABLE } from '../witnesses/backend.js';
 import type { AgentSpec } from './agent/agent-file.js';
-import { expectedRequests, expectedTransfers } from './expected.js';
+import { expectedRequests, expectedTools, expectedTransfers } from './expected.js';
 import type { Scenario } from './scenario/scenario.js';
 import type { OpenPath } from '../connectors/kind.js';
 import type { Witness } from '../witnesses/witness.js';
@@ -10,6 +10,7 @@ import type { Witness } from '../witnesses/witness.js';
 export interface Needs {
   /** In which the agent gets the stand-in back end's address. With none, there is no stand-in. */
   readonly backendVariables: readonly string[];
+  readonly backendPort?: number;
   readonly hasMocks: boolean;
 }
 
@@ -18,19 +19,11 @@ export function needsOf(agent: AgentSpec, scenarios: readonly Scenario[]): Needs
   const variables = all.flatMap(({ backend }) =>
     backend ? (backend.variable ?? agent.backend?.variable ?? DEFAULT_BACKEND_VARIABLE) : [],
   );
-  return { backendVariables: [...new Set(variables)].sort(), hasMocks: all.some(({ mocks }) => mocks) };
-}
-
-/** The agent with the stand-in's address in its environment. */
-export function withBackend(agent: AgentSpec, { backendVariables }: Needs, url: string): AgentSpec {
-  if (agent.runs.kind === 'name') {
-    throw new InputError(
-      "A worker that is already running cannot be given the stand-in back end's address. Start it with command:, or remove backend.",
-    );
-  }
-  const added = Object.fromEntries(backendVariables.map((name) => [name, url]));
-  const runs = agent.runs.kind === 'module' ? { ...agent.runs, env: { ...agent.runs.env, ...added } } : agent.runs;
-  return { ...agent, runs, env: { ...agent.env, ...added } };
+  return {
+    backendVariables: [...new Set(variables)].sort(),
+    backendPort: all.find(({ backend }) => backend?.port)?.backend?.port,
+    hasMocks: all.some(({ mocks }) => mocks),
+  };
 }
 
 /** Refuses, before any call, what could not be seen or stood in for: the real tool would run, or a real phone ring. */
@@ -54,7 +47,11 @@ export function requireMet(
     );
     refuse(
       (expectedTransfers(scenario).length > 0 || never.transfers) && !sees.includes('transfer'),
-      `this agent's transfers cannot be seen. ${REACH} on a local server, or a witness that sees 'transfer'.`,
+      `this agent's transfers cannot be seen. ${REACH} on a local server, SIP, or a witness that sees 'transfer'.`,
+    );
+    refuse(
+      expectedTools(scenario).length + never.tools.length > 0 && !sees.includes('tool'),
+      `no witness sees this agent's tools. Add "witness: pipecat" for a Pipecat bot, "witness: llm" for one with an OpenAI-compatible model, a backend:, or a witness of your own.`,
     );
     refuse(
       (expectedRequests(scenario).length > 0 || never.requests) && !sees.includes('request'),

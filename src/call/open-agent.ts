@@ -5,8 +5,8 @@ import { silentProgress } from '../support/progress.js';
 import type { Witness } from '../witnesses/witness.js';
 import { type AgentSpec, MOST_CALLS_AT_ONCE, RESET_IS_ALONE } from './agent/agent-file.js';
 import { Lanes } from './lanes.js';
-import { type Needs, needsOf, withBackend } from './needs.js';
-import { openBackend } from '../witnesses/backend.js';
+import { type Needs, needsOf } from './needs.js';
+import { openServingWitnesses } from './serving-witnesses.js';
 
 /** The agent under test, with all that is needed to call it. */
 export interface OpenAgent {
@@ -37,11 +37,7 @@ export async function openAgent(
 ): Promise<OpenAgent> {
   const { rung, progress = silentProgress } = options;
   const asked = concurrencyOf(spec, options.concurrency);
-  const backend = needs.backendVariables.length > 0 ? await openBackend(spec.backend?.routes ?? []) : undefined;
-  if (backend && asked > 1)
-    progress.notice('The stand-in back end cannot tell calls apart, so they are placed one at a time.');
-  const concurrency = backend ? 1 : asked;
-  const witnesses: Witness[] = backend ? [backend] : [];
+  const witnesses: Witness[] = [];
   let connector: NamedPath | undefined;
   let closing: Promise<unknown> | undefined;
   const close = async (): Promise<void> => {
@@ -50,7 +46,10 @@ export async function openAgent(
     ));
   };
   try {
-    const agent = backend ? withBackend(spec, needs, backend.url) : spec;
+    const agent = await openServingWitnesses(spec, needs, witnesses);
+    const concurrency = witnesses[0] ? 1 : asked;
+    if (concurrency < asked)
+      progress.notice(`The witness ${witnesses[0]!.name} cannot tell calls apart, so they are placed one at a time.`);
     connector = await openConnector(transport, { ...options, agent, concurrency, hasMocks: needs.hasMocks });
     witnesses.push(...connector.witnesses);
     witnesses.unshift(...((await agent.loadWitnesses?.()) ?? []));

@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { concatSamples, SPEECH_RATE_HZ } from '../audio/clip.js';
-import { createStream } from '../channel/apply.js';
+import { applyRest, createStream } from '../channel/apply.js';
 import { applyToText } from '../channel/text.js';
 import type { Channel } from '../channel/channel.js';
-import type { Conditions } from '../channel/conditions.js';
 import { stoiApart } from '../measure/stoi-apart.js';
 import { stoi } from '../measure/stoi.js';
 import { AgentCrash, CallFault } from '../support/call-fault.js';
@@ -29,6 +28,9 @@ import { wayBackOf } from '../channel/way-back.js';
 import { Ear } from './hearing/ear.js';
 import { Listening } from './hearing/listening.js';
 import { isLostInEcho } from './checks/echo.js';
+import { wiringOf } from '../channel/wire.js';
+import { factsOf } from '../connectors/table.js';
+import { combineConditions, type Conditions } from '../channel/conditions.js';
 
 export const RESET_LIMIT_MS = 60_000;
 
@@ -53,6 +55,7 @@ export interface PlacedCall {
   readonly salt: string;
   /** Holds the agent's audio, until that has been heard. */
   readonly ear?: Ear;
+  readonly returnChain?: string;
   readonly returnMeasured?: Conditions;
 }
 
@@ -99,15 +102,16 @@ function textMedium(channel: Channel, seed: number): Medium {
 function soundMedium(
   { scenario }: Script,
   stages: StageRecorder,
+  simulated: Channel,
   seed: number,
   { speech, connector }: CallRig,
 ): Medium {
-  const [sampleRateHz, back] = [SPEECH_RATE_HZ, wayBackOf(stages.channel)];
+  const [sampleRateHz, back] = [SPEECH_RATE_HZ, wayBackOf(stages.channel, simulated.steps.length)];
   const backSeed = new Random(seed, 'return').below(2 ** 32);
   const ear = new Ear(speech, back.steps.length > 0 ? createStream(back, { sampleRateHz, seed: backSeed }) : undefined);
   return {
     rung: 2,
-    operator: createStream(stages.channel, { sampleRateHz, seed, onFarEnd: ear.onFarEnd }, stages.tap),
+    operator: createStream(simulated, { sampleRateHz, seed, onFarEnd: ear.onFarEnd }, stages.tap),
     listening: new Listening(ear, scenario.caller.listens === true, connector.facts.hasRealClock),
   };
 }
@@ -117,10 +121,13 @@ export async function placeCall(script: Script, channel: Channel, seed: number, 
   const { agent, connector, witnesses, folder, signal } = rig;
   const { rung, scenario } = script;
   const stages = new StageRecorder(channel);
-  const medium = rung === 1 ? textMedium(channel, seed) : soundMedium(script, stages, seed, rig);
+  const { simulated, wire } = wiringOf(channel, seed, factsOf(connector.name).packetCodecs);
+  const medium = rung === 1 ? textMedium(channel, seed) : soundMedium(script, stages, simulated, seed, rig);
   const attributes = { 'sip.phoneNumber': scenario.caller.phoneNumber, ...scenario.caller.attributes };
   const line = await reset(agent)
-    .then(() => WitnessedLine.dial(connector, witnesses, { rung, attributes, standIns: standInsOf(scenario, agent) }))
+    .then(() =>
+      WitnessedLine.dial(connector, witnesses, { rung, attributes, wire, standIns: standInsOf(scenario, agent) }),
+    )
     .catch(asEndedLine);
   const allowTools = [...agent.allowTools, ...(scenario.allowTools ?? [])];
   if (line instanceof CallFault) {
@@ -170,12 +177,18 @@ export async function placeCall(script: Script, channel: Channel, seed: number, 
   const { ear } = medium.listening;
   await ear.end();
   // The channel runs a little ahead of the line. Every stage is cut to what was sent.
-  const sent = { samples: concatSamples(call.audio.sent), sampleRateHz: SPEECH_RATE_HZ };
+  const given = concatSamples(call.audio.sent);
+  // What happened on a real wire is kept as an ordinary receiver would have heard it.
+  const samples = wire
+    ? await applyRest(given, channel, simulated.steps.length, { sampleRateHz: SPEECH_RATE_HZ, seed }, stages.tap)
+    : given;
+  const sent = { samples, sampleRateHz: SPEECH_RATE_HZ };
   const spoken = { ...sent, samples: concatSamples(call.audio.spoken).subarray(0, sent.samples.length) };
   return {
     ...outcome,
     ear,
-    measured: medium.operator.measured(),
+    measured: combineConditions([medium.operator.measured(), report.measured ?? {}]),
+    returnChain: wayBackOf(channel, simulated.steps.length).chain || undefined,
     returnMeasured: ear.wayBack?.measured(),
     audio: [
       { stage: 'source', sha256: folder.saveAudio(spoken) },

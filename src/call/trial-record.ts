@@ -13,7 +13,6 @@ import type { CallRig } from './place-call.js';
 import { agentRecord } from './planned.js';
 import type { AgentTrial, CallAttemptEvidence, CallEvidence } from '../records/call.js';
 import { timelineOf } from './timeline.js';
-import { wayBackOf } from '../channel/way-back.js';
 import { returnedTerms } from './hearing/return-terms.js';
 
 /** A call over a channel, with its clean twin if one was called. On a channel that changes nothing, it is its own twin. */
@@ -110,11 +109,12 @@ export function recordCall(
   };
   const comparison = compareSpeech(call.counted?.log);
   const twinAudio = twin?.counted?.audio.filter(({ stage }) => stage === 'sent' || stage === 'agent') ?? [];
-  const returnChain = wayBackOf(channel).chain;
+  const { returnChain } = shown;
   const trial: AgentTrial = {
     id,
     ...identity,
     transport: connector.name,
+    wire_codec: rung === 2 ? (shown.line.wireCodec ?? connector.facts.wireCodec) : undefined,
     witnesses: witnesses.map(({ name }) => name),
     // A pass with no twin to stand beside it says less than was asked.
     verdict: verdictOf(call) === 'pass' && twin && !twin.counted ? 'void' : verdictOf(call),
@@ -137,7 +137,7 @@ export function recordCall(
     chain: channel.chain,
     asked: channel.asked,
     measured: shown.measured,
-    return_chain: returnChain || undefined,
+    return_chain: returnChain,
     return_measured: shown.returnMeasured,
     return_key_terms: returnChain && call.counted ? countReturnedTerms(call.counted.log) : undefined,
     rtc: shown.line.rtc,

@@ -55,7 +55,7 @@ export class WitnessedLine {
   /** `events` are those that came after the last step. */
   async hangUp(speech: Parameters<Line['hangUp']>[0]): Promise<CallEnd & { events: AgentEvent[] }> {
     const report = (await this.line.hangUp(speech)) ?? {};
-    const { events, ...sight } = await this.testimony.end(this.line.tap);
+    const { events, ...sight } = await this.testimony.end(this.line.tap, speech.agent.length > 0);
     const fault = report.fault ?? this.testimony.fault;
     return { pathDelayMs: 0, ...report, ...sight, fault, events: this.#withHangUp(events) };
   }

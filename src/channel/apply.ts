@@ -40,11 +40,15 @@ const BLOCK_SAMPLES = 65_536;
 /** A recording of up to this length (17 minutes at 16 kHz, in 67 MB) is kept from its first pass for its second. */
 const KEPT_SAMPLES = 2 ** 24;
 
+/** By name and not by position, so that adding or dropping another step leaves this one's luck as it was. */
+export function randomOfStep({ steps }: Channel, index: number, streamSeed: number): StreamContext['random'] {
+  const { operator, seed = streamSeed } = steps[index]!;
+  const occurrence = steps.slice(0, index).filter((step) => step.operator === operator).length;
+  return (label) => new Random(seed, operator, occurrence, label);
+}
+
 function createStep(channel: Channel, index: number, stream: Stream, speech?: SpeechLevel): Operator {
-  const { operator, seed = stream.seed } = channel.steps[index]!;
-  // Seeded by name and not by position, so that adding or dropping another step leaves this one's luck as it was.
-  const occurrence = channel.steps.slice(0, index).filter((step) => step.operator === operator).length;
-  const random = (label: string): Random => new Random(seed, operator, occurrence, label);
+  const random = randomOfStep(channel, index, stream.seed);
   const onPacket = (fate: Fate): Fate => stream.onPacket?.(index, fate) ?? fate;
   return channel.steps[index]!.create!({ ...stream, speech, random, onPacket });
 }
@@ -116,6 +120,21 @@ export function createStream(
   return chain(
     givenSpeech(channel, speechLevelDbov).map((speech, index) => createStep(channel, index, stream, speech)),
     tap,
+  );
+}
+
+/** Steps from `first` on, for a whole clip that has been through those before it in a call. None may add sound. */
+export function applyRest(
+  samples: Float32Array,
+  channel: Channel,
+  first: number,
+  stream: Stream,
+  tap: Tap,
+): Promise<Float32Array> {
+  const rest = channel.steps.slice(first).map((_, i) => createStep(channel, first + i, stream));
+  return collect(
+    chain(rest, (i, block) => tap(first + i, block)),
+    samples,
   );
 }
 

@@ -6,12 +6,13 @@ import { reverb } from './operators/reverb.js';
 import { bandpass, clip, gain, resample } from './operators/shaping.js';
 import { webAudio } from './operators/web-audio.js';
 import { echo } from './operators/echo.js';
+import { jitter } from './operators/jitter.js';
 
 const ROOM_OPERATORS: readonly OperatorKind[] = [noise, interference, reverb, gain, clip, bandpass, resample, webAudio];
 export const LINE_OPERATORS = codecs;
 export const TEXT_OPERATORS: readonly OperatorKind[] = [mishear];
 export const SOUND_OPERATORS = [...ROOM_OPERATORS, ...LINE_OPERATORS];
-export const OPERATORS = [...SOUND_OPERATORS, echo, ...TEXT_OPERATORS];
+export const OPERATORS = [...SOUND_OPERATORS, echo, jitter, ...TEXT_OPERATORS];
 
 export interface Preset {
   readonly name: string;

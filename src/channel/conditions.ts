@@ -20,6 +20,9 @@ export interface Conditions {
   /** Of the agent's voice in the caller's side. */
   echo_delay_ms?: number;
   echo_loss_db?: number;
+  /** The mean delay of real packets, and the share that left after a later one. */
+  jitter_ms?: number;
+  reordered_percent?: number;
 }
 
 const sumOfPowers = (a: number, b: number): number => -powerToDb(10 ** (-a / 10) + 10 ** (-b / 10));
@@ -37,6 +40,8 @@ const COMBINE: Record<keyof Conditions, (a: number, b: number) => number> = {
   clipped_percent: Math.max,
   echo_delay_ms: Math.max,
   echo_loss_db: sumOfPowers,
+  jitter_ms: (a, b) => a + b,
+  reordered_percent: eitherOf,
 };
 
 /** The joint effect of several steps, to two decimals. Figures that are not finite are left out. */

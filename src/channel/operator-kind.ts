@@ -28,6 +28,19 @@ export interface StreamContext {
   readonly onFarEnd?: (hear: (block: Float32Array) => void) => void;
 }
 
+/** What becomes of one real packet. */
+export interface Passage {
+  readonly isLost?: boolean;
+  readonly delayMs: number;
+}
+
+/** What a step does to real packets, on a connector that sends them. */
+export interface OnWire {
+  /** Of a codec. */
+  readonly packetMs?: number;
+  open(random: StreamContext['random'], packetMs: number): () => Passage;
+}
+
 /** A step with its options checked and its files read. */
 export interface PreparedStep {
   readonly asked?: Conditions;
@@ -39,6 +52,9 @@ export interface PreparedStep {
   readonly needsWholeClip?: boolean;
   /** The step works on the other side's sound, which only a call has. */
   readonly needsCall?: boolean;
+  readonly onWire?: OnWire;
+  /** The step does nothing but to real packets. */
+  readonly needsPackets?: boolean;
   /** By how much it changes the speech level, where that is known without listening. */
   readonly gainDb?: number;
   /** A step has this, for sound, or else `rewrite`. */

@@ -2,7 +2,7 @@ import { InputError } from '../support/errors.js';
 import type { Random } from '../support/random.js';
 import { readUserFile } from '../support/user-files.js';
 import type { Conditions } from './conditions.js';
-import type { Fate, StreamContext } from './operator-kind.js';
+import type { Fate, Passage, StreamContext } from './operator-kind.js';
 import { numberOption, type Option, seedOption, type ValuesOf } from './options.js';
 
 /** ITU-T G.192 marks each frame with one 16-bit word: 0x6B21 arrived, 0x6B20 lost. */
@@ -64,7 +64,7 @@ function burstyLoss(share: number, burstPackets: number | undefined, random: Ran
 }
 
 /** Exponential delays in a queue that keeps its order, so that one long delay makes the next packets late too. */
-function queueDelaysMs(meanMs: number, packetMs: number, random: Random): () => number {
+export function queueDelaysMs(meanMs: number, packetMs: number, random: Random): () => number {
   let delayMs = 0;
   return () => (delayMs = Math.max(delayMs - packetMs, -meanMs * Math.log(1 - random.next())));
 }
@@ -74,6 +74,8 @@ export interface Network {
   readonly lossPercent: number;
   /** Gives the fate of each packet of one stream in turn. */
   open(context: StreamContext): () => Fate;
+  /** The same losses and delays, before any buffer has judged them. */
+  passages(this: void, random: StreamContext['random']): () => Passage;
 }
 
 export function prepareNetwork(operator: string, values: ValuesOf<typeof lossOptions>, packetMs: number): Network {
@@ -86,17 +88,22 @@ export function prepareNetwork(operator: string, values: ValuesOf<typeof lossOpt
       `${operator}: burstMs must be at least ${shortestBurstMs} for ${lossPercent}% loss of ${packetMs} ms packets, not ${burstMs}.`,
     );
   }
+  const passages: Network['passages'] = (random) => {
+    let packet = 0;
+    const nextIsLost = trace
+      ? () => trace[packet++ % trace.length]!
+      : burstyLoss(lossPercent / 100, burstMs && burstMs / packetMs, random('loss'));
+    const nextDelayMs = queueDelaysMs(jitterMs, packetMs, random('jitter'));
+    return () => ({ isLost: nextIsLost(), delayMs: nextDelayMs() });
+  };
   return {
     lossPercent: trace ? (100 * trace.filter(Boolean).length) / trace.length : lossPercent,
+    passages,
     open({ random, onPacket = (fate) => fate }) {
-      let packet = 0;
-      const nextIsLost = trace
-        ? () => trace[packet++ % trace.length]!
-        : burstyLoss(lossPercent / 100, burstMs && burstMs / packetMs, random('loss'));
-      const nextDelayMs = queueDelaysMs(jitterMs, packetMs, random('jitter'));
+      const next = passages(random);
       return () => {
-        const isLate = nextDelayMs() > jitterBufferMs;
-        return onPacket(nextIsLost() ? 'lost' : isLate ? 'late' : 'arrived');
+        const { isLost, delayMs } = next();
+        return onPacket(isLost ? 'lost' : delayMs > jitterBufferMs ? 'late' : 'arrived');
       };
     },
   };

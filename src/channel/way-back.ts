@@ -6,10 +6,13 @@ import { requireRung } from './text.js';
 
 const LINE_HALF = ['bandpass', 'resample', ...LINE_OPERATORS.map(({ name }) => name)];
 
-/** The one that was given, or else the channel's band limits and codecs: a phone line is bad both ways. */
-export function wayBackOf({ steps, back }: Channel): Channel {
+/**
+ * The one that was given, or else the channel's band limits and codecs: a phone line is bad both ways. A codec from
+ * `wiredFrom` on is really on the wire, and is there again only to lose packets.
+ */
+export function wayBackOf({ steps, back }: Channel, wiredFrom = Infinity): Channel {
   const line = steps
-    .filter(({ operator }) => LINE_HALF.includes(operator))
+    .filter(({ operator, asked }, index) => LINE_HALF.includes(operator) && (index < wiredFrom || asked?.loss_percent))
     // A fixed seed must not lose the same packets in both directions.
     .map((step) => ({ ...step, seed: step.seed === undefined ? undefined : ~step.seed >>> 0 }));
   return new Channel('the way back', back ?? line);
@@ -37,16 +40,18 @@ export function requireCallable(channel: Channel, rung: 1 | 2): void {
     requireRung(way, rung);
     requireStreaming(way);
   }
-  if (back.steps.some(({ needsCall }) => needsCall))
-    throw new InputError('echo belongs in the channel, and not in the return channel.');
+  const misfit = back.steps.find(({ needsCall, needsPackets }) => needsCall ?? needsPackets);
+  if (misfit) throw new InputError(`${misfit.operator} belongs in the channel, and not in the return channel.`);
 }
 
 /** For a recording or a stream, which has no other side. */
 export function requireOneWay(channel: Channel): void {
   requireRung(channel, 2);
-  const misfit = channel.back ? 'A return channel' : channel.steps.find(({ needsCall }) => needsCall)?.operator;
+  const misfit = channel.back
+    ? 'A return channel'
+    : channel.steps.find(({ needsCall, needsPackets }) => needsCall ?? needsPackets)?.operator;
   if (misfit)
     throw new InputError(
-      `${misfit} needs an agent's voice, so it is for calls only. Use it with "call", or choose another channel.`,
+      `${misfit} needs an agent at the other end, so it is for calls only. Use it with "call", or choose another channel.`,
     );
 }

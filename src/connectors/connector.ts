@@ -3,6 +3,7 @@ import type { RtcRecord } from '../records/run.js';
 import type { Recogniser } from '../speech/recogniser.js';
 import { CallFault } from '../support/call-fault.js';
 import type { CallSetup, Tap } from '../witnesses/witness.js';
+import type { Conditions } from '../channel/conditions.js';
 
 /** A call moves in steps of this length. Its audio is 16 kHz mono both ways. */
 export const STEP_MS = 20;
@@ -60,6 +61,10 @@ export interface LineReport {
   readonly callerRtc?: RtcRecord;
   /** When the agent was waiting for the recogniser or the voice that the rig lends it, on a real clock. */
   readonly lent?: readonly Span[];
+  /** The codec that was agreed on, where the connector's facts name none. */
+  readonly wireCodec?: string;
+  /** What became of its real packets. */
+  readonly measured?: Conditions;
   /** The recogniser that it borrowed, if it did. */
   readonly recogniser?: Pick<Recogniser, 'name' | 'version'>;
   /** Set if the rig spoiled the call, or the agent's provider refused it. */

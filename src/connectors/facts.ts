@@ -6,6 +6,8 @@ export interface PathFacts extends ConnectorFacts {
   readonly isExact: boolean;
   /** It has WebRTC's counters, and the versions of a LiveKit server and client. */
   readonly isWebRtc: boolean;
+  /** It sends real packets, of any of these codecs. */
+  readonly packetCodecs?: readonly string[];
   /** Follows "over" or "through". */
   readonly description: string;
 }

@@ -5,6 +5,7 @@ import type { Carrier, Connector } from './connector.js';
 import type { PathFacts } from './facts.js';
 import type { Limits } from './livekit/limits.js';
 import type { AgentModule } from './module-host/agent-module.js';
+import type { CarrierName } from '../phone/carriers.js';
 
 /** What an agent's file says of how it is reached. */
 export interface AgentAccess {
@@ -16,11 +17,22 @@ export interface AgentAccess {
         readonly load: () => Promise<AgentModule>;
         readonly env?: Readonly<Record<string, string>>;
       }
+    | {
+        readonly kind: 'websocket';
+        /** Of the socket, or of the webhook that names it. */
+        readonly url: string;
+        readonly protocol: CarrierName;
+        readonly parameters: Readonly<Record<string, string>>;
+        readonly command?: string;
+      }
+    | { readonly kind: 'sip'; readonly uri: string; readonly command?: string }
     | { readonly kind: 'connector'; readonly load: (env: AgentAccess['env']) => Promise<Connector> };
   /** Where its commands run. */
   readonly dir: string;
   /** `envFile`, then `env` over it. It may hold keys. */
   readonly env: Readonly<Record<string, string>>;
+  /** The variables that keep a test safe, which its own `.env` must not displace. */
+  readonly pinned?: readonly string[];
   /** Where it runs in production. */
   readonly hosted?: 'self' | 'livekit-cloud';
   /** As it is sent. It is private. */

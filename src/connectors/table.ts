@@ -5,9 +5,11 @@ import type { PathFacts } from './facts.js';
 import type { ConnectorKind, ConnectorOptions, OpenPath } from './kind.js';
 import { livekit } from './livekit/kind.js';
 import { offline } from './offline/kind.js';
+import { sip } from './sip/kind.js';
+import { websocket } from './websocket/kind.js';
 
 /** `auto` takes the first that reaches the agent and can be had. */
-const CONNECTORS: Readonly<Record<string, ConnectorKind>> = { livekit, offline, custom };
+const CONNECTORS: Readonly<Record<string, ConnectorKind>> = { livekit, offline, websocket, sip, custom };
 
 /** What a record may give as its `transport`. */
 export const CONNECTOR_NAMES = Object.keys(CONNECTORS);
@@ -53,3 +55,7 @@ export async function openConnector(choice: string, options: ConnectorOptions = 
     return openConnector(next, options);
   }
 }
+
+/** The flag that chooses a trial's transport again. Any other follows from the agent's file. */
+export const transportArgs = (transport: string): string[] =>
+  TRANSPORT_CHOICES.some((name) => name === transport) ? ['--transport', transport] : [];

@@ -79,6 +79,7 @@ export const agentTrialSchema = trialSchema.extend({
   timing: timing.nullable().describe('From the audio that the caller hears. Null at rung 1.'),
   caller_rtc: rtcSchema.optional().describe("The counters of the caller's receiver. The agent's are in `rtc`."),
   clean_verdict: verdictSchema.nullable().describe('Null where no twin was called.'),
+  wire_codec: text.optional().describe('The codec that was really on the wire.'),
   return_chain: text.optional().describe("What the agent's voice went through, if anything."),
   return_measured: trialSchema.shape.measured.optional(),
   return_key_terms: trialSchema.shape.key_terms

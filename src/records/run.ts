@@ -96,7 +96,7 @@ export type AudioRecord = TrialRecord['audio_hashes'][number];
 
 export const agentRecordSchema = z.strictObject({
   name: text,
-  runs: z.enum(['command', 'name', 'module', 'connector']),
+  runs: z.enum(['command', 'name', 'module', 'connector', 'websocket', 'sip']),
   tools: z.enum(['sandboxed', 'live']).describe("The user's word, which was not observed."),
   version: text.optional(),
 });

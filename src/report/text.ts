@@ -94,6 +94,8 @@ const FIGURES: [key: keyof Conditions, name: string, unit: string][] = [
   ['rt60_ms', 'RT60', ' ms'],
   ['loss_percent', 'loss', '%'],
   ['late_percent', 'late', '%'],
+  ['jitter_ms', 'jitter', ' ms'],
+  ['reordered_percent', 'reordered', '%'],
   ['clipped_percent', 'clipped', '%'],
   ['echo_loss_db', 'echo loss', ' dB'],
   ['echo_delay_ms', 'echo delay', ' ms'],

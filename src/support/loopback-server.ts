@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
-import type { AddressInfo, Socket } from 'node:net';
+import { type AddressInfo, connect, type Socket } from 'node:net';
+import { type Duplex, pipeline } from 'node:stream';
+import { connect as connectSecurely } from 'node:tls';
 
 export const MOST_BODY_BYTES = 2 ** 20;
 
@@ -44,4 +46,18 @@ export async function readBody(request: IncomingMessage): Promise<Buffer | undef
 
 export function sendJson(response: ServerResponse, status: number, value: unknown): void {
   response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
+}
+
+/** Joins a request for a WebSocket to `url`, and from then on passes its bytes both ways. */
+export function passSocket({ method, rawHeaders }: IncomingMessage, socket: Duplex, head: Buffer, url: URL): void {
+  const [host, isSecure] = [url.hostname.replace(/^\[|\]$/g, ''), /^(https|wss):/.test(url.protocol)];
+  const onward = isSecure
+    ? connectSecurely({ host, servername: host, port: Number(url.port || 443) })
+    : connect({ host, port: Number(url.port || 80) });
+  const lines = rawHeaders.map((part, at) =>
+    at % 2 ? `${/^host$/i.test(rawHeaders[at - 1]!) ? url.host : part}\r\n` : `${part}: `,
+  );
+  onward.setNoDelay().write(`${method} ${url.pathname}${url.search} HTTP/1.1\r\n${lines.join('')}\r\n`, 'latin1');
+  onward.write(head);
+  pipeline(socket, onward, socket, () => [socket, onward].forEach((side) => side.destroy()));
 }

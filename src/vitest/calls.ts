@@ -8,6 +8,7 @@ import { painter } from '../report/text.js';
 import { pointerLines } from './pointers.js';
 import { callOrigins } from './rig.js';
 import type { Showing } from './verdict.js';
+import { transportArgs } from '../connectors/table.js';
 
 export type CallClaim = (trial: CallTrial, evidence: CallEvidence) => Pick<Showing, 'holds' | 'reason'>;
 
@@ -29,7 +30,7 @@ function callCommand(result: CallResult, trial: CallTrial): string | undefined {
   if (listens && (typeof options.recogniser === 'object' || options.recogniserModel)) return;
   return commandLine([
     ...['call', scenario, '--agent', options.agent, '--rung', String(trial.rung), '--channel', channel],
-    ...['--seed', String(trial.seed), '--transport', trial.transport, ...(options.remote ? ['--remote'] : [])],
+    ...['--seed', String(trial.seed), ...transportArgs(trial.transport), ...(options.remote ? ['--remote'] : [])],
     ...recogniserArgs(trial, listens ? options : { modelDir: options.modelDir }),
   ]);
 }

@@ -3,7 +3,9 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MOST_BODY_BYTES, readBody, sendJson, serve } from '../support/loopback-server.js';
 import { matchesRoute, type Reply, type Route } from './stand-ins.js';
-import type { Witness, WitnessedCall } from './witness.js';
+import type { ServingWitness, WitnessedCall } from './witness.js';
+import { InputError } from '../support/errors.js';
+import { isFields } from '../support/fields.js';
 
 export const DEFAULT_BACKEND_VARIABLE = 'VOICELANE_BACKEND_URL';
 
@@ -11,6 +13,8 @@ interface Serving {
   readonly routes: readonly Route[];
   readonly uses: Map<Route, number>;
   readonly report?: WitnessedCall['report'];
+  /** Each request is also a tool call. */
+  readonly isTools?: boolean;
   problem?: string;
 }
 
@@ -43,13 +47,24 @@ async function answer(request: IncomingMessage, response: ServerResponse, servin
   const uses = route ? (serving.uses.get(route) ?? 0) : 0;
   const reply = route && (route.replies[uses] ?? route.replies.at(-1)!);
   const status = reply?.status ?? (bytes ? 404 : 413);
-  serving.report?.({
-    type: 'request',
-    ...asked,
-    query: searchParams.size > 0 ? Object.fromEntries(searchParams) : undefined,
-    body: bytes && parseBody(bytes.toString(), request.headers['content-type']),
-    status: reply?.drop ? undefined : status,
-  });
+  const query = searchParams.size > 0 ? Object.fromEntries(searchParams) : undefined;
+  const body = bytes && parseBody(bytes.toString(), request.headers['content-type']);
+  serving.report?.({ type: 'request', ...asked, query, body, status: reply?.drop ? undefined : status });
+  if (serving.isTools && route) {
+    // A scenario's own reply to a route keeps the name that the agent's file gives it.
+    const named = serving.routes
+      .filter((it) => matchesRoute(it.route, asked))
+      .flatMap(({ replies }) => replies.flatMap(({ tool }) => tool ?? []));
+    const name = named[0] ?? `${asked.method} ${route.route.split(/\s+/).at(-1)}`;
+    const args = { ...query, ...(isFields(body) ? body : { body }) };
+    serving.report?.({
+      type: 'tool',
+      name,
+      args,
+      output: JSON.stringify(reply!.body),
+      isError: reply!.drop === true || status >= 400,
+    });
+  }
   if (!reply) {
     const lack = bytes ? 'has no route' : `takes no body of over ${MOST_BODY_BYTES / 2 ** 20} MiB`;
     serving.problem ??= `The stand-in ${lack} for ${asked.method} ${path}. See routes, under backend.`;
@@ -60,19 +75,44 @@ async function answer(request: IncomingMessage, response: ServerResponse, servin
   send(response, reply);
 }
 
-/** `idleRoutes` answer between calls, as while a worker starts. A request that no route answers voids its call. */
-export async function openBackend(idleRoutes: readonly Route[]): Promise<Witness & { readonly url: string }> {
+export interface BackendOptions {
+  /** They answer between calls, as while a worker starts. */
+  readonly idleRoutes: readonly Route[];
+  readonly variables: readonly string[];
+  readonly port?: number;
+  /** Whether no other witness sees tools. */
+  readonly isOnlyWitness: () => boolean;
+}
+
+/** A request that no route answers voids its call. */
+export async function openBackend({
+  idleRoutes,
+  variables,
+  port,
+  isOnlyWitness,
+}: BackendOptions): Promise<ServingWitness> {
   const idle: Serving = { routes: idleRoutes, uses: new Map() };
   let serving = idle;
-  const server = await serve((request, response) => answer(request, response, serving), lastPort);
+  const server = await serve((request, response) => answer(request, response, serving), port ?? lastPort);
+  if (port !== undefined && server.port !== port) {
+    await server.close();
+    throw new InputError(`The stand-in back end's port, ${port}, is taken. Stop what listens there, or name another.`);
+  }
   lastPort = server.port;
   return {
     name: 'backend',
-    sees: ['request'],
-    url: `http://127.0.0.1:${server.port}`,
+    get sees() {
+      return isOnlyWitness() ? (['request', 'tool'] as const) : (['request'] as const);
+    },
+    variables: Object.fromEntries(variables.map((name) => [name, `http://127.0.0.1:${server.port}`])),
     watch(call) {
       const routes = call.standIns?.backend?.routes ?? [];
-      const own: Serving = (serving = { routes, uses: new Map(), report: (event) => call.report(event) });
+      const own: Serving = (serving = {
+        routes,
+        uses: new Map(),
+        isTools: isOnlyWitness(),
+        report: (event) => call.report(event),
+      });
       return {
         end() {
           serving = idle;

@@ -8,6 +8,8 @@ export interface Reply {
   readonly delayMs?: number;
   /** The connection is closed with no answer. */
   readonly drop?: boolean;
+  /** The tool that a request stands for, where no other witness sees tools. The default is the route. */
+  readonly tool?: string;
 }
 
 export interface Route {
@@ -20,6 +22,8 @@ export interface Route {
 export interface Backend {
   /** The variable in which the agent gets its address. */
   readonly variable?: string;
+  /** For an agent that is already running, and so knows the address beforehand. */
+  readonly port?: number;
   readonly routes: readonly Route[];
 }
 

@@ -54,6 +54,7 @@ export class Testimony {
   readonly #actions = new Map<string, Map<Witness, number>>();
   #events: AgentEvent[] = [];
   #nowMs = 0;
+  #hasSaid = false;
   fault?: CallFault;
 
   constructor(readonly witnesses: readonly Witness[]) {}
@@ -76,11 +77,11 @@ export class Testimony {
   }
 
   /** One witness with a whole view of the tools is enough. */
-  async end(tap: Tap | undefined): Promise<Sight & { events: AgentEvent[] }> {
+  async end(tap: Tap | undefined, hasVoiced = false): Promise<Sight & { events: AgentEvent[] }> {
     this.#events = this.take(this.#nowMs, tap);
     const sights: Sight[] = [];
     for (const [witness, watch] of this.#watches) {
-      const told = await this.#ask(witness, () => watch.end?.());
+      const told = await this.#ask(witness, () => watch.end?.({ hasAgentSpoken: hasVoiced || this.#hasSaid }));
       sights.push({ ...told, showsTools: witness.sees.includes('tool') && told?.showsTools !== false });
     }
     this.#watches.clear();
@@ -107,7 +108,7 @@ export class Testimony {
     const cause = issue
       ? `It reported an event with a wrong ${issue.path.join('.') || 'shape'}: ${issue.message}`
       : causeOf(error);
-    this.fault ??= new CallFault(`the witness ${name} failed`, maskSecrets(cause));
+    this.fault ??= error instanceof CallFault ? error : new CallFault(`the witness ${name} failed`, maskSecrets(cause));
   }
 
   /** It never throws, as a witness may report from any callback. */
@@ -123,6 +124,7 @@ export class Testimony {
 
   /** One action that two witnesses saw counts once. Words come from the first that sees them, as two spell them differently. */
   #add(witness: Witness, event: AgentEvent): void {
+    this.#hasSaid ||= event.type === 'said';
     if (event.type === 'tool') {
       const key = this.witnesses.length > 1 ? canonicalJson([event.name, event.args]) : '';
       const counts = this.#actions.get(key) ?? new Map<Witness, number>();

@@ -1,5 +1,6 @@
 import type { StandIns } from './stand-ins.js';
 import type { Stage } from '../records/call.js';
+import type { Wire } from '../channel/wire.js';
 
 /** Something that the agent was seen to do. `atMs` is on the call's clock, and `witness` names who saw it. */
 export type AgentEvent = { readonly atMs: number; readonly witness?: string } & (
@@ -88,6 +89,7 @@ export interface CallSetup {
   readonly attributes: Readonly<Record<string, string>>;
   /** For the built-in ones alone. */
   readonly standIns?: StandIns;
+  readonly wire?: Wire;
 }
 
 export interface WitnessedCall extends CallSetup {
@@ -100,7 +102,7 @@ export interface Watch {
   /** Called after each step of the call and before `end`, with the path's tap if it has one. */
   look?(tap: Tap | undefined): readonly AgentEvent[];
   /** Called after the hang-up, and may still report. If it gives nothing, it saw all that its witness `sees`. */
-  end?(): Partial<Sight> | void | Promise<Partial<Sight> | void>;
+  end?(call: { readonly hasAgentSpoken: boolean }): Partial<Sight> | void | Promise<Partial<Sight> | void>;
 }
 
 /** A source of what the agent heard, said and did. It says nothing of how sound travels. */
@@ -112,4 +114,9 @@ export interface Witness {
   /** Called before the call is dialled. Several calls may be watched at once. */
   watch(call: WitnessedCall): Watch | void | Promise<Watch | void>;
   close?(): unknown;
+}
+
+/** A witness that the agent is sent to by variables. It cannot tell calls apart. */
+export interface ServingWitness extends Witness {
+  readonly variables: Readonly<Record<string, string>>;
 }

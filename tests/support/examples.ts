@@ -24,6 +24,7 @@ const EXAMPLES = {
   'livekit-agent': NPM,
   vitest: NPM,
   'python-agent': pip('.venv'),
+  'pipecat-bot': pip('.venv'),
 };
 
 /** Installs an example's packages, unless their list is unchanged since the last time. Gives its folder. */

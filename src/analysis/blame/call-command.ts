@@ -11,6 +11,7 @@ import type { Origins } from '../../run/origins.js';
 import { commandLine } from '../../audio/refusals.js';
 import { recogniserArgs, type RecogniserChoice } from './run-recogniser.js';
 import { RETURN } from '../../channel/chain-syntax.js';
+import { transportArgs } from '../../connectors/table.js';
 
 export interface CallCommandOptions extends RecogniserChoice {
   /** The trial's chain, with paths in place of hashes. */
@@ -75,7 +76,7 @@ export async function callCommand(trial: AgentTrial, options: CallCommandOptions
     ...['--agent', agent ?? trial.agent.name, ...(isNamed || agent === undefined ? ['--find'] : [])],
     ...['--rung', String(trial.rung)],
     ...['--channel', isPreset ? trial.channel : pastable(options.chain, trial)],
-    ...['--seed', String(trial.seed), '--transport', trial.transport],
+    ...['--seed', String(trial.seed), ...transportArgs(trial.transport)],
     ...recogniserArgs(trial, options.hidesPaths ? {} : options),
   ]);
 }

@@ -23,6 +23,7 @@ import {
   type RedteamProfile,
   type RedteamProfileDefinition,
 } from './redteam-profile.js';
+import { buildPhoneAccess, phoneFields, type PhoneDefinition } from './phone-fields.js';
 
 const HOSTINGS = ['self', 'livekit-cloud'] as const;
 export const MOST_CALLS_AT_ONCE = 64;
@@ -41,15 +42,17 @@ export interface AgentSpec extends AgentAccess, StandIns {
   readonly redteam?: RedteamProfile;
   /** How many calls it takes at once. */
   readonly concurrency?: number;
-  /** Loads the witnesses that its file names. */
+  /** The built-in witnesses that its file names. */
+  readonly watchedBy?: readonly (typeof NAMED_WITNESSES)[number][];
+  /** Loads the others. */
   readonly loadWitnesses?: () => Promise<Witness[]>;
   /** Tools that it may call in any scenario. */
   readonly allowTools: readonly string[];
 }
 
-/** What an agent file holds: exactly one of `command`, `name`, `module` and `connector`. Paths are relative to the working folder. */
-export interface AgentDefinition extends StandInsDefinition {
-  /** A line for the shell that starts a LiveKit worker. */
+/** What an agent file holds: one of `command`, `name`, `module`, `websocket`, `sip` and `connector`. Paths are relative to the working folder. */
+export interface AgentDefinition extends StandInsDefinition, PhoneDefinition {
+  /** A line for the shell that starts a LiveKit worker, or the program behind `websocket` or `sip`. */
   readonly command?: string;
   /** A worker that is already registered with the server at `LIVEKIT_URL`. */
   readonly name?: string;
@@ -57,7 +60,7 @@ export interface AgentDefinition extends StandInsDefinition {
   readonly module?: string | AgentModule;
   /** The path of a module whose default export makes a `Connector`, or that function. */
   readonly connector?: string | Maker<Connector>;
-  /** The same for a `Witness`, or a list of them. */
+  /** `pipecat`, `llm`, the same for a `Witness`, or a list of them. */
   readonly witness?: string | Maker<Witness> | readonly (string | Maker<Witness>)[];
   /** How many calls it takes at once. The default is 1. */
   readonly concurrency?: number;
@@ -80,7 +83,9 @@ export interface AgentDefinition extends StandInsDefinition {
 
 export const RESET_IS_ALONE =
   'A reset would wipe the state of the calls under way: remove it, or place one call at a time.';
-const KINDS = ['command', 'name', 'module', 'connector'] as const;
+const KINDS = ['command', 'name', 'module', 'websocket', 'sip', 'connector'] as const;
+const ONE_OF = `one of ${KINDS.slice(0, -1).join(', ')} and ${KINDS.at(-1)}`;
+const NAMED_WITNESSES = ['pipecat', 'llm'] as const;
 const BUNDLED = new Map(Object.entries({ reference: 'referenceAgent', 'reference-naive': 'naiveAgent' } as const));
 
 const text = z.string().trim().min(1);
@@ -88,16 +93,21 @@ const text = z.string().trim().min(1);
 /** @internal */
 export const agentSchema = z
   .strictObject({
-    command: text.optional().describe("Starts a LiveKit worker, in this file's folder. Voicelane stops it again."),
+    command: text
+      .optional()
+      .describe(
+        "Starts a LiveKit worker, or the program behind websocket or sip, in this file's folder. Voicelane stops it again.",
+      ),
     name: text.optional().describe('A worker that is already registered with the server at LIVEKIT_URL.'),
     module: text.optional().describe('A JavaScript module, relative to this file, whose default export is the agent.'),
     connector: text
       .optional()
       .describe('A JavaScript module, relative to this file, that reaches the agent in a way of its own.'),
+    ...phoneFields,
     witness: z
       .union([text, z.array(text)])
       .optional()
-      .describe('A JavaScript module, or several, that reports what the agent did.'),
+      .describe('What reports what the agent did: pipecat, llm, a JavaScript module, or several.'),
     concurrency: z.coerce
       .number()
       .int()
@@ -135,7 +145,10 @@ export const agentSchema = z
   .meta({
     title: 'Voicelane agent',
     description: 'How to reach the agent under test.',
-    oneOf: KINDS.map((kind) => ({ required: [kind] })),
+    oneOf: KINDS.map((kind) => ({
+      required: [kind],
+      ...(kind === 'command' && { not: { anyOf: [{ required: ['websocket'] }, { required: ['sip'] }] } }),
+    })),
   });
 
 const pathOr = <T>(): z.ZodType<string | T> =>
@@ -173,10 +186,22 @@ function readMetadata({ value: { metadata } }: Source): AgentSpec['metadata'] {
 
 function buildAgent(source: Source, label: string, dir: string): AgentSpec {
   const { command, name, module, connector, witness, concurrency, tools, version, reset, hosted } = source.value;
-  const [kind, second] = KINDS.filter((candidate) => source.value[candidate] !== undefined);
-  if (!kind)
-    throw source.refuse([], 'does not say how to reach the agent. Give one of command, name, module and connector.');
-  if (second) throw source.refuse([second], `stands beside ${kind}. Keep one of command, name, module and connector.`);
+  const phone = buildPhoneAccess(source);
+  const [kind, second] = KINDS.filter((it) => source.value[it] !== undefined && !(phone && it === 'command'));
+  if (!kind) throw source.refuse([], `does not say how to reach the agent. Give ${ONE_OF}.`);
+  if (second) throw source.refuse([second], `stands beside ${kind}. Keep ${ONE_OF}.`);
+  const [forWorker] = phone
+    ? (['metadata', 'hosted'] as const).filter((field) => source.value[field] !== undefined)
+    : [];
+  if (forWorker) throw source.refuse([forWorker], 'is for a LiveKit worker. Remove it.');
+  const watchedBy = NAMED_WITNESSES.filter((named) => [witness].flat().includes(named));
+  const ownWitnesses = [witness ?? []].flat().filter((it) => !watchedBy.some((named) => named === it));
+  if (watchedBy.length > 0 && !(command ?? (watchedBy[0] === 'llm' && module))) {
+    throw source.refuse(
+      ['witness'],
+      `${watchedBy[0]} reaches the agent through its environment. Give the command that starts it.`,
+    );
+  }
   const metadata = readMetadata(source);
   if ((module ?? connector) && metadata) {
     throw source.refuse(
@@ -190,17 +215,19 @@ function buildAgent(source: Source, label: string, dir: string): AgentSpec {
   const env = readEnv(source, dir);
   if (reset && (concurrency ?? 1) > 1) throw source.refuse(['concurrency'], `stands beside reset. ${RESET_IS_ALONE}`);
   const place = { dir, env, refuse: source.refuse };
-  const runs: AgentSpec['runs'] = command
-    ? { kind: 'command', command }
-    : name
-      ? { kind: 'name', name }
-      : connector
-        ? { kind: 'connector', load: (env) => makeConnector(connector, { ...place, env }) }
-        : {
-            kind: 'module',
-            load: () => importFunction('module', module!, place),
-            ...(typeof module === 'string' && { env }),
-          };
+  const runs: AgentSpec['runs'] = phone
+    ? phone
+    : command
+      ? { kind: 'command', command }
+      : name
+        ? { kind: 'name', name }
+        : connector
+          ? { kind: 'connector', load: (env) => makeConnector(connector, { ...place, env }) }
+          : {
+              kind: 'module',
+              load: () => importFunction('module', module!, place),
+              ...(typeof module === 'string' && { env }),
+            };
   const redteam = source.value.redteam && buildProfile(source.value.redteam, source.refuse);
   return {
     runs,
@@ -212,7 +239,8 @@ function buildAgent(source: Source, label: string, dir: string): AgentSpec {
     ...(version && { version }),
     ...(reset && { reset }),
     ...(concurrency && { concurrency }),
-    ...(witness && { loadWitnesses: () => makeWitnesses([witness].flat(), place) }),
+    ...(watchedBy.length > 0 && { watchedBy }),
+    ...(ownWitnesses.length > 0 && { loadWitnesses: () => makeWitnesses(ownWitnesses, place) }),
     ...(hosted && { hosted }),
     ...(metadata && { metadata }),
     ...(redteam && { redteam }),

@@ -71,6 +71,8 @@ export interface StandInsDefinition {
   readonly backend?: {
     /** In which the agent gets the address. The default is `VOICELANE_BACKEND_URL`. */
     readonly variable?: string;
+    /** A fixed port, for an agent that is already running. */
+    readonly port?: number;
     /** By route. A number is a status, and a list is used in order. */
     readonly routes?: Readonly<Record<string, OneOrMany<number | Partial<Reply>>>>;
   };

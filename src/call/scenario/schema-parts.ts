@@ -11,7 +11,8 @@ export const oneOrMany = <T extends z.ZodType>(item: T, what: string): z.ZodUnio
   z.union([item, z.array(item)], { error: `must be ${what}, or a list of them.` });
 
 export const toolName = text.regex(
-  /^[^\s(),|*/][^\s(),|*]*$/,
+  // The second form is a route of the stand-in back end.
+  /^[^\s(),|*/][^\s(),|*]*$|^[A-Z]+ \/\S*$/,
   "must be one tool's exact name. List several, and put arguments under args.",
 );
 

@@ -19,6 +19,7 @@ const reply = z.union(
       body: z.unknown().optional().describe('Text is sent as it is, and anything else as JSON.'),
       headers: z.record(z.string().regex(/^[\w-]+$/), headerText).optional(),
       delayMs,
+      tool: toolName.optional().describe('The tool that a request stands for, where no other witness sees tools.'),
       drop: z.boolean().optional().describe('Closes the connection with no answer.'),
     }),
   ],
@@ -32,6 +33,13 @@ export const standInFields = {
         .regex(/^(?!LIVEKIT_)[A-Za-z_]\w*$/, "must be a variable's name, such as BACKEND_URL.")
         .optional()
         .describe('In which the agent gets the address. The default is VOICELANE_BACKEND_URL.'),
+      port: z
+        .number()
+        .int()
+        .min(1024)
+        .max(65_535)
+        .optional()
+        .describe('A fixed port, for an agent that is already running.'),
       routes: z
         .record(z.string(), z.union([...reply.options, z.array(reply).min(1)], { error: `${A_REPLY}, or a list.` }))
         .optional()
@@ -76,7 +84,7 @@ export function buildStandIns({ value: { backend, mocks }, refuse }: Checked<Sta
     return [name, { ...mock, result: withNulls(mock.result) }] as const;
   });
   return {
-    ...(backend && { backend: { variable: backend.variable, routes } }),
+    ...(backend && { backend: { variable: backend.variable, port: backend.port, routes } }),
     ...(named.length > 0 && { mocks: Object.fromEntries(named) }),
   };
 }

@@ -67,6 +67,7 @@ function prepareLine(
   return {
     asked: { loss_percent: network.lossPercent, burst_ms: values.burstMs },
     version,
+    onWire: values.bitrateKbps === 64 ? { packetMs: values.packetMs, open: network.passages } : undefined,
     create: (context) => line({ ...fixed, ...settings(context, network) }, network, context),
   };
 }

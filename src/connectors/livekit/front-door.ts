@@ -1,8 +1,7 @@
 // What a worker takes for the server. All passes through to the real one, but for what the rig answers itself.
 import { type IncomingMessage, request as forward, type ServerResponse } from 'node:http';
-import { connect } from 'node:net';
-import { type Duplex, pipeline } from 'node:stream';
-import { type LoopbackServer, serve } from '../../support/loopback-server.js';
+import { pipeline } from 'node:stream';
+import { type LoopbackServer, passSocket, serve } from '../../support/loopback-server.js';
 
 /** Gives nothing for a request that is not its own. */
 export type Desk = (request: IncomingMessage, response: ServerResponse) => Promise<void> | undefined;
@@ -21,14 +20,6 @@ function passRequest(request: IncomingMessage, response: ServerResponse, server:
   pipeline(request, onward, () => {});
 }
 
-function passSocket({ method, url, rawHeaders }: IncomingMessage, socket: Duplex, head: Buffer, server: URL): void {
-  const onward = connect({ ...placeOf(server), noDelay: true });
-  const lines = rawHeaders.map((part, index) => (index % 2 ? `${part}\r\n` : `${part}: `));
-  onward.write(`${method} ${url} HTTP/1.1\r\n${lines.join('')}\r\n`, 'latin1');
-  onward.write(head);
-  pipeline(socket, onward, socket, () => [socket, onward].forEach((side) => side.destroy()));
-}
-
 /** `serverUrl` is asked each time, as a server that dies is replaced. */
 export async function openFrontDoor(serverUrl: () => string, desks: readonly Desk[]): Promise<LoopbackServer> {
   const door = await serve(async (request, response) => {
@@ -39,7 +30,7 @@ export async function openFrontDoor(serverUrl: () => string, desks: readonly Des
     passRequest(request, response, new URL(serverUrl()));
   });
   door.server.on('upgrade', (request: IncomingMessage, socket, head) =>
-    passSocket(request, socket, head, new URL(serverUrl())),
+    passSocket(request, socket, head, new URL(serverUrl() + request.url!)),
   );
   return door;
 }

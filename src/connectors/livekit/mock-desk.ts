@@ -1,4 +1,4 @@
-// The rig's end of assets/mocks, which a worker loads from outside, and which gives its framework the mocks.
+// The rig's end of assets/mocks and assets/python/voicelane_mocks.py, which a worker loads from outside, and which gives its framework the mocks.
 import { randomBytes } from 'node:crypto';
 import { delimiter } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -35,7 +35,7 @@ export class MockDesk {
     this.#hello = undefined;
     return {
       VOICELANE_MOCKS_URL: `http://127.0.0.1:${port}${this.#path}`,
-      PYTHONPATH: [packagePath('assets', 'mocks'), env.PYTHONPATH].filter(Boolean).join(delimiter),
+      PYTHONPATH: [packagePath('assets', 'python'), env.PYTHONPATH].filter(Boolean).join(delimiter),
       NODE_OPTIONS:
         `${env.NODE_OPTIONS ?? ''} --import ${pathToFileURL(packagePath('assets', 'mocks', 'preload.js')).href}`.trim(),
     };

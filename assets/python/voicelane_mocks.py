@@ -1,16 +1,12 @@
-"""Python loads this from PYTHONPATH when Voicelane mocks a worker's tools. It uses the framework's own mock_tools."""
+"""Gives livekit-agents the mocks of each call, through its own mock_tools."""
 
 import asyncio
-import importlib.machinery
-import importlib.util
 import inspect
 import json
 import os
-import sys
 import urllib.request
 import weakref
 
-FRAMEWORK = "livekit.agents"
 URL = os.environ.get("VOICELANE_MOCKS_URL")
 
 
@@ -77,32 +73,3 @@ def install(agents):
     ask()
 
 
-class AfterImport:
-    @staticmethod
-    def find_spec(name, path=None, target=None):
-        if name != FRAMEWORK:
-            return None
-        others = (finder for finder in sys.meta_path if finder is not AfterImport)
-        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
-        if spec:
-            real_exec = spec.loader.exec_module
-
-            def exec_module(module):
-                real_exec(module)
-                install(module)
-
-            spec.loader.exec_module = exec_module
-        return spec
-
-
-def run_shadowed():
-    """This file hides any other of its name."""
-    here = os.path.dirname(os.path.abspath(__file__))
-    spec = importlib.machinery.PathFinder.find_spec(__name__, [p for p in sys.path if os.path.abspath(p) != here])
-    if spec:
-        spec.loader.exec_module(importlib.util.module_from_spec(spec))
-
-
-if URL:
-    sys.meta_path.insert(0, AfterImport)
-run_shadowed()
