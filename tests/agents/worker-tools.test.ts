@@ -61,7 +61,7 @@ describe.skipIf(await noLiveKit()).each(['JavaScript', 'Python', 'old Python'])(
       const texts = ['book ok', 'book fail', 'book never', 'book ok', 'hold never', 'hold ok', 'swap never', 'swap ok'];
       const { tools, toolGap, fault } = await converse(
         texts.map((text) => `use ${text}`),
-        async (call) => void expect(call.line.nextPlannedMs()).toBe(0),
+        async (call) => void expect(call.line.line.nextPlannedMs()).toBe(0),
       );
       expect(tools.map(outcomeOf).sort()).toEqual([
         'book fail error',

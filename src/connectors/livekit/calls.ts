@@ -29,7 +29,6 @@ const closedFault = (): CallFault => new CallFault('the connector was closed');
 
 /** Each call has a new room, and one by itself new media processes too, so that no fault lingers. */
 export class RoomCalls {
-  readonly #limits: Limits;
   readonly #calls = new Set<RoomCall>();
   readonly #dialling = new Set<Promise<unknown>>();
   readonly #inTurn = pLimit(1);
@@ -44,8 +43,10 @@ export class RoomCalls {
     readonly versions: Record<string, string>,
     readonly module: AgentModule | undefined,
     readonly options: ConnectorOptions & { readonly env: NodeJS.ProcessEnv },
-  ) {
-    this.#limits = { ...LIMITS, ...options.limits };
+  ) {}
+
+  get #limits(): Limits {
+    return { ...LIMITS, ...this.options.limits };
   }
 
   dial(setup: CallSetup): Promise<Line> {
