@@ -33,7 +33,10 @@ export function headlines(report: RunReport): [name: string, figure: string][] {
 }
 
 /** Where scenarios were repeated: each on each channel, the worst first. */
-export function passRates({ summary, configuration }: Pick<RunReport, 'summary' | 'configuration'>): [name: string, figure: string][] {
+export function passRates({
+  summary,
+  configuration,
+}: Pick<RunReport, 'summary' | 'configuration'>): [name: string, figure: string][] {
   const scenarios = 'scenarios' in summary && configuration.seeds.length > 1 ? summary.scenarios : [];
   return scenarios
     .toSorted((a, b) => (a.passed.rate ?? 0) - (b.passed.rate ?? 0))
