@@ -14,6 +14,7 @@ export default defineConfig({
       project('browser', 1, heavy),
       project('speech', 1, heavy),
       project('livekit', 2, heavy),
+      project('phone', 2, heavy),
       project('faults', 3, heavy),
       project('agents', 4, heavy),
       project('conformance', 5, heavy),

@@ -4,6 +4,8 @@ import type { Script } from './callers/script.js';
 import { type CallOutcome, callUntilCounted, type Judge, type Judgement } from './judged-call.js';
 import type { CallRig } from './place-call.js';
 import type { CallPair } from './trial-record.js';
+import { requireNoPackets } from '../channel/wire.js';
+import { factsOf } from '../connectors/table.js';
 
 export interface CallPlan {
   readonly scripts: readonly Script[];
@@ -29,6 +31,7 @@ export async function* callPairs<J extends Judgement>(
   rig: CallRig,
   judgeOf: (script: Script) => Judge<J>,
 ): AsyncGenerator<CallPair<CallOutcome<J>>> {
+  if (!factsOf(rig.connector.name).packetCodecs) plan.channels.forEach(requireNoPackets);
   const clean = await loadChannel('clean');
   const task = rig.progress.begin('Calling', countCalls(plan));
   const stop = new AbortController();

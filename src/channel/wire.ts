@@ -20,17 +20,18 @@ export interface Wiring {
   readonly wire?: Wire;
 }
 
+export function requireNoPackets({ steps }: Channel): void {
+  if (steps.some(({ needsPackets }) => needsPackets)) {
+    throw new InputError(
+      "jitter acts on real RTP packets, so it needs an agent with sip:. Elsewhere, use a codec's jitterMs.",
+    );
+  }
+}
+
 /** `codecs` are those that the connector can put on its wire. */
 export function wiringOf(channel: Channel, seed: number, codecs?: readonly string[]): Wiring {
   const { name, steps } = channel;
-  if (!codecs) {
-    if (steps.some(({ needsPackets }) => needsPackets)) {
-      throw new InputError(
-        "jitter acts on real RTP packets, so it needs an agent with sip:. Elsewhere, use a codec's jitterMs.",
-      );
-    }
-    return { simulated: channel };
-  }
+  if (!codecs) return { simulated: channel };
   const last = steps.findLastIndex(({ needsPackets }) => !needsPackets);
   const codec = steps[last]?.onWire && codecs.includes(steps[last].operator) ? steps[last] : undefined;
   const packetMs = codec?.onWire!.packetMs ?? USUAL_PACKET_MS;

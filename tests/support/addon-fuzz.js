@@ -66,7 +66,10 @@ const FUNCTIONS = {
 const CLASSES = {
   AudioFileDecoder: [[mostly([audioPath], one('', '\0')), layout], { shape: [], bytesRead: [], read: [], close: [] }],
   BandMeter: [[rate, number(300), number(3400)], { push: [samples], share: [] }],
-  Codec: [[codec], { frameSamples: [], delaySamples: [], transmit: [samples, flags], encode: [samples], decode: [flags] }],
+  Codec: [
+    [codec],
+    { frameSamples: [], delaySamples: [], transmit: [samples, flags], encode: [samples], decode: [flags] },
+  ],
   Convolver: [[samples, number(64, 256)], { process: [samples] }],
   Noise: [
     [

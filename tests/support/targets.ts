@@ -75,10 +75,11 @@ export function loudSpans(samples) {
 }
 
 /** Dials, and drives the line with raw steps. */
-export async function dial(target, rung = 2, attributes = {}) {
+export async function dial(target, rung = 2, attributes = {}, setup = {}) {
   const line = await WitnessedLine.dial(target.connector, target.witnesses, {
     rung,
     attributes: { 'sip.phoneNumber': PHONE, ...attributes },
+    ...setup,
   });
   const blocks = [];
   const call = {

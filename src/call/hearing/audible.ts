@@ -34,6 +34,9 @@ const LEAST_KEPT = { words: 0.4, letters: 0.6 };
 const LEAST_MISSING = { share: 0.3, words: 3 };
 /** A listener's own mistake seldom outlasts a small change of speed. */
 const OTHER_SPEEDS = [0.92, 1.08];
+const DIGITS_BY_SOUND = new Map(
+  Object.entries({ oh: '0', won: '1', to: '2', too: '2', for: '4', fore: '4', ate: '8' }),
+);
 
 /** Roughly, with the pauses of its punctuation. A script that is not Latin has none. */
 function syllablesIn(text: string): number {
@@ -63,15 +66,18 @@ function likeness(said: string, heard: string): Likeness {
   const marks = words.flatMap(({ kind }) => ({ same: 's', changed: 'c', lost: 'l', added: [] })[kind]).join('');
   const longestLost = Math.max(0, ...marks.split(/[^l]+/).map(({ length }) => length));
   const digitsOf = (text = ''): string => text.replace(/\D/g, '');
-  // The same digits in other groups are the listener's spelling.
+  const bySound = words
+    .map(({ kind, heard = '' }) => (kind !== 'same' && DIGITS_BY_SOUND.get(heard)) || heard)
+    .join('');
+  // The same digits in other groups, or as words that sound like them, are the listener's spelling.
+  const lacks = (number: string, digits: string): boolean =>
+    digits.length === digitsOf(wanted).length ? digits !== digitsOf(wanted) : !digits.includes(number);
   const wrong = keyTerms.filter(
     ({ outcome, said, heard }) =>
       outcome === 'wrong_value' &&
       digitsOf(said) &&
       digitsOf(heard) &&
-      (digitsOf(given).length === digitsOf(wanted).length
-        ? digitsOf(given) !== digitsOf(wanted)
-        : !digitsOf(given).includes(digitsOf(said))),
+      [given, bySound].every((reading) => lacks(digitsOf(said), digitsOf(reading))),
   );
   return {
     isIntelligible:

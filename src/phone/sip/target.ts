@@ -48,7 +48,7 @@ export function sipProblem(address: string): string | undefined {
     return 'is an emergency number somewhere, and is never dialled. Give the agent another name or extension.';
   if (!host || Number(port) > 65_535)
     return 'must be an address such as sip:agent@127.0.0.1:5060. TLS and tel: are not spoken.';
-  if (user.includes(':')) return 'holds a password. Put it in VOICELANE_SIP_PASSWORD.';
+  if (address.includes('@') && user.includes(':')) return 'holds a password. Put it in VOICELANE_SIP_PASSWORD.';
   return /;transport=(?!(udp|tcp)(;|$))/i.test(parameters) ? 'may have transport=udp or transport=tcp.' : undefined;
 }
 

@@ -35,7 +35,7 @@ test('a command, with env over envFile and values as typed', () => {
 
 test.each([
   ['name: a', 'may make real bookings'],
-  ['tools: live', 'one of command, name, module and connector'],
+  ['tools: live', 'one of command, name, module, websocket, sip and connector'],
   ['name: a\ncommand: b\ntools: live', 'line 1: name stands beside command'],
   ['name: a\ntools: live\nenvFile: gone', 'line 3: envFile did not load'],
   ['name: a\ntool: live', 'Did you mean "tools"?'],

@@ -45,7 +45,7 @@ describe("a user's connector", () => {
   });
 
   const facts = { hasRealClock: false, carries: ['text'] };
-  const witness = () => ({ name: 'own', sees: ['said'], watch() {} });
+  const witness = () => ({ name: 'own', sees: ['said', 'tool'], watch() {} });
   const callBy = (agent, options?) =>
     call(transfer(), { agent: { tools: 'sandboxed', ...agent }, rung: 1, out: scratchDir(), page: false, ...options });
   const line = { step: async (samples) => samples, sendText() {}, async hangUp() {} };

@@ -67,7 +67,7 @@ function simulatedRun(random, difficulties, shift) {
       };
     });
   });
-  return { configuration: { sources: [] }, trials };
+  return { configuration: { sources: [] }, summary: {}, trials };
 }
 
 function simulate(count, shift) {
@@ -110,6 +110,7 @@ test.each([
   });
   const run = () => ({
     configuration: { sources: [] },
+    summary: {},
     trials: Array.from({ length: sources * repeats }, (_, index) => trialAt(index)),
   });
   expect(

@@ -15,7 +15,7 @@ const chainOf = async (spec) => (await loadChannel(spec)).chain;
 
 test('the presets are those that the manual promises', () => {
   expect(PRESETS.map(({ name }) => name).join(' ')).toBe(
-    'clean pstn pstn-eu voip-g729 hd-voice gsm mobile-nb volte webrtc-lossy speakerphone cafe car',
+    'clean pstn pstn-eu voip-g729 hd-voice gsm mobile-nb volte webrtc-lossy speakerphone echoing cafe car',
   );
 });
 

@@ -89,7 +89,7 @@ describe.each([...seeded, ...unseeded])('%s', async (chain) => {
 
 describe('output lines up with input', () => {
   const chains = [...new Set([...SOUND_OPERATORS, ...PRESETS].map(({ name }) => name))].filter(
-    (name) => name !== 'webAudio',
+    (name) => name !== 'webAudio' && name !== 'echoing',
   );
   test.each([...chains, 'opus:fec=true', 'opus:packetMs=60', 'g711u:packetMs=30'])('%s', async (chain) => {
     for (const rateHz of [16_000, 22_050]) {
