@@ -1,6 +1,7 @@
 """A recogniser, a voice and a language model that need no key."""
 
 import asyncio
+import dataclasses
 import re
 import subprocess
 import uuid
@@ -14,7 +15,7 @@ from pipecat.frames.frames import (
     TranscriptionFrame,
 )
 from pipecat.services.llm_service import LLMService
-from pipecat.services.settings import STTSettings, TTSSettings
+from pipecat.services.settings import LLMSettings, STTSettings, TTSSettings
 from pipecat.services.stt_service import SegmentedSTTService
 from pipecat.services.tts_service import TTSService
 from pipecat.utils.time import time_now_iso8601
@@ -76,6 +77,10 @@ def next_move(messages):
 
 
 class RulesLLM(LLMService):
+    def __init__(self):
+        names = [field.name for field in dataclasses.fields(LLMSettings) if field.name != "extra"]
+        super().__init__(settings=LLMSettings(**dict.fromkeys(names)))
+
     async def process_frame(self, frame, direction):
         await super().process_frame(frame, direction)
         if not isinstance(frame, LLMContextFrame):

@@ -1,9 +1,11 @@
 // Voicelane as a carrier, against bots that speak each protocol.
 import { createHmac } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import getPort from 'get-port';
 import { describe, expect, test } from 'vitest';
-import { call as placeCalls, verify } from '../../src/index.js';
+import { call as placeCalls, campaign, verify } from '../../src/index.js';
 import { AgentCrash } from '../../src/support/call-fault.js';
 import { openPhone } from '../support/phone/calls.js';
 import { afterEachSound, beep, socketBot } from '../support/phone/socket-bot.js';
@@ -222,6 +224,15 @@ describe('a whole call', REAL_TIME, () => {
       (await place(context, { turns: [YES], expect: { tool: { name: 'book', args: { people } } } }, agent)).why;
     expect(await whyFor(4)).toBeUndefined();
     expect(await whyFor(5)).toMatch(/book/);
+  });
+
+  test('is placed by a campaign too', async (context) => {
+    const [bot, dir] = [await socketBot(context, (call) => afterEachSound(call, () => call.play(500))), scratchDir()];
+    writeFileSync(join(dir, 'agent.yaml'), JSON.stringify({ ...bot.agent(), concurrency: 2 }));
+    writeFileSync(join(dir, 'yes.yaml'), JSON.stringify({ turns: [YES] }));
+    writeFileSync(join(dir, 'campaign.yaml'), JSON.stringify({ scenarios: ['yes.yaml'], agent: 'agent.yaml', channels: ['pstn'] }));
+    const { report } = await campaign(join(dir, 'campaign.yaml'), { out: join(dir, 'run'), page: false });
+    expect(report.trials).toMatchObject([{ verdict: 'pass', transport: 'websocket' }]);
   });
 
   test.for([
