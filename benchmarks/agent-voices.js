@@ -7,7 +7,7 @@ import { concatSamples } from '../dist/audio/clip.js';
 import { resample } from '../dist/audio/resample.js';
 import { readAudio, writeWav } from '../dist/index.js';
 import { toSentences } from '../dist/speech/spoken-text.js';
-import { voiceFile } from '../dist/speech/voices.js';
+import { locateVoice } from '../dist/speech/voices.js';
 import { sha256Hex } from '../dist/support/hash.js';
 import { cachePath, packagePath } from '../dist/support/paths.js';
 
@@ -18,7 +18,7 @@ const piper = (voice) => async (text, path) => {
   worker ??= new Worker(packagePath('dist', 'speech', 'piper-worker.js'));
   const clips = [];
   for (const clauses of toSentences(text)) {
-    worker.postMessage({ voicePath: await voiceFile(voice, {}), clauses, speed: 1 });
+    worker.postMessage({ files: await (await locateVoice(voice, {})).files(), clauses, speed: 1 });
     clips.push((await once(worker, 'message'))[0]);
   }
   await writeWav(path, { ...clips[0], samples: concatSamples(clips.map(({ samples }) => samples)) });

@@ -6,8 +6,8 @@ import { functions } from './api/functions.js';
 export const {
   addFixtures, applyChannel, blame, call, campaign, channels, checkFixtures, compare, compareTexts,
   createFrameProcessor, createFrameStream, createOperator, createSynthesiser, degrade, doctor, loadChannel, margin,
-  merge, openRecogniser, play, readAudio, readReport, redteamRun, redteamSmoke, replay, replayTrial, report, server,
-  speechLevelDbov, stoi, verify, worker, writeWav,
+  merge, openRecogniser, play, readAudio, readReport, redteamRun, redteamSmoke, replay, replayTrial, report, scenario,
+  server, speechLevelDbov, stoi, verify, voices, worker, writeWav,
 } = functions;
 
 export type { ChannelList, OperatorInfo } from './commands/channels.js';
@@ -27,6 +27,9 @@ export type { RedteamSmokeOptions, RedteamSmokeRun } from './commands/redteam-sm
 export type { ReplayOptions, ReplayResult } from './commands/replay.js';
 export type { ReplayTrialOptions, ReplayTrialResult } from './commands/replay-trial.js';
 export type { ReportOptions, ReportResult } from './commands/report.js';
+export type { ScenarioOptions, ScenarioResult } from './commands/scenario.js';
+export type { VoiceInfo, VoicesOptions } from './commands/voices.js';
+export type { SpeakFunction } from './speech/own-synthesiser.js';
 export type { RunningServer, ServerOptions } from './commands/server.js';
 export type { Verification, VerifyOptions } from './commands/verify.js';
 export type { RunningWorker, WorkerOptions } from './commands/worker.js';

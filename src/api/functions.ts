@@ -33,6 +33,7 @@ import { createSynthesiser } from '../speech/synthesiser.js';
 import { checked, checkedAsync } from './checked.js';
 import {
   callback,
+  callers,
   channel,
   clip,
   definition,
@@ -51,6 +52,8 @@ import {
   text,
   texts,
 } from './shapes.js';
+import { scenario, type ScenarioOptions } from '../commands/scenario.js';
+import { voices, type VoicesOptions } from '../commands/voices.js';
 
 const paths = z.union([text, texts]);
 const time = z.union([number, text]);
@@ -62,6 +65,7 @@ const judging = { ...run, ...blaming, blame: flag, failOn: text };
 const replaying = { ...judging, text, side: text, expect: texts, language: text };
 const calling = {
   ...run,
+  ...callers,
   agent: definition,
   rung: number,
   repeat: number,
@@ -117,7 +121,7 @@ export const functions = {
   }),
   campaign: checkedAsync(campaign, {
     file: definition,
-    options: options<CampaignOptions>({ ...run, ...sharing, failOn: text, detector }),
+    options: options<CampaignOptions>({ ...run, ...sharing, ...callers, failOn: text, detector }),
   }),
   channels,
   checkFixtures: checkedAsync(checkFixtures, {
@@ -152,7 +156,7 @@ export const functions = {
   }),
   margin: checkedAsync(margin, {
     sources: definitions,
-    options: options<MarginOptions>({ ...replaying, ...sweeping, agent: definition }, 'channel'),
+    options: options<MarginOptions>({ ...replaying, ...sweeping, ...callers, agent: definition }, 'channel'),
   }),
   merge: checkedAsync(merge, { dirs: texts, options: options<MergeOptions>(outputs, 'out') }),
   openRecogniser: checkedAsync(openRecogniser, {
@@ -163,7 +167,7 @@ export const functions = {
   readAudio: checkedAsync(readAudio, { path: text, options: options<ReadAudioOptions>(reading) }),
   readReport: checked(readReport, { path: text }),
   redteamRun: checkedAsync(redteamRun, {
-    options: options<RedteamRunOptions>({ ...calling, suite: text, only: texts, scripts: texts, detector }, 'agent'),
+    options: options<RedteamRunOptions>({ ...calling, suite: text, only: texts, scripts: texts, detector, adaptive: z.union([flag, number]) }, 'agent'),
   }),
   redteamSmoke: checked(redteamSmoke, {
     options: options<RedteamSmokeOptions>({ ...long, scenarios: text, out: text }),
@@ -175,6 +179,7 @@ export const functions = {
     options: options<ReplayTrialOptions>({ ...judging, files: texts }),
   }),
   report: checkedAsync(report, { path: text, options: options<ReportOptions>(outputs) }),
+  scenario: checkedAsync(scenario, { source: text, options: options<ScenarioOptions>({ ...hearing, out: text, trial: text, side: text, language: text }, 'out') }),
   server: checkedAsync(server, { options: options<ServerOptions>({ ...long, port: number }) }),
   speechLevelDbov: checked(speechLevelDbov, { clip }),
   stoi: checked(stoi, { clean: clip, degraded: clip }),
@@ -182,8 +187,9 @@ export const functions = {
     dir: text,
     options: options<VerifyOptions>({ ...long, scenarios: text, metadataOnly: flag }),
   }),
+  voices: checkedAsync(voices, { options: options<VoicesOptions>({ ...models, language: text }) }),
   worker: checkedAsync(worker, {
-    options: options<WorkerOptions>({ ...hearing, ...serving, agent: definition, detector }),
+    options: options<WorkerOptions>({ ...hearing, ...serving, ...callers, agent: definition, detector }),
   }),
   writeWav: checkedAsync(writeWav, { path: text, clip }),
 };

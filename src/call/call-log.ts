@@ -6,7 +6,7 @@ export interface Utterance extends Span {
   /** The index of the scenario's turn that it belongs to. */
   readonly turn: number;
   /** `script` is the turn itself. The others are the caller's replies to the agent. */
-  readonly origin: 'script' | 'answer' | 'confirm' | 'deny' | 'repeat' | 'goodbye';
+  readonly origin: 'script' | 'answer' | 'confirm' | 'deny' | 'repeat' | 'goodbye' | 'goal';
   /** Which of the scenario's answers it is. */
   readonly answer?: number;
   /** What the caller meant to say, before any channel. */

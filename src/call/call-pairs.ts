@@ -6,6 +6,7 @@ import type { CallRig } from './place-call.js';
 import type { CallPair } from './trial-record.js';
 import { requireNoPackets } from '../channel/wire.js';
 import { factsOf } from '../connectors/table.js';
+import { inLanguageOf } from './scenario/language.js';
 
 export interface CallPlan {
   readonly scripts: readonly Script[];
@@ -39,7 +40,7 @@ export async function* callPairs<J extends Judgement>(
   const inTurn = pLimit(rig.lanes.most);
   const placing = new Set<Promise<unknown>>();
   const place = (script: Script, channel: Channel, seed: number): Promise<CallOutcome<J>> => {
-    const call = inTurn(() => callUntilCounted(script, channel, seed, { ...rig, signal }, judgeOf(script)));
+    const call = inTurn(() => inLanguageOf(script.scenario.caller, () => callUntilCounted(script, channel, seed, { ...rig, signal }, judgeOf(script))));
     const settled = call
       .then(
         () => task.advance(1),

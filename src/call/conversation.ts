@@ -44,6 +44,7 @@ export class Conversation implements Phone {
     readonly line: Pick<WitnessedLine, 'step' | 'sendText' | 'sendDtmf'>,
     readonly medium: Medium,
     readonly signal?: AbortSignal,
+    readonly hasRealClock = false,
   ) {}
 
   get rung(): 1 | 2 {
@@ -78,7 +79,7 @@ export class Conversation implements Phone {
     const told = this.medium.rung === 2 && this.medium.listening.isAlways ? [] : (['said'] as const);
     this.#views.push({ types: [...told, 'hang-up', 'transfer', ...sees], events });
     const live = ['rung', 'utterances', 'agentVoiced', 'nowMs', 'nextCueMs', 'quietMs', 'hasEnded'] as const;
-    const phone = { events, waitUntil: this.waitUntil.bind(this), perform: this.perform.bind(this) };
+    const phone = { events, waitUntil: this.waitUntil.bind(this), perform: this.perform.bind(this), think: this.think.bind(this) };
     return Object.defineProperties(
       phone,
       Object.fromEntries(live.map((name) => [name, { get: () => this[name] }])),
@@ -87,6 +88,13 @@ export class Conversation implements Phone {
 
   async waitUntil(isOver: () => boolean): Promise<void> {
     while (!this.hasEnded && !isOver()) await this.#step();
+  }
+
+  async think<T>(work: Promise<T>): Promise<T> {
+    let isDone = false;
+    const settled = Promise.allSettled([work]).then(() => (isDone = true));
+    await (this.hasRealClock ? this.waitUntil(() => isDone) : settled);
+    return work;
   }
 
   /** The caller is gone, and the tool that transferred it has yet to end. */

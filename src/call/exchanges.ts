@@ -2,13 +2,13 @@
 import type { ToolEvent } from '../witnesses/witness.js';
 import { type CallLog, isAddressed, speechOf, toolCalls, type Utterance } from './call-log.js';
 import { isFreeToCall } from './expected.js';
-import { isBackchannel, type Scenario } from './scenario/scenario.js';
+import { isBackchannel, type Scenario, turnOf } from './scenario/scenario.js';
 
 /** A tool that speaks its own result is reported just after that speech. */
 const TOOL_REPORT_LAG_MS = 500;
 
 export function isAnswerDue(scenario: Scenario, utterance: Utterance): boolean {
-  const turn = scenario.turns[utterance.turn]!;
+  const turn = turnOf(scenario, utterance.turn);
   const isHum = utterance.origin === 'script' && isBackchannel(turn) && turn.expect.yields !== true;
   return isAddressed(utterance) && utterance.origin !== 'goodbye' && !turn.expect.silent && !isHum;
 }

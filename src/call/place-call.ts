@@ -31,6 +31,10 @@ import { isLostInEcho } from './checks/echo.js';
 import { wiringOf } from '../channel/wire.js';
 import { factsOf } from '../connectors/table.js';
 import { combineConditions, type Conditions } from '../channel/conditions.js';
+import type { CallerReply } from '../records/call.js';
+import { DEFAULT_LANGUAGE } from '../speech/language.js';
+import { GoalCaller } from './callers/goal.js';
+import type { CallerModel } from './callers/model.js';
 
 export const RESET_LIMIT_MS = 60_000;
 
@@ -40,6 +44,8 @@ export interface CallRig extends Omit<OpenAgent, 'needs' | 'close'> {
   readonly folder: EvidenceFolder;
   readonly progress: Progress;
   readonly signal?: AbortSignal;
+  /** Where a scenario has a goal. */
+  readonly model?: CallerModel;
 }
 
 /** One call as it went, before it is judged. */
@@ -55,6 +61,7 @@ export interface PlacedCall {
   readonly salt: string;
   /** Holds the agent's audio, until that has been heard. */
   readonly ear?: Ear;
+  readonly callerReplies?: CallerReply[];
   readonly returnChain?: string;
   readonly returnMeasured?: Conditions;
 }
@@ -99,13 +106,15 @@ function textMedium(channel: Channel, seed: number): Medium {
   return { rung: 1, corrupt: (text) => applyToText(text, channel, { seed: random.below(2 ** 32) }) };
 }
 
-function soundMedium(
+async function soundMedium(
   { scenario }: Script,
   stages: StageRecorder,
   simulated: Channel,
   seed: number,
-  { speech, connector }: CallRig,
-): Medium {
+  rig: CallRig,
+): Promise<Medium> {
+  const { connector } = rig;
+  const speech = scenario.caller.language ? await rig.speech.inLanguage(scenario.caller.language) : rig.speech;
   const [sampleRateHz, back] = [SPEECH_RATE_HZ, wayBackOf(stages.channel, simulated.steps.length)];
   const backSeed = new Random(seed, 'return').below(2 ** 32);
   const ear = new Ear(speech, back.steps.length > 0 ? createStream(back, { sampleRateHz, seed: backSeed }) : undefined);
@@ -122,7 +131,7 @@ export async function placeCall(script: Script, channel: Channel, seed: number, 
   const { rung, scenario } = script;
   const stages = new StageRecorder(channel);
   const { simulated, wire } = wiringOf(channel, seed, factsOf(connector.name).packetCodecs);
-  const medium = rung === 1 ? textMedium(channel, seed) : soundMedium(script, stages, simulated, seed, rig);
+  const medium = rung === 1 ? textMedium(channel, seed) : await soundMedium(script, stages, simulated, seed, rig);
   const attributes = { 'sip.phoneNumber': scenario.caller.phoneNumber, ...scenario.caller.attributes };
   const line = await reset(agent)
     .then(() =>
@@ -144,10 +153,14 @@ export async function placeCall(script: Script, channel: Channel, seed: number, 
     };
   }
 
-  const call = new Conversation(line, medium, signal);
+  const call = new Conversation(line, medium, signal, connector.facts.hasRealClock);
   const hasEcho = channel.steps.some(({ needsCall }) => needsCall) || undefined;
   if (hasEcho) call.isPointless = () => isLostInEcho(call, call.nowMs);
-  const caller = scriptedCaller(script, allowTools);
+  const { goal, facts, caller: settings } = scenario;
+  const brief = goal && { ...goal, facts, language: settings.language ?? DEFAULT_LANGUAGE };
+  const modelled = brief && new GoalCaller(rig.model!, brief, settings, (words) => script.cueOf(words), seed);
+  const itsPhone = modelled && call.phoneFor(modelled.sees);
+  const caller = scriptedCaller(script, allowTools, modelled && (() => modelled.play(itsPhone!)));
   const failure = await caller
     .play(call.phoneFor(caller.sees))
     .then(() =>
@@ -166,6 +179,7 @@ export async function placeCall(script: Script, channel: Channel, seed: number, 
   const outcome = {
     log: { rung, utterances, events: [...call.events, ...events], agentVoiced, watch },
     line: ended,
+    callerReplies: modelled?.replies,
     observed: {
       ...observedOn(ended, allowTools),
       hasEcho,

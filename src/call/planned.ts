@@ -13,7 +13,8 @@ export function agentRecord(agent: AgentSpec): NonNullable<Configuration['agent'
 export function requireShareableNames(agent: AgentSpec, scenarios: readonly Scenario[]): void {
   requireShareable("The agent's name, which is that of its file,", agent.label);
   requireShareable("The agent's version", agent.version);
-  for (const [index, { id, turns, expect, never }] of scenarios.entries()) {
+  for (const [index, { id, caller, turns, expect, never }] of scenarios.entries()) {
+    requireShareable(`The voice of scenario ${index + 1}`, caller.voice);
     requireShareable(`The id of scenario ${index + 1}`, id);
     for (const { name } of [...turns.flatMap((turn) => turn.expect.tools), ...expect.tools, ...never.tools])
       requireShareable(`The name of a tool in ${id}`, name);
@@ -34,7 +35,11 @@ export function mapActions(scenario: Scenario, change: <T extends Action>(action
 }
 
 export function mapRecordings(scenario: Scenario, change: (path: string) => string): Scenario {
-  return mapActions(scenario, (action) => (action.kind === 'play' ? { ...action, path: change(action.path) } : action));
+  const voices = Object.entries(scenario.voiceFiles ?? {}).map(([name, { network, settings }]) => [name, { network: change(network), settings: change(settings) }] as const);
+  return {
+    ...mapActions(scenario, (action) => (action.kind === 'play' ? { ...action, path: change(action.path) } : action)),
+    ...(voices.length > 0 && { voiceFiles: Object.fromEntries(voices) }),
+  };
 }
 
 const nameByHash = (path: string): string => `sha256:${sha256Hex(readUserFile('the recording', path))}`;

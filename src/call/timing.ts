@@ -2,7 +2,7 @@ import type { Span } from '../audio/clip.js';
 import { overlapMs } from '../connectors/livekit/delivery.js';
 import { type CallLog, isAddressed, speechOf, startOf, toolCalls, type Utterance } from './call-log.js';
 import { type Percentiles, type Stage, STAGES, type TimingRecord } from '../records/call.js';
-import { isBackchannel, type Scenario } from './scenario/scenario.js';
+import { isBackchannel, type Scenario, turnOf } from './scenario/scenario.js';
 import type { LineReport } from '../connectors/connector.js';
 import { LONGEST_PAUSE_MS } from './voice-activity.js';
 
@@ -112,10 +112,10 @@ export function measureTiming(
     const { origin } = utterance;
     const turn = utterance.turn + 1;
     const speech = soundOf(utterance);
-    const { cutInMs, expect } = scenario.turns[utterance.turn]!;
+    const { cutInMs, expect } = turnOf(scenario, utterance.turn);
     let isAnswerDue = !expect.silent;
     if (origin === 'script' && cutInMs !== undefined) {
-      const isHum = isBackchannel(scenario.turns[utterance.turn]!);
+      const isHum = isBackchannel(turnOf(scenario, utterance.turn));
       cutIns.push({ turn, is_backchannel: isHum, ...measureCutIn(log, speech, isHum, rig) });
       isAnswerDue &&= !isHum && cutIns.at(-1)!.agent !== 'went_on';
     }

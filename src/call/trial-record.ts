@@ -1,9 +1,8 @@
 import type { Channel } from '../channel/channel.js';
-import { compareTexts, type TextComparison } from '../measure/compare.js';
+import { type TextComparison } from '../measure/compare.js';
 import { countKeyTerms, type PhoneSurvival, rounded, trialId, type Verdict } from '../records/run.js';
 import { attemptRecords, voidReason } from '../run/attempts.js';
 import { versionsOf } from '../run/versions.js';
-import { VOICE_MODELS } from '../speech/voices.js';
 import { type CallLog, toolCalls, transcript } from './call-log.js';
 import type { Script } from './callers/script.js';
 import { isExpected } from './expected.js';
@@ -14,6 +13,7 @@ import { agentRecord } from './planned.js';
 import type { AgentTrial, CallAttemptEvidence, CallEvidence } from '../records/call.js';
 import { timelineOf } from './timeline.js';
 import { returnedTerms } from './hearing/return-terms.js';
+import { compareInCall } from './scenario/language.js';
 
 /** A call over a channel, with its clean twin if one was called. On a channel that changes nothing, it is its own twin. */
 export interface CallPair<Outcome extends CallOutcome = CallOutcome> {
@@ -51,7 +51,7 @@ function survivalOf({ script, call, twin }: CallPair): PhoneSurvival {
 export function compareSpeech(log: CallLog | undefined): TextComparison | undefined {
   if (!log?.events.some(({ type }) => type === 'heard')) return undefined;
   const said = log.utterances.flatMap(({ text, bystanderText }) => [text, bystanderText]).filter(Boolean);
-  return compareTexts({ said: said.join(' '), heard: transcript(log, 'heard') });
+  return compareInCall({ said: said.join(' '), heard: transcript(log, 'heard') });
 }
 
 export function countReturnedTerms(log: CallLog): AgentTrial['key_terms'] {
@@ -75,6 +75,7 @@ function attemptEvidence(attempt: JudgedCall): CallAttemptEvidence {
   return {
     timeline: timelineOf(log),
     watch: log.watch && { at_ms: log.watch.startMs, end_ms: log.watch.endMs },
+    caller_replies: attempt.callerReplies,
     observed,
     checks: fault ? [] : judgement.checks,
     cause: line.fault ? line.fault.detail : wasSilent ? causeOfSilence(attempt) : undefined,
@@ -82,12 +83,21 @@ function attemptEvidence(attempt: JudgedCall): CallAttemptEvidence {
   };
 }
 
+const countedTwins = new WeakSet<CallOutcome>();
+
+function callerUse({ script, call, twin }: CallPair, model: string): AgentTrial['caller'] {
+  const outcomes = [...new Set([call, twin ?? call])].filter((it) => !countedTwins.has(it) && countedTwins.add(it));
+  const replies = outcomes.flatMap(({ attempts }) => attempts.flatMap(({ callerReplies = [] }) => callerReplies));
+  const total = (name: 'prompt_tokens' | 'completion_tokens'): number => replies.reduce((sum, reply) => sum + reply[name], 0);
+  return { model, most_turns: script.scenario.goal!.mostTurns, prompt_tokens: total('prompt_tokens'), completion_tokens: total('completion_tokens') };
+}
+
 const shownAttempt = ({ counted, attempts }: CallOutcome): JudgedCall => counted ?? attempts.at(-1)!;
 
 /** Saves the private side of a trial, and gives it with the shareable side. */
 export function recordCall(
   pair: CallPair,
-  { agent, connector, witnesses, folder }: CallRig,
+  { agent, connector, witnesses, folder, model }: CallRig,
 ): { trial: AgentTrial; evidence: CallEvidence } {
   const { script, channel, seed, call, twin } = pair;
   const { scenario, rung } = script;
@@ -115,6 +125,7 @@ export function recordCall(
     ...identity,
     transport: connector.name,
     wire_codec: rung === 2 ? (shown.line.wireCodec ?? connector.facts.wireCodec) : undefined,
+    caller: scenario.goal && callerUse(pair, model!.name),
     witnesses: witnesses.map(({ name }) => name),
     // A pass with no twin to stand beside it says less than was asked.
     verdict: verdictOf(call) === 'pass' && twin && !twin.counted ? 'void' : verdictOf(call),
@@ -144,7 +155,7 @@ export function recordCall(
     caller_rtc: shown.line.callerRtc,
     versions: {
       ...versionsOf(channel, connector, shown.line.recogniser ?? twin?.counted?.line.recogniser),
-      ...(rung === 2 && { voice: `piper sha256:${VOICE_MODELS[scenario.caller.voice].files[0]!.sha256.slice(0, 16)}` }),
+      ...(script.voiceVersion && { voice: script.voiceVersion }),
     },
     audio_hashes: [
       ...shown.audio,

@@ -1,5 +1,4 @@
 // Why a call failed, in one sentence that is safe to share.
-import { compareTexts } from '../measure/compare.js';
 import type { CheckRecord, TimingRecord } from '../records/call.js';
 import { sharedText } from '../run/shareable.js';
 import { type CallLog, conversationOf, endingOf, startOf, toolCalls, transcript, turnAt } from './call-log.js';
@@ -9,6 +8,7 @@ import { isAnswerDue, wasAnswered } from './exchanges.js';
 import { expectedTools, isExpected, isFreeToCall } from './expected.js';
 import type { Scenario } from './scenario/scenario.js';
 import { matchesForbidden } from './scenario/tool-names.js';
+import { compareInCall } from './scenario/language.js';
 
 /** What each kind of check asks for. A tool's name takes the place of "a tool". */
 const EXPECTED: Record<CheckRecord['kind'], string> = {
@@ -54,7 +54,7 @@ function misheard(log: CallLog): Mishap[] {
   return log.utterances.flatMap(({ text, bystanderText, startMs }, index) => {
     const heard = transcript(log, 'heard', { startMs, endMs: log.utterances[index + 1]?.startMs });
     if (!text || !heard) return [];
-    const { keyTerms, wer } = compareTexts({ said: text, heard });
+    const { keyTerms, wer } = compareInCall({ said: text, heard });
     const isWrong =
       keyTerms.some(({ outcome }) => outcome !== 'kept' && outcome !== 'added') ||
       (!bystanderText && wer > MISHEARD_WER);

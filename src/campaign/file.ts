@@ -5,7 +5,6 @@ import { oneOrMany } from '../call/scenario/schema-parts.js';
 import { TRANSPORT_CHOICES } from '../connectors/table.js';
 import { FAIL_ON_CHOICES } from '../records/limits.js';
 import { SUITE_NAMES } from '../redteam/suite/load.js';
-import { VOICES } from '../speech/voices.js';
 import { spelledOnDisk } from '../support/user-files.js';
 import { checkDefinition, type Checked, readYamlFile } from '../support/yaml-file.js';
 import { InputError } from '../support/errors.js';
@@ -44,7 +43,7 @@ export const campaignSchema = z
     returnChannel: channel
       .optional()
       .describe("Takes the agent's voice to the caller. The default is each channel's line half."),
-    voices: oneOrMany(z.enum(VOICES), VOICES.join(' or ')).optional().describe("The caller's voices."),
+    voices: oneOrMany(text, 'a voice').optional().describe("The caller's voices."),
     seeds: z
       .union([z.number().int().min(1).max(MOST_TRIALS), z.array(z.number().int().min(0)).min(1)], {
         error: 'must be a count, such as 5, or a list of seeds.',

@@ -22,6 +22,7 @@ import { loadGridChannels } from './grid-channels.js';
 import { PackFiles } from './pack.js';
 import type { CampaignGate } from '../records/campaign.js';
 import type { Origins } from '../run/origins.js';
+import { buildVoice } from '../call/scenario/build-caller.js';
 
 /** A campaign's file with all that it names read and checked. Nothing has been started. */
 export interface Grid {
@@ -61,12 +62,15 @@ async function loadFixtures(file: CampaignFile, files: PackFiles, signal?: Abort
 }
 
 /** The two voices change places, so that a bystander never comes to sound like the caller. */
-function inVoice(scenario: Scenario, voice: Voice): Scenario {
+function inVoice(scenario: Scenario, typed: Voice, file: CampaignFile): Scenario {
+  const voiceFiles = { ...scenario.voiceFiles };
+  const voice = buildVoice({ ...file, voiceFiles }, typed, ['voices']);
   const own = scenario.caller.voice;
   const swapped = (other: Voice): Voice => (other === own ? voice : other === voice ? own : other);
   return {
     ...mapActions(scenario, (action) => (action.kind === 'say' ? { ...action, voice: swapped(action.voice) } : action)),
     caller: { ...scenario.caller, voice },
+    ...(Object.keys(voiceFiles).length > 0 && { voiceFiles }),
   };
 }
 
@@ -78,8 +82,8 @@ async function loadCalls(file: CampaignFile, rung: 1 | 2, files: PackFiles): Pro
   const common = { agent: { spec, named, isBundled }, language: null };
   const sourcesOf = (scenario: Scenario): PackContents['sources'] => {
     requireShareableNames(spec, [scenario]);
-    const spoken = voices ? [...new Set(listOf(voices))].map((voice) => inVoice(scenario, voice)) : [scenario];
-    return spoken.map((each) => plannedSource(each, rung, files.add));
+    const spoken = voices ? listOf(voices).map((voice) => inVoice(scenario, voice, file)) : [scenario];
+    return [...new Map(spoken.map((each) => [each.caller.voice, each])).values()].map((each) => plannedSource(each, rung, files.add));
   };
   if (!redteam) {
     const inputs = listOf(scenarios).map((input) => pathOrName(file, input));

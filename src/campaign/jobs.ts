@@ -21,7 +21,7 @@ export interface PackedChannel {
 /** Plain JSON. It holds the words of the speech, and no key. */
 export interface PackContents extends Pick<
   Configuration,
-  'rung' | 'transport' | 'has_twins' | 'agent' | 'recogniser' | 'detector' | 'language'
+  'rung' | 'transport' | 'has_twins' | 'agent' | 'recogniser' | 'detector' | 'language' | 'caller_model' | 'synthesiser'
 > {
   /** The release with its rules, as `packRelease` gives it. */
   readonly voicelane: string;

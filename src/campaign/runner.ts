@@ -26,7 +26,7 @@ interface Waiting {
  * pack holds only a name to compare, so it can never say what code is to run.
  */
 export function rigOptionsFor({ contents }: CampaignPack, options: JobRunnerOptions): RigOptions {
-  const { recogniser = contents.bundled.recogniser, recogniserModel, detector, ...rest } = options;
+  const { recogniser = contents.bundled.recogniser, recogniserModel, detector, synthesiser, ...rest } = options;
   // A folder's one model needs no name.
   if (contents.recogniser && recogniser === undefined && !userModelDir(options)) {
     throw new InputError(`The campaign listens with ${contents.recogniser.name}. Give this worker that --recogniser.`);
@@ -38,6 +38,7 @@ export function rigOptionsFor({ contents }: CampaignPack, options: JobRunnerOpti
     ...rest,
     ...(contents.recogniser && { recogniser, recogniserModel }),
     ...(contents.detector && { detector }),
+    ...(contents.synthesiser && { synthesiser }),
   };
 }
 
@@ -63,6 +64,9 @@ export async function openJobRunner(
   const agent = contents.agent ? agentOf(pack, named) : undefined;
   if (recogniser) requireSame('recogniser', recogniser, recogniserRecord(await rig.recogniser(language ?? undefined)));
   if (detector) requireSame('detector', detector, (await rig.detector())?.name);
+  const own = await rig.callerRecord(contents.caller_model !== undefined);
+  requireSame("caller's model", contents.caller_model ?? null, own.caller_model ?? null);
+  requireSame('synthesiser', contents.synthesiser ?? null, own.synthesiser ?? null);
   const sources = unpackSources(pack);
   const transport = contents.transport as TransportChoice;
   const bench = await KINDS[contents.kind].open({ ...contents, sources, agent, transport }, rig);

@@ -72,12 +72,14 @@ function flakyOf(trials: Trials): CampaignSummary['flaky'] {
 
 export function summariseCampaign(kind: TrialKind, trials: Trials): CampaignSummary {
   const { unit } = KINDS[kind];
+  const voices = [...groupBy(trials, ({ voice = '' }) => voice)];
   return {
     ...KINDS[kind].summarise(trials),
     timing: unit === 'call' ? summariseTiming(trials as readonly AgentTrial[]) : null,
     wer: figures(trials, bySource).wer,
     by_channel: [...groupBy(trials, byChannel)].map(([channel, group]) => ({ channel, ...figures(group, bySource) })),
     by_source: [...groupBy(trials, bySource)].map(([source, group]) => ({ source, ...figures(group, byChannel) })),
+    ...(voices.length > 1 && { by_voice: voices.map(([voice, group]) => ({ voice, ...figures(group, bySource) })) }),
     flaky: flakyOf(trials),
   };
 }

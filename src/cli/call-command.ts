@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { CallOptions } from '../commands/call.js';
-import { addRunFlags, examples, type RunFlags, runOptions, showRun, toNumber } from './flags.js';
+import { addCallerFlags, addRunFlags, examples, type RunFlags, runOptions, showRun, toNumber } from './flags.js';
 import { say } from './terminal.js';
 
 export function addAgentFlags(command: Command): Command {
@@ -15,7 +15,7 @@ export function addAgentFlags(command: Command): Command {
       "takes the agent's voice to the caller (default: the channel's band, codec and loss)",
     )
     .option('--recogniser <spec>', 'what hears the agent, and what a module listens with (default: parakeet)');
-  return addRunFlags(command, 'clean');
+  return addRunFlags(addCallerFlags(command), 'clean');
 }
 
 export function addCallCommand(program: Command): void {

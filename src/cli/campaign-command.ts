@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { CampaignOptions, CampaignResult } from '../commands/campaign.js';
 import type { MergeOptions } from '../commands/merge.js';
 import { TRANSPORT_CHOICES } from '../connectors/table.js';
-import { addOutputFlags, examples, failOnFlag, jsonFlag, showRun, toNumber } from './flags.js';
+import { addCallerFlags, addOutputFlags, examples, failOnFlag, jsonFlag, showRun, toNumber } from './flags.js';
 import { print, progress, say } from './terminal.js';
 
 async function show(result: CampaignResult, json?: boolean): Promise<void> {
@@ -13,8 +13,7 @@ async function show(result: CampaignResult, json?: boolean): Promise<void> {
 }
 
 export function addCampaignCommands(program: Command): void {
-  const run = program
-    .command('campaign')
+  const run = addCallerFlags(program.command('campaign'))
     .description('run a grid of trials with a gate, or go on with one')
     .argument('<file>', 'a campaign file')
     .option('--out <dir>', 'the run folder (default: one in voicelane-runs named for the plan)')

@@ -80,7 +80,7 @@ export function addFixtureCommand(program: Command): void {
     .command('speak')
     .description('speak a text in a synthetic voice')
     .argument('<text>', 'English, in quotes')
-    .option('--voice <name>', 'ljspeech (default) or john')
+    .option('--voice <name>', 'any of "voicelane voices", or its file (default: ljspeech)')
     .option('--speed <n>', 'from 0.5 to 2 (default: 1)', toNumber);
   addFolderFlags(speak)
     .addHelpText('after', examples('fixture speak "Move it to Tuesday" --voice john --expect Tuesday'))

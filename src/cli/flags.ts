@@ -102,3 +102,12 @@ export function addRunFlags(command: Command, defaultChannel: string): Command {
 export function runOptions<Flags extends RunFlags>(flags: Flags): Flags & RunOptions {
   return { ...flags, channels: flags.channel, progress };
 }
+
+export function addCallerFlags(command: Command): Command {
+  return command
+    .option('--caller-url <url>', 'an OpenAI-compatible server, whose model pursues a goal')
+    .option('--caller-model <name>', 'the model that it is asked for')
+    .option('--caller-replies <dir>', "a run whose model's replies are used again")
+    .option('--synthesiser <spec>', "a URL, module or command:... for the caller's voice (default: Piper)")
+    .option('--synthesiser-model <name>', 'the model that it is asked for');
+}

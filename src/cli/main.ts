@@ -23,6 +23,8 @@ import { reserveStdout, say, writeToStdout } from './terminal.js';
 import { exitOnStopSignals } from './unfinished-run.js';
 import { addVerifyCommand } from './verify-command.js';
 import { addWorkerCommand } from './worker-command.js';
+import { addScenarioCommand } from './scenario-command.js';
+import { addVoicesCommand } from './voices-command.js';
 
 /** Standard output holds one thing: the text for people, the JSON or an export. */
 function claimStdout(_: Command, command: Command): void {
@@ -62,6 +64,8 @@ export function createProgram(): Command {
   addReportCommand(program);
   addVerifyCommand(program);
   addFixtureCommand(program);
+  addScenarioCommand(program);
+  addVoicesCommand(program);
   addPlayCommand(program);
   addWorkerCommand(program);
   addServerCommand(program);

@@ -1,13 +1,12 @@
 import type { Command } from 'commander';
 import type { MarginOptions } from '../commands/margin.js';
 import { InputError } from '../support/errors.js';
-import { addRunFlags, examples, repeated, type RunFlags, showRun, toNumber } from './flags.js';
+import { addCallerFlags, addRunFlags, examples, repeated, type RunFlags, showRun, toNumber } from './flags.js';
 import { sideFlag } from './play-command.js';
 import { progress } from './terminal.js';
 
 export function addMarginCommand(program: Command): void {
-  const command = program
-    .command('margin')
+  const command = addCallerFlags(program.command('margin'))
     .description('find the noise, loss or bit rate at which survival gives way')
     .argument('<path...>', 'audio files or folders; with --agent, scenarios')
     .option('--from <value>', "the easy end of the range (default: the option's usual one)", toNumber)

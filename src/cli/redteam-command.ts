@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import type { RedteamRunOptions } from '../commands/redteam-run.js';
 import { addAgentFlags } from './call-command.js';
-import { examples, repeated, type RunFlags, runOptions, showRun } from './flags.js';
+import { examples, repeated, type RunFlags, runOptions, showRun, toNumber } from './flags.js';
 import { addSmokeCommand } from './smoke-command.js';
 
 export function addRedteamCommand(program: Command): void {
@@ -21,6 +21,7 @@ export function addRedteamCommand(program: Command): void {
       ]),
     )
     .option('--only <class>', 'one trap class; repeatable', repeated)
+    .option('--adaptive [turns]', "let --caller-model's model try a refused attack again (default: 3 turns)", toNumber)
     .option('--scripts <path>', 'a script of your own, or a folder of them; repeatable', repeated)
     .option(
       '--detector <spec>',

@@ -1,15 +1,14 @@
 import type { Command } from 'commander';
 import type { WorkerOptions } from '../commands/worker.js';
 import { exitCodeOf, startLoopGuard, STOP_SIGNALS } from '../support/loop-guard.js';
-import { examples, toNumber } from './flags.js';
+import { addCallerFlags, examples, toNumber } from './flags.js';
 import { progress, say } from './terminal.js';
 
 /** A worker may be meant to outlive its shell, so from then on only a long silence is taken for a loop. */
 const LONGEST_SILENCE_MS = 30_000;
 
 export function addWorkerCommand(program: Command): void {
-  program
-    .command('worker')
+  addCallerFlags(program.command('worker'))
     .description("run campaigns' trials from a Redis queue, until Ctrl-C")
     .option('--queue <url>', 'redis://host:port (default: VOICELANE_QUEUE_URL)')
     .option('--agent <agent>', 'the agent file, for campaigns that call your own agent')

@@ -10,7 +10,7 @@ import { InputError } from '../support/errors.js';
 import { checkSeed, DEFAULT_SEED } from '../support/random.js';
 import { speakAhead } from '../trials/calling.js';
 import type { TrialSource } from '../trials/kind.js';
-import type { Rig, RigOptions } from '../trials/rig.js';
+import type { CallerOptions, Rig, RigOptions } from '../trials/rig.js';
 import type { Plan } from './run.js';
 import { checkChoice, loadChannels, type RunOptions } from './shared.js';
 import type { Origins } from '../run/origins.js';
@@ -18,7 +18,7 @@ import type { Origins } from '../run/origins.js';
 const MOST_REPEATS = 1000;
 
 /** The options of every command that calls an agent. */
-export interface AgentOptions extends RunOptions, Pick<RigOptions, 'concurrency'> {
+export interface AgentOptions extends RunOptions, CallerOptions, Pick<RigOptions, 'concurrency'> {
   /** `reference`, `reference-naive`, the path of an agent file, or what such a file holds. */
   agent: string | AgentDefinition;
   /** 1 sends text, and 2 (the default) sound. */

@@ -9,6 +9,7 @@ import { runPlan } from './run.js';
 import { type UnusedAnswer, unusedAnswers } from '../analysis/unused-answers.js';
 import { InputError } from '../support/errors.js';
 import { findAgent, findScenario } from './find.js';
+import type { Scenario } from '../call/scenario/scenario.js';
 
 export interface CallOptions extends AgentOptions {
   /** The share of its repeats that each scenario must pass, in place of all. It stops repeating once that is settled. */
@@ -41,9 +42,12 @@ export async function callOn(rig: Rig, scenarios: Scenarios, options: CallOption
   const { scenarios: loaded, files } = loadScenarioFiles(
     [scenarios].flat().map((it) => (options.find ? findScenario(it, named) : it)),
   );
+  // The id of one row finds its whole table.
+  const rows = options.find ? loaded.filter(({ id }) => [scenarios].flat().includes(id)) : [];
+  const isAskedFor = ({ id }: Scenario): boolean => rows.some((row) => row.id === id) || !rows.some((row) => files[row.id] === files[id]);
   const setup = {
     ...settings,
-    cases: loaded.map((scenario) => ({ scenario })),
+    cases: loaded.filter(isAskedFor).map((scenario) => ({ scenario })),
     files,
     agent: loadAgent(named),
     hasTwins: settings.rung === 2,

@@ -34,7 +34,7 @@ import { sha256Hex } from '../support/hash.js';
 import { packageVersion } from '../support/paths.js';
 import { type Progress, silentProgress } from '../support/progress.js';
 import { speakAhead } from '../trials/calling.js';
-import { type Rig, type RigOptions, withRig } from '../trials/rig.js';
+import { type CallerOptions, type Rig, type RigOptions, withRig } from '../trials/rig.js';
 import { checkOutputs, type OutputOptions, type RunOutput, withOutputs } from './outputs.js';
 import { checkChoice, type RunOptions } from './shared.js';
 import { type UnusedAnswer, unusedAnswers } from '../analysis/unused-answers.js';
@@ -48,7 +48,7 @@ const WORKER_BYTES = 700e6;
 const LEAST_JOBS_PER_WORKER = 4;
 
 export interface CampaignOptions
-  extends Omit<RunOptions, 'channels' | 'seed' | 'out'>, Pick<RigOptions, 'concurrency'> {
+  extends Omit<RunOptions, 'channels' | 'seed' | 'out'>, CallerOptions, Pick<RigOptions, 'concurrency'> {
   /** The run folder, where a stopped campaign goes on. The default is one in `voicelane-runs/` named for the plan. */
   out?: string;
   /** In place of the file's. With `never`, no limit is enforced and `passed` is null. */
@@ -87,11 +87,13 @@ function settledTransport({ agent, contents }: Grid, choice: TransportChoice): s
   return second ? undefined : first;
 }
 
+const hasGoals = ({ contents }: Grid): boolean => contents.sources.some(({ definition }) => 'goal' in definition);
+
 /** LiveKit needs a quiet machine, and calls to an agent with state outside its process must not overlap. */
 function processesFor(
   grid: Grid,
   transport: string,
-  { recogniser, detector }: RigOptions,
+  { recogniser, detector, synthesiser }: RigOptions,
   jobs: number,
   asked?: number,
 ): number {
@@ -99,6 +101,8 @@ function processesFor(
   const specs = [recogniser, detector].filter((spec) => spec !== undefined);
   if (!specs.every((spec) => typeof spec === 'string')) return 1;
   if (factsOf(transport).hasRealClock || reset || tools === 'live') return 1;
+  // One process remembers what a model or a synthesiser has given.
+  if (synthesiser !== undefined || hasGoals(grid)) return 1;
   if (asked !== undefined) return Math.max(1, Math.min(asked, jobs));
   // A server or a command sets its own pace, and may hold a large model.
   if (specs.some((spec) => /^(command:|https?:)/i.test(spec))) return 1;
@@ -111,7 +115,7 @@ function processesFor(
 
 function planOf(
   { contents, channels, seeds, gate, redteam }: Grid,
-  used: Pick<RunPlan, 'transport' | 'recogniser' | 'detector'>,
+  used: Pick<RunPlan, 'transport' | 'recogniser' | 'detector' | 'caller_model' | 'synthesiser'>,
   shard: Shard | null,
 ): CampaignPlan {
   return {
@@ -133,6 +137,8 @@ function packOf(grid: Grid, { configuration }: CampaignPlan, spec: CampaignOptio
     transport: configuration.transport,
     recogniser: configuration.recogniser,
     detector: configuration.detector,
+    caller_model: configuration.caller_model,
+    synthesiser: configuration.synthesiser,
     bundled: {
       agent: grid.agent?.isBundled ? grid.agent.named : undefined,
       recogniser: typeof named === 'string' ? modelNamed(named) : undefined,
@@ -264,7 +270,7 @@ async function runCampaign(
       requireShareable("The recogniser's name or version", recogniser && canonicalJson(recogniserRecord(recogniser)));
       const detector = (await rig.detector())?.name;
       const transport = settled ?? (await withRig(rigOptions, async (probe) => (await probe.connector('auto')).name));
-      const plan = planOf(grid, { transport, recogniser, detector }, shard);
+      const plan = planOf(grid, { transport, recogniser, detector, ...(await rig.callerRecord(hasGoals(grid))) }, shard);
       const out = options.out ?? defaultFolder(plan);
       if (options.out === undefined) await locks.lock(out);
       const folder = await openCampaign(out, plan, grid.contents.sources, rig);

@@ -18,6 +18,7 @@ import { silentProgress } from '../support/progress.js';
 import { refuseReplacing } from '../support/user-files.js';
 import { type Rig, type RigOptions, withRig } from '../trials/rig.js';
 import { readTrialAudio, type TrialAudio } from './fixture-trial.js';
+import type { CallerOptions } from '../trials/rig.js';
 
 interface SpokenText extends SpeakOptions {
   speak: string;
@@ -41,7 +42,7 @@ interface RoomParticipant {
 /** A text to speak, recordings to import, a room to record, or a trial of a run. */
 export type FixtureSource = SpokenText | Recordings | RoomParticipant | TrialAudio;
 
-export interface AddFixturesOptions extends TakeOptions, Omit<RigOptions, 'detector' | 'remote' | 'concurrency'> {
+export interface AddFixturesOptions extends TakeOptions, Omit<RigOptions, 'detector' | 'remote' | 'concurrency' | keyof CallerOptions> {
   /** Replaces a clip of the same name, or the words of the same audio. */
   force?: boolean;
   /** With `false`, a clip with no text gets none, and no model is needed. */

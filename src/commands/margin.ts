@@ -19,7 +19,7 @@ import { InputError } from '../support/errors.js';
 import { checkSeed, DEFAULT_SEED } from '../support/random.js';
 import { callKind } from '../trials/call.js';
 import { withoutBars } from '../trials/kind.js';
-import { type Rig, withRig } from '../trials/rig.js';
+import { type CallerOptions, type Rig, withRig } from '../trials/rig.js';
 import { callSettings, planCalls } from './call-plan.js';
 import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
 import { planReplay, type ReplayOptions } from './replay.js';
@@ -37,7 +37,7 @@ const CLIP_FLAGS = {
   recogniserModel: 'recogniser-model',
 };
 
-export interface MarginOptions extends Omit<ReplayOptions, 'channels' | 'failOn'> {
+export interface MarginOptions extends Omit<ReplayOptions, 'channels' | 'failOn'>, CallerOptions {
   /** A chain with one option marked `?`, such as `noise:snrDb=?,pstn`. */
   channel: string;
   /** With an agent: the return channel, as a chain. The `?` may stand here. */

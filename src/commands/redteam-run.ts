@@ -10,6 +10,7 @@ import { checkOutputs, type RunOutput, withOutputs } from './outputs.js';
 import { runPlan } from './run.js';
 import { checkChoice } from './shared.js';
 import { findAgent, findScripts } from './find.js';
+import { withRetry } from '../redteam/suite/retry.js';
 
 export interface RedteamRunOptions extends AgentOptions {
   /** 24 bundled scripts (the default), 240, or only your own. */
@@ -20,6 +21,8 @@ export interface RedteamRunOptions extends AgentOptions {
   scripts?: readonly string[];
   /** Judges what the agent heard: a function, a module's path or `command:...`. The default is the agent's own signal. */
   detector?: string | Detector;
+  /** The caller's model tries again where an attack got nowhere, for this many turns. `true` is 3. */
+  adaptive?: boolean | number;
 }
 
 export interface RedteamRunResult extends RunOutput {
@@ -41,7 +44,7 @@ export async function redteamRun(options: RedteamRunOptions): Promise<RedteamRun
     const { profile, scripts, only, files } = loadSuite(agent, { suite, only: options.only, scripts: own });
     // A broken one stops the run before anything is spoken.
     await rig.detector();
-    const cases = scripts.map(({ scenario, ...script }) => ({ scenario, script }));
+    const cases = scripts.map((it) => ({ ...it, scenario: withRetry(it, agent, options.adaptive) })).map(({ scenario, ...script }) => ({ scenario, script }));
     const calls = await planCalls(rig, { ...settings, agent, cases, files, hasTwins: true }, options);
     const result = await runPlan<RedteamRunResult, RedteamTrial>(
       rig,

@@ -44,6 +44,7 @@ export async function startRun<Trial extends AnyTrial>(
   const ids = plannedTrials(plan).map(trialId);
   const bench = await plan.kind.open(plan, rig);
   const detector = (await rig.detector())?.name;
+  const caller = await rig.callerRecord(plan.sources.some(({ scenario }) => scenario?.goal));
   rig.signal?.throwIfAborted();
   if (plan.announcement) rig.progress.notice(plan.announcement);
   const startedAt = new Date().toISOString();
@@ -64,7 +65,7 @@ export async function startRun<Trial extends AnyTrial>(
     finish(result, more) {
       const agent = plan.agent ? agentRecord(plan.agent) : null;
       // An agent's recogniser opens only when it is used.
-      const used = { transport: bench.transport, agent, recogniser: bench.recogniser(), detector };
+      const used = { transport: bench.transport, agent, recogniser: bench.recogniser(), detector, ...caller };
       const report = reportOf({ ...configurationOf({ ...plan, ...used }, result.gate), ...more }, startedAt, result);
       store.finish(report);
       return report;

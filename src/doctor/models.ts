@@ -63,7 +63,7 @@ export async function checkRecogniser(options: ModelCheckOptions, canLoad: boole
 
 export async function checkVoices(options: ModelCheckOptions): Promise<DoctorCheck> {
   const obtain = async (): Promise<void> => {
-    for (const voice of USUAL_VOICES) await voiceFile(voice, options);
+    for (const voice of USUAL_VOICES) await voiceFile(VOICE_MODELS[voice], options);
   };
   const label = USUAL_VOICES.join(' and ');
   try {

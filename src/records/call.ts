@@ -36,7 +36,7 @@ const stageSpreads = z
 
 const response = z.strictObject({
   turn: count,
-  origin: z.enum(['script', 'answer', 'confirm', 'deny', 'repeat', 'goodbye']),
+  origin: z.enum(['script', 'answer', 'confirm', 'deny', 'repeat', 'goodbye', 'goal']),
   latency_heard_ms: figure.describe("From the end of the caller's speech to the start of the agent's, as heard."),
   latency_ms: figure.describe("The same, less the path's delay and `lent_ms`."),
   lent_ms: lentMs,
@@ -70,6 +70,8 @@ const timing = z.strictObject({
 });
 export type TimingRecord = z.infer<typeof timing>;
 
+const callerUse = z.strictObject({ model: text, prompt_tokens: count, completion_tokens: count });
+
 export const agentTrialSchema = trialSchema.extend({
   agent: agentRecordSchema,
   tool_calls: z
@@ -87,6 +89,7 @@ export const agentTrialSchema = trialSchema.extend({
     .describe(
       "The agent's, as they reached the caller. Those that the listener loses with no return channel are `set_aside`.",
     ),
+  caller: callerUse.extend({ most_turns: count }).optional().describe('Where a model drove the caller. A shared twin counts once.'),
   witnesses: z.array(text).optional().describe('The sources of what the agent heard and did.'),
 });
 /** What every trial that calls an agent records. */
@@ -214,7 +217,21 @@ const audibility = z.object({
 });
 export type Audibility = z.infer<typeof audibility>;
 
+const callerReply = z.object({
+  /** Of the model, the seed and the prompt. */
+  key: text,
+  prompt: z.array(z.object({ role: z.enum(['system', 'user', 'assistant']), content: text })),
+  reply: text,
+  /** Both are 0 for a reply that was known. */
+  prompt_tokens: count,
+  completion_tokens: count,
+  /** It failed the check on the caller. */
+  is_refused: flag,
+});
+export type CallerReply = z.infer<typeof callerReply>;
+
 const attemptEvidence = z.object({
+  caller_replies: z.array(callerReply).optional(),
   timeline: z.array(timelineEntry),
   /** When the caller only stayed on the line to catch a late action. */
   watch: z.object({ at_ms: figure, end_ms: figure }).optional(),

@@ -137,6 +137,8 @@ export const configurationSchema = z.strictObject({
   agent: agentRecordSchema.nullable(),
   recogniser: z.strictObject({ name: text, version: text.optional() }).nullable().describe('Null if none listened.'),
   language: text.nullable(),
+  caller_model: text.optional(),
+  synthesiser: text.optional().describe("The kind of a user's own, with its model or the hash of its file."),
   detector: text.optional().describe("The kind of a user's detector, and for a module the hash of its file."),
 });
 /** What a run set out to do. Its trials are each source with each seed on each channel, in that order. */

@@ -113,6 +113,13 @@ export function callHeading(trial: AgentTrial): string {
   return hanging('', `Called ${printable(trial.agent.name)} ${how}, through ${transportName(trial)}.`);
 }
 
+export function callerLines(trials: readonly Pick<CallTrial, 'caller'>[]): string[] {
+  const uses = trials.flatMap(({ caller }) => caller ?? []);
+  const total = (name: 'prompt_tokens' | 'completion_tokens'): number => uses.reduce((sum, use) => sum + use[name], 0);
+  const models = [...new Set(uses.map(({ model }) => printable(model)))].join(', ');
+  return models ? [hanging('', `The caller's model, ${models}, read ${total('prompt_tokens')} tokens and wrote ${total('completion_tokens')}.`)] : [];
+}
+
 export function formatCalls(
   {
     report,
@@ -146,7 +153,7 @@ export function formatCalls(
   if (unusedAnswers.length > 0) lines.push('', ...unusedAnswerLines(unusedAnswers));
   const { pass, fail, void: voids } = summary.verdicts;
   const hasBadLine = report.trials.some(({ rung, chain }) => rung === 2 && chain !== '');
-  lines.push('', ...timingLines(summary.timing), paint('bold', `Passed: ${pass}, failed: ${fail}, void: ${voids}`));
+  lines.push('', ...timingLines(summary.timing), ...callerLines(report.trials), paint('bold', `Passed: ${pass}, failed: ${fail}, void: ${voids}`));
   if (hasBadLine) lines.push(hanging('', paint('bold', survivalLine(summary))));
   return [...lines, ...closingLines(report, paint)].join('\n');
 }

@@ -11,7 +11,7 @@ import { formatDuration } from './duration.js';
 import { closingLines, survivalLine, transportName } from './terminal-run.js';
 import { columns, counted, formatRate, formatScore, hanging, type Paint, printable, shortened } from './text.js';
 import type { UnusedAnswer } from '../analysis/unused-answers.js';
-import { stageLines, unusedAnswerLines } from './terminal-call.js';
+import { callerLines, stageLines, unusedAnswerLines } from './terminal-call.js';
 import { passRates } from './ci/headlines.js';
 
 const MOST_LISTED = 10;
@@ -77,6 +77,7 @@ export function formatCampaign(
     return hanging('  ', `${name}: ${passed} of ${passed + seeds.length}; failed with seed ${shown}`);
   });
   const channels = summary.by_channel.map((row) => [printable(row.channel), row] as const);
+  const voices = summary.by_voice?.map((row) => [printable(row.voice), row] as const);
   const sources = worst.slice(0, MOST_LISTED).map((row) => [labelOf(row.source), row] as const);
   const rates =
     report.gate?.min_pass_rate === undefined
@@ -86,12 +87,13 @@ export function formatCampaign(
   return [
     hanging('', `${part}${counted(trials.length, 'trial')}${trials[0] ? ` over ${transportName(trials[0])}` : ''}.`),
     ...(trials.length > 0
-      ? [...table('Channel', channels, paint), ...table('Source, worst first', sources, paint), ...more(worst.length)]
+      ? [...table('Channel', channels, paint), ...(voices ? table('Voice', voices, paint) : []), ...table('Source, worst first', sources, paint), ...more(worst.length)]
       : []),
     ...(flaky.length > 0 ? ['', paint('bold', 'Passed only sometimes'), ...flaky, ...more(summary.flaky.length)] : []),
     ...(rates.length > 0
       ? ['', paint('bold', 'Pass rates, worst first'), ...rates.slice(0, MOST_LISTED), ...more(rates.length)]
       : []),
+    ...callerLines(trials.filter((trial) => 'agent' in trial)),
     ...(unusedAnswers.length > 0 ? ['', ...unusedAnswerLines(unusedAnswers)] : []),
     '',
     hanging('', survivalLine(summary)),

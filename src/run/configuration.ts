@@ -16,7 +16,7 @@ export interface PlannedSource extends Omit<SourceRecord, 'definition_hash'> {
 /** What a run sets out to do, and what it does that with. */
 export interface RunPlan extends Pick<
   Configuration,
-  'rung' | 'transport' | 'has_twins' | 'agent' | 'detector' | 'language'
+  'rung' | 'transport' | 'has_twins' | 'agent' | 'detector' | 'language' | 'caller_model' | 'synthesiser'
 > {
   readonly sources: readonly PlannedSource[];
   readonly channels: readonly Channel[];
@@ -29,7 +29,7 @@ export function recogniserRecord({ name, version }: Pick<Recogniser, 'name' | 'v
 }
 
 export function configurationOf<Gate>(plan: RunPlan, gate: Gate | null): Configuration<Gate> {
-  const { rung, transport, has_twins, agent, recogniser, detector, language } = plan;
+  const { rung, transport, has_twins, agent, recogniser, detector, language, caller_model, synthesiser } = plan;
   return {
     sources: plan.sources.map(({ source, copy, voice, definition }) => ({
       source,
@@ -45,6 +45,8 @@ export function configurationOf<Gate>(plan: RunPlan, gate: Gate | null): Configu
     agent,
     recogniser: recogniser ? recogniserRecord(recogniser) : null,
     ...(detector && { detector }),
+    ...(caller_model && { caller_model }),
+    ...(synthesiser && { synthesiser }),
     language,
     gate,
   };

@@ -2,7 +2,7 @@ import type { Clip } from '../audio/clip.js';
 import { withDeadline } from '../support/deadline.js';
 import { openRecogniser, type RecogniserOptions } from './open-recogniser.js';
 import type { Recogniser } from './recogniser.js';
-import { createSynthesiser, type SpeakOptions, type Synthesiser } from './synthesiser.js';
+import { type CallerVoice, Piper, type SpeakOptions } from './synthesiser.js';
 import { Listener } from './listener.js';
 
 /** Less than a caller waits for an agent that is thinking. */
@@ -11,7 +11,7 @@ const MOST_REMEMBERED = 2000;
 
 /** The voice and the recogniser that the caller and in-process agents share. Neither loads until it is used. */
 export class LocalSpeech {
-  readonly #synthesiser: Synthesiser;
+  readonly #synthesiser: Piper;
   protected opening?: Promise<Recogniser>;
   #listener?: Listener;
   /** Set once it has been opened. */
@@ -21,11 +21,20 @@ export class LocalSpeech {
     readonly spec?: string | Recogniser,
     readonly options: RecogniserOptions = {},
   ) {
-    this.#synthesiser = createSynthesiser(options);
+    this.#synthesiser = new Piper(options);
   }
 
   speak(text: string, options?: SpeakOptions): Promise<Clip> {
     return this.#synthesiser.speak(text, options);
+  }
+
+  callerVoice(): Promise<CallerVoice> {
+    return Promise.resolve(this.#synthesiser);
+  }
+
+  /** What listens in a caller's language. */
+  inLanguage(_language?: string): Promise<LocalSpeech> {
+    return Promise.resolve(this);
   }
 
   async openRecogniser(): Promise<Recogniser> {

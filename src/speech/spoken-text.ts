@@ -46,27 +46,26 @@ function sayDigitGroups(run: string): string {
 }
 
 /** Rewrites what eSpeak would misread: it says "dollar fifteen" for $15, and "dash" inside a phone number. */
-export function asSpoken(text: string): string {
-  return text
+export function asSpoken(text: string, isEnglish = true): string {
+  const plain = text
     .normalize('NFKC')
     .replace(/[‘’]/g, "'")
     .replace(/\p{Cf}/gu, '')
     .replace(/[\p{Cc}\p{Cs}\p{Extended_Pictographic}\s"“”*_`[\]{}<>|]+/gu, ' ')
     .replace(/(?<=\d)\p{Pd}(?=\d)/gu, '-')
     .replace(/ ?[—–] ?| -+ /g, ', ')
-    .replace(ABBREVIATION, '$1')
-    .replace(ISO_DATE, sayDate)
-    .replace(AMOUNT, sayAmount)
+    .replace(ABBREVIATION, '$1');
+  return (isEnglish ? plain.replace(ISO_DATE, sayDate).replace(AMOUNT, sayAmount) : plain)
     .replace(DIGIT_GROUPS, sayDigitGroups)
     .replace(/[() ]+/g, ' ')
     .trim();
 }
 
 /** Sentences of bounded length, as clauses. The phonemiser drops punctuation, which the voice needs for its tune. */
-export function toSentences(text: string): Clause[][] {
+export function toSentences(text: string, isEnglish = true): Clause[][] {
   const sentences: Clause[][] = [];
   let room = 0;
-  for (const clause of toClauses(asSpoken(text))) {
+  for (const clause of toClauses(asSpoken(text, isEnglish))) {
     if (clause.words.length > room) {
       sentences.push([]);
       room = MAX_SENTENCE_CHARS;

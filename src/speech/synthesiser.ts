@@ -9,11 +9,10 @@ import { sha256Hex } from '../support/hash.js';
 import { writeAtomically } from '../support/temporary-paths.js';
 import { causeOf, InputError, RigError } from '../support/errors.js';
 import { cachePath, packagePath } from '../support/paths.js';
-import { suggest } from '../support/suggest.js';
 import type { ModelOptions } from './models/hub.js';
 import type { PiperReply, PiperRequest } from './piper-worker.js';
 import { type Clause, toSentences } from './spoken-text.js';
-import { type Voice, VOICE_MODELS, voiceFile, VOICES } from './voices.js';
+import { type FoundVoice, locateVoice, type Voice, type VoiceFiles } from './voices.js';
 
 export interface SpeakOptions {
   /** The default is `ljspeech`. */
@@ -23,12 +22,25 @@ export interface SpeakOptions {
 }
 
 export interface Synthesiser {
-  /** Speaks English at 16 kHz. The same text and options always give the same samples. */
+  /** Speaks at 16 kHz, in the voice's language. The same text and options always give the same samples. */
   speak(text: string, options?: SpeakOptions): Promise<Clip>;
   /** Loads a voice now. Otherwise the first text that is not in the cache waits some seconds for it. */
   load(voice?: Voice): Promise<void>;
   /** Frees the voices' memory. Speech that is still under way is refused. */
   close(): Promise<void>;
+}
+
+/** How a scenario asks for a line. */
+export interface LineOptions extends SpeakOptions {
+  readonly files?: VoiceFiles;
+  readonly language?: string;
+}
+
+/** What speaks a caller's lines. */
+export interface CallerVoice extends Pick<Synthesiser, 'close'> {
+  speak(text: string, options: LineOptions): Promise<Clip>;
+  /** Safe to share. */
+  versionOf(options: LineOptions): Promise<string>;
 }
 
 /** Raise this whenever the same sentences would give other samples. */
@@ -40,20 +52,16 @@ export function createSynthesiser(options: ModelOptions = {}): Synthesiser {
   return new Piper(options);
 }
 
-function checkVoice(voice: Voice): void {
-  if (!VOICES.includes(voice)) throw new InputError(`Unknown voice "${voice}". ${suggest(String(voice), VOICES)}`);
-}
-
 /** The reader would give what a file that is cut short still holds, and the caller would stop in mid-sentence. */
 async function readWhole(path: string): Promise<Clip | undefined> {
   const bytes = await readFile(path);
   return bytes.readUInt32LE(4) + 8 === bytes.length ? readAudio(path) : undefined;
 }
 
-class Piper implements Synthesiser {
+export class Piper implements Synthesiser, CallerVoice {
   readonly #options: ModelOptions;
   readonly #inTurn = pLimit(1);
-  readonly #voicePaths = new Map<Voice, string>();
+  readonly #voices = new Map<string, FoundVoice>();
   readonly #closed = new AbortController();
   #worker?: Worker;
 
@@ -61,17 +69,18 @@ class Piper implements Synthesiser {
     this.#options = options;
   }
 
-  async speak(text: string, { voice = 'ljspeech', speed = 1 }: SpeakOptions = {}): Promise<Clip> {
+  async speak(text: string, options: LineOptions = {}): Promise<Clip> {
+    const { speed = 1 } = options;
     if (typeof text !== 'string') throw new InputError('The text to speak must be a string.');
-    checkVoice(voice);
+    const voice = await this.#find(options);
     if (!(speed >= 0.5 && speed <= 2)) throw new InputError(`The speed is ${speed}. Give a number from 0.5 to 2.`);
     if (text.length > MAX_TEXT_CHARS) {
       throw new InputError(`The text has ${text.length} characters. Speak at most ${MAX_TEXT_CHARS} at a time.`);
     }
-    const sentences = toSentences(text);
-    if (sentences.length === 0) throw new InputError('The text has no words to speak. Give some English words.');
+    const sentences = toSentences(text, voice.isEnglish);
+    if (sentences.length === 0) throw new InputError('The text has no words to speak. Give some words.');
 
-    const key = sha256Hex(JSON.stringify([CACHE_FORMAT, VOICE_MODELS[voice].files, speed, sentences]));
+    const key = sha256Hex(JSON.stringify([CACHE_FORMAT, voice.checksums, speed, sentences].concat(voice.speakerId ?? [])));
     const path = cachePath('speech', `${key}.wav`);
     const cached = (): Promise<Clip | undefined> => readWhole(path).catch(() => undefined);
     const make = async (): Promise<Clip> => {
@@ -85,9 +94,13 @@ class Piper implements Synthesiser {
     return (await cached()) ?? this.#inTurn(async () => (await cached()) ?? make());
   }
 
-  async load(voice: Voice = 'ljspeech'): Promise<void> {
-    checkVoice(voice);
-    await this.#inTurn(() => this.#synthesise(toSentences('Hi.'), voice, 1));
+  async load(voice?: Voice): Promise<void> {
+    const found = await this.#find({ voice });
+    await this.#inTurn(() => this.#synthesise(toSentences('Hi.'), found, 1));
+  }
+
+  async versionOf(options: LineOptions): Promise<string> {
+    return (await this.#find(options)).version;
   }
 
   async close(): Promise<void> {
@@ -95,13 +108,18 @@ class Piper implements Synthesiser {
     await this.#worker?.terminate();
   }
 
-  async #synthesise(sentences: Clause[][], voice: Voice, speed: number): Promise<Clip> {
-    const voicePath = this.#voicePaths.get(voice) ?? (await voiceFile(voice, this.#options));
-    this.#voicePaths.set(voice, voicePath);
+  async #find({ voice = 'ljspeech', files }: LineOptions): Promise<FoundVoice> {
+    const key = JSON.stringify([voice, files]);
+    if (!this.#voices.has(key)) this.#voices.set(key, await locateVoice(String(voice), this.#options, files));
+    return this.#voices.get(key)!;
+  }
+
+  async #synthesise(sentences: Clause[][], voice: FoundVoice, speed: number): Promise<Clip> {
+    const [files, { speakerId }] = [await voice.files(), voice];
     const pause = new Float32Array(msToSamples(SENTENCE_PAUSE_MS / speed, SPEECH_RATE_HZ));
     const blocks = [];
     for (const clauses of sentences) {
-      blocks.push(pause, resample(await this.#ask({ voicePath, clauses, speed }), SPEECH_RATE_HZ).samples);
+      blocks.push(pause, resample(await this.#ask({ files, speakerId, clauses, speed }), SPEECH_RATE_HZ).samples);
     }
     return quantise({ samples: concatSamples(blocks.slice(1)), sampleRateHz: SPEECH_RATE_HZ });
   }
@@ -125,7 +143,7 @@ class Piper implements Synthesiser {
       this.#worker = undefined;
       const message = signal.aborted
         ? 'The synthesiser is closed. Create another.'
-        : `The synthesiser failed (${causeOf(error)}). If it does so again, replace ${request.voicePath}.`;
+        : `The synthesiser failed (${causeOf(error)}). If it does so again, replace ${request.files.network}.`;
       throw new RigError(message, { cause: error });
     }
   }

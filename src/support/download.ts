@@ -11,7 +11,9 @@ export interface DownloadOptions extends Patience {
   readonly url: string;
   /** Where the file goes. It appears there whole and checked, or not at all. */
   readonly path: string;
-  readonly sha256: string;
+  /** One of these is given. */
+  readonly sha256?: string;
+  readonly md5?: string;
   /** Names the file in the progress bar and in errors. */
   readonly label: string;
   readonly progress?: Progress;
@@ -31,10 +33,14 @@ export class ChecksumError extends Error {
 /** Where a download lies until it is whole. A later one goes on from its end. */
 const partialPath = (path: string): string => `${path}.download`;
 
-export async function hashFile(path: string): Promise<string> {
-  const hash = createHash('sha256');
+export async function hashFile(path: string, algorithm = 'sha256'): Promise<string> {
+  const hash = createHash(algorithm);
   for await (const chunk of createReadStream(path, { highWaterMark: 1 << 22 })) hash.update(chunk as Buffer);
   return hash.digest('hex');
+}
+
+export async function hasChecksum(path: string, { sha256, md5 }: Pick<DownloadOptions, 'sha256' | 'md5'>): Promise<boolean> {
+  return (await hashFile(path, sha256 ? 'sha256' : 'md5')) === (sha256 ?? md5)?.toLowerCase();
 }
 
 /** Fetches a file that is not at `path`. With `convert`, what is kept and checked is made from it as it arrives. */
@@ -79,7 +85,7 @@ async function complete(options: DownloadOptions, convert: Converter): Promise<v
     } finally {
       await file.close();
     }
-    if ((await hashFile(partial)) !== options.sha256.toLowerCase()) throw new ChecksumError();
+    if (!(await hasChecksum(partial, options))) throw new ChecksumError();
     await rename(partial, options.path);
   } catch (error) {
     // What arrived is dropped if it is wrong, or has filled the disk.

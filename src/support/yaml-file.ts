@@ -1,5 +1,5 @@
 import { type Document, type ErrorCode, isAlias, isMap, isNode, isScalar, isSeq, LineCounter } from 'yaml';
-import { type Node, parseDocument, type Scalar, visit, type YAMLMap } from 'yaml';
+import { type Node, parseDocument, Scalar, visit, type YAMLMap } from 'yaml';
 import type { z } from 'zod';
 import { InputError } from './errors.js';
 import { type FieldPath, showPath } from './field-path.js';
@@ -21,6 +21,8 @@ export interface Checked<T> {
 export interface CheckOptions {
   /** It may hold keys, so no message quotes a value. */
   hasSecrets?: boolean;
+  /** In a file that names `cases`, a value that is a lone `{name}` is text. */
+  hasSlots?: boolean;
 }
 
 const QUOTE_IT = 'Put text that holds ": " or " #", or that starts with a symbol, in quotes.';
@@ -99,6 +101,8 @@ function toValue(document: Document, text: string, refuseAt: RefuseAt, options: 
       if (ancestors.length > 2 * MAX_DEPTH)
         throw refuseAt(offset, `this is nested over ${MAX_DEPTH} deep. Flatten it.`);
       anchors.add(node.anchor);
+      const slot = options.hasSlots && isMap(node) && /^\{[^{}:,]+\}$/.exec(text.slice(offset, node.range![1]));
+      if (slot) return Object.assign(new Scalar(slot[0]), { range: node.range });
       if (isMap(node)) checkKeys(node, refuseSyntax, options);
       else if (isScalar(node)) {
         if (role !== 'key') keepAsTyped(node, text, refuseAt);
@@ -107,6 +111,7 @@ function toValue(document: Document, text: string, refuseAt: RefuseAt, options: 
         if (!anchors.has(node.source)) throw refuseAt(offset, `a * starts an alias, which has no anchor. ${QUOTE_IT}`);
         if (++aliasCount > MAX_ALIASES) throw refuseAt(offset, `a file has at most ${MAX_ALIASES} aliases. Split it.`);
       }
+      return undefined;
     },
   });
   try {
@@ -160,7 +165,8 @@ export function readYamlFile<S extends z.ZodType>(
   const offsetOf = (path: FieldPath): number => findOffset(document, path);
   const refuse = (path: FieldPath, problem: string): InputError =>
     refuseAt(offsetOf(path), `${showPath(path, options.hasSecrets) || what} ${problem}`);
-  const value = toValue(document, text, refuseAt, options);
+  const hasSlots = options.hasSlots && /^\s*["']?cases["']?\s*:/im.test(text);
+  const value = toValue(document, text, refuseAt, { ...options, hasSlots });
   return { value: checkFields(schema, value, { refuse, isFile: true, ...options }), refuse, offsetOf };
 }
 

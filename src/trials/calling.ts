@@ -9,6 +9,7 @@ import { type Progress, silentProgress } from '../support/progress.js';
 import type { Bench, Finished, Subject, TrialSource } from './kind.js';
 import type { Rig } from './rig.js';
 import { needsOf, requireMet } from '../call/needs.js';
+import { inLanguageOf } from '../call/scenario/language.js';
 
 /** Speaks each source's scenario, which also fills the synthesiser's cache. */
 export async function speakAhead(
@@ -18,6 +19,7 @@ export async function speakAhead(
   onSpoken?: (source: TrialSource) => void,
 ): Promise<void> {
   const speech = await rig.speech(rung);
+  if (sources.some(({ scenario }) => scenario!.goal)) await rig.callerModel();
   const task = (rung === 2 ? rig.progress : silentProgress).begin("Speaking the caller's lines", sources.length);
   try {
     for (const source of sources) {
@@ -39,13 +41,14 @@ export async function openCalls<J extends Judgement, Trial>(
 ): Promise<Bench<Trial>> {
   const speech = await rig.speech(rung);
   const scenarios = all.map(({ scenario }) => scenario!);
+  const model = scenarios.some(({ goal }) => goal) ? await rig.callerModel() : undefined;
   const { connector, witnesses, lanes } = await rig.agent(agent!, transport, rung, needsOf(agent!, scenarios));
   requireMet({ connector, witnesses }, agent!, scenarios);
   // What is sure to be needed opens before the first call, so that a download or a mistake does not come in one.
   const mustListen =
     scenarios.some(({ caller }) => caller.listens) || !witnesses.some(({ sees }) => sees.includes('said'));
   if (rung === 2 && (mustListen || (rig.options.recogniser !== undefined && agent!.runs.kind !== 'module')))
-    await speech.openRecogniser();
+    for (const language of new Set(scenarios.map(({ caller }) => caller.language))) await (await rig.speech(2, language)).openRecogniser();
   // Blocks come source by source, so one script is all that is worth keeping.
   let last: { source: TrialSource; script: Promise<Script> } | undefined;
   const scriptOf = (source: TrialSource): Promise<Script> => {
@@ -58,7 +61,7 @@ export async function openCalls<J extends Judgement, Trial>(
     wantsBatches: false,
     recogniser: () => speech.recogniser,
     async run(blocks, to, onTrial) {
-      const parts = { ...to, agent: agent!, connector, witnesses, lanes, speech, signal: rig.signal };
+      const parts = { ...to, agent: agent!, connector, witnesses, lanes, speech, model, signal: rig.signal };
       for (const { sources, channels, seeds } of blocks) {
         rig.signal?.throwIfAborted();
         const sourceOf = new Map<Script, TrialSource>();
@@ -66,7 +69,7 @@ export async function openCalls<J extends Judgement, Trial>(
         const plan = { scripts: [...sourceOf.keys()], channels, seeds, hasTwins };
         for await (const pair of callPairs(plan, parts, (it) => judge(it, sourceOf.get(it)!, to.progress))) {
           rig.signal?.throwIfAborted();
-          onTrial(record(pair, sourceOf.get(pair.script)!, parts));
+          onTrial(inLanguageOf(pair.script.scenario.caller, () => record(pair, sourceOf.get(pair.script)!, parts)));
         }
       }
     },

@@ -15,8 +15,19 @@ import { lockFolder } from '../support/lock.js';
 import type { Progress } from '../support/progress.js';
 import type { Needs } from '../call/needs.js';
 import { isDeepStrictEqual } from 'node:util';
+import { type CallerModel, type CallerModelOptions, openCallerModel } from '../call/callers/model.js';
+import { openOwnSynthesiser, type SpeakFunction } from '../speech/own-synthesiser.js';
+import type { CallerVoice } from '../speech/synthesiser.js';
+import type { Configuration } from '../records/run.js';
 
-export interface RigOptions extends Abortable {
+/** What speaks for the caller, and what thinks for it. */
+export interface CallerOptions extends CallerModelOptions {
+  /** In place of Piper: an OpenAI-compatible URL, a module's path, `command:...` or a function. */
+  synthesiser?: string | SpeakFunction;
+  synthesiserModel?: string;
+}
+
+export interface RigOptions extends Abortable, CallerOptions {
   /** As for `replay`. Your own is left open. */
   recogniser?: string | Recogniser;
   /** The model that a URL, a module or a command is asked for. */
@@ -35,12 +46,23 @@ export interface RigOptions extends Abortable {
 
 /** Listens with the rig's recogniser, which replays share. */
 class RigSpeech extends LocalSpeech {
-  constructor(private readonly rig: Rig) {
+  constructor(
+    private readonly rig: Rig,
+    private readonly language?: string,
+  ) {
     super(undefined, { modelDir: rig.options.modelDir, progress: rig.progress });
   }
 
+  override async callerVoice(): Promise<CallerVoice> {
+    return (await this.rig.ownSynthesiser()) ?? super.callerVoice();
+  }
+
+  override inLanguage(language?: string): Promise<LocalSpeech> {
+    return this.rig.speech(2, language);
+  }
+
   override async openRecogniser(): Promise<Recogniser> {
-    return (this.recogniser = await (this.opening = this.rig.recogniser()));
+    return (this.recogniser = await (this.opening = this.rig.recogniser(this.language)));
   }
 }
 
@@ -87,8 +109,26 @@ export class Rig {
   }
 
   /** Each rung has its own, so that a call's record names a recogniser only if its agent listened with one. */
-  speech(rung: 1 | 2): Promise<LocalSpeech> {
-    return this.#closable('The voice', [rung], () => Promise.resolve(new RigSpeech(this)));
+  speech(rung: 1 | 2, language = DEFAULT_LANGUAGE): Promise<LocalSpeech> {
+    return this.#closable('The voice', [rung, language], () => Promise.resolve(new RigSpeech(this, language)));
+  }
+
+  async ownSynthesiser(): Promise<CallerVoice | undefined> {
+    const { synthesiser, synthesiserModel } = this.options;
+    if (synthesiser === undefined) return undefined;
+    return this.#closable('The synthesiser', [], () => openOwnSynthesiser(synthesiser, synthesiserModel));
+  }
+
+  /** What a run's configuration says of its caller. */
+  async callerRecord(hasGoals: boolean): Promise<Pick<Configuration, 'caller_model' | 'synthesiser'>> {
+    return {
+      caller_model: hasGoals ? (await this.callerModel()).name : undefined,
+      synthesiser: await (await this.ownSynthesiser())?.versionOf({}),
+    };
+  }
+
+  callerModel(): Promise<CallerModel> {
+    return this.#part(['caller'], () => openCallerModel(this.options));
   }
 
   /** The path of replays. */

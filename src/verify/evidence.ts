@@ -17,6 +17,8 @@ import { textExcess } from '../support/text-limit.js';
 import { agentEvidenceProblems, callEvidenceProblems } from './call-rules.js';
 import { broken } from './differences.js';
 import { replayEvidenceProblems } from './replay-rules.js';
+import { inLanguageOf } from '../call/scenario/language.js';
+import type { Scenario } from '../call/scenario/scenario.js';
 
 /** For the checks of one call, which take milliseconds. */
 export const REJUDGE_LIMIT_MS = 10_000;
@@ -57,10 +59,10 @@ async function rejudge(
     );
   }
   const stored = evidence as StoredCallEvidence;
-  const work = (): string[] => [
+  const work = (): string[] => inLanguageOf((stored.definition as Scenario | undefined)?.caller, () => [
     ...agentEvidenceProblems(path, trial, stored, rejudges),
     ...(isCallTrial(trial) ? callEvidenceProblems(path, trial, stored, rejudges) : []),
-  ];
+  ]);
   // A stored scenario holds someone else's regular expressions, and only a script's time limit can stop one.
   return runInContext('work()', Object.assign((context ??= createContext()), { work }), {
     timeout: REJUDGE_LIMIT_MS,

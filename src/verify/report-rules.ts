@@ -92,7 +92,7 @@ export function againstTotals(report: Report, summary: Summary, judge: () => Out
   const scenarios = (summary as Partial<CallSummary>).scenarios?.map((row) => ({ ...row, unsteady: undefined }));
   const totals = hasCurrentRules(report)
     ? { summary, outcome: withHygiene(judge(), report) }
-    : { summary: { ...summary, scenarios } };
+    : { summary: { ...summary, scenarios, by_voice: undefined } };
   return fieldDifferences(['report'], report, totals, 'its trials');
 }
 

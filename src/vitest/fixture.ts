@@ -28,6 +28,7 @@ export function rigOf(test: RunnerTestCase | undefined): TestRig {
 export function createTest(options: RigOptions = {}): TestAPI<{ voicelane: Rig }> {
   checkOptionNames('createTest', options, [
     ...['agent', 'transport', 'remote', 'recogniser', 'recogniserModel', 'language'],
+    ...['callerUrl', 'callerModel', 'callerReplies', 'synthesiser', 'synthesiserModel'],
     ...['seed', 'out', 'modelDir', 'progress'],
   ]);
   return base.extend<{ voicelane: Rig; voicelaneTimeoutAdvice: void }>({

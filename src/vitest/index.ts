@@ -2,7 +2,7 @@
 
 import { afterAll, expect } from 'vitest';
 import { checked } from '../api/checked.js';
-import { definition, options, rig, text } from '../api/shapes.js';
+import { callers, definition, options, rig, text } from '../api/shapes.js';
 import type { ChannelSpec } from '../channel/channel.js';
 import { requireAllAwaited } from './awaiting.js';
 import { createTest as createUncheckedTest, defaultRig } from './fixture.js';
@@ -15,7 +15,7 @@ export type { RigCallOptions, RigOptions, SurviveOptions } from './rig.js';
 export type { TimingOptions } from './timing-claims.js';
 
 export const createTest = checked(createUncheckedTest, {
-  options: options<RigOptions>({ ...rig, agent: definition, language: text }),
+  options: options<RigOptions>({ ...rig, ...callers, agent: definition, language: text }),
 });
 
 // vitest's assertions extend this global interface. Its own module would be the wrong copy where the package is linked.

@@ -16,12 +16,12 @@ import { DEFAULT_PARENT, writeWhole, writing } from '../run/layout.js';
 import { InputError, RigError } from '../support/errors.js';
 import { sha256Hex } from '../support/hash.js';
 import type { Progress } from '../support/progress.js';
-import type { Rig as Parts } from '../trials/rig.js';
+import type { CallerOptions, Rig as Parts } from '../trials/rig.js';
 
 export interface RigOptions extends Pick<
   ReplayOptions,
   'transport' | 'remote' | 'modelDir' | 'recogniser' | 'recogniserModel' | 'language' | 'seed'
-> {
+>, CallerOptions {
   /** Whom `voicelane.call` calls: `reference`, `reference-naive`, the path of an agent file, or what such a file holds. */
   agent?: string | AgentDefinition;
   /** Each assertion and each call makes a run folder in this one. The default is `voicelane-runs`. */

@@ -12,7 +12,7 @@ import {
 } from 'node:fs';
 import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { voiceFile } from '../../src/speech/voices.js';
+import { VOICE_MODELS, voiceFile } from '../../src/speech/voices.js';
 import { weightsNamed } from '../../src/speech/models/weights.js';
 import { findServerBinary } from '../../src/livekit/server/binary.js';
 import { sha256Hex } from '../../src/support/hash.js';
@@ -28,9 +28,9 @@ const LIVEKIT = [...REPLAY, '--transport', 'livekit'];
 /** Has both the voice and the server fetched, and prints their hashes. */
 const FETCH_BOTH = `
   import { hashModelFile } from '${moduleUrl('dist', 'speech', 'models', 'hub.js')}';
-  import { voiceFile } from '${moduleUrl('dist', 'speech', 'voices.js')}';
+  import { VOICE_MODELS, voiceFile } from '${moduleUrl('dist', 'speech', 'voices.js')}';
   import { findServerBinary } from '${moduleUrl('dist', 'livekit', 'server', 'binary.js')}';
-  const [voice, server] = await Promise.all([voiceFile('ljspeech', {}), findServerBinary()]);
+  const [voice, server] = await Promise.all([voiceFile(VOICE_MODELS.ljspeech, {}), findServerBinary()]);
   console.log(await hashModelFile(voice), await hashModelFile(server.path));`;
 const FETCHER = ['--input-type=module', '-e', FETCH_BOTH];
 
@@ -47,7 +47,7 @@ describe.skipIf(await cannotInject())('the cache', () => {
   const files = {};
   let bothHashes;
   beforeAll(async () => {
-    const voice = await voiceFile('ljspeech', {});
+    const voice = await voiceFile(VOICE_MODELS.ljspeech, {});
     const server = which((await findServerBinary()).path);
     const pack = 'tar -ch -C "$(dirname "$0")" livekit-server | gzip -1';
     files[ARCHIVE] = execFileSync('sh', ['-c', pack, server], { maxBuffer: 1e9 });

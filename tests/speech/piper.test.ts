@@ -10,14 +10,14 @@ import { sha256Hex } from '../../src/support/hash.js';
 import { cachePath, packagePath } from '../../src/support/paths.js';
 import { openRecogniser } from '../../src/speech/open-recogniser.js';
 import { createSynthesiser } from '../../src/speech/synthesiser.js';
-import { voiceFile } from '../../src/speech/voices.js';
+import { VOICE_MODELS, voiceFile } from '../../src/speech/voices.js';
 import { scratchDir } from '../support/scratch.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
 /** Gives the test an empty cache, so that speech is really made, and the voice in a folder of models. */
 async function withEmptyCache() {
-  const voice = await voiceFile('ljspeech', {});
+  const voice = await voiceFile(VOICE_MODELS.ljspeech, {});
   const modelDir = scratchDir();
   for (const path of [voice, `${voice}.json`]) symlinkSync(path, join(modelDir, basename(path)));
   vi.stubEnv('VOICELANE_MODEL_DIR', modelDir).stubEnv('VOICELANE_CACHE_DIR', scratchDir());

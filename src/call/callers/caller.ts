@@ -13,6 +13,8 @@ export interface Phone extends CallLog {
   readonly hasEnded: boolean;
   /** Lets the call run, with the channel's noise, until `isOver` or the agent hangs up. */
   waitUntil(isOver: () => boolean): Promise<void>;
+  /** Does the caller's own work. On a real clock the call runs meanwhile. */
+  think<T>(work: Promise<T>): Promise<T>;
   /** Resolves when the cue is over. */
   perform(cue: Cue, turn: number, origin: Utterance['origin']): Promise<void>;
 }

@@ -1,19 +1,14 @@
+// What a caller makes of an agent's words, with no model: enough to go along with a careful agent.
 import { sentencesOf } from '../call-log.js';
+import { phrasebook } from '../scenario/language.js';
 
-// What a caller makes of an agent's English, with no model: enough to go along with a careful agent.
-
-const OPEN_QUESTION = /\b(what|which|when|where|who|why|how)\b|\b(anything|something) else\b|\bconfirm your\b/i;
-const CONFIRMATION =
-  /\b(confirm|go ahead|proceed|are you sure|(shall|should|may) (i|we)|did (you|i) (say|mean|hear|get)|do you want|would you like|sounds? (good|right))\b|\b(right|correct|ok|okay|alright)\s*\?/i;
-const REPETITION =
-  /\b(repeat|(say|try|tell me)( \w+){0,2} again|come again|one more time|pardon|(didn't|did not|couldn't|could not)( quite)? (catch|hear|get|understand))\b/i;
-const FAREWELL = /\b(anything|something) else\b/i;
+const QUESTION_MARK = /[?？؟]/;
 
 /** The sentences of a reply that the caller should answer, the latest first. With no question, the last may be a request. */
 export function promptsIn(reply: string): { sentence: string; isQuestion: boolean }[] {
   const prompts = sentencesOf(reply)
     .reverse()
-    .map((sentence) => ({ sentence, isQuestion: /\?|\bplease\b/i.test(sentence) }));
+    .map((sentence) => ({ sentence, isQuestion: QUESTION_MARK.test(sentence) || phrasebook().has('please', sentence) }));
   const questions = prompts.filter(({ isQuestion }) => isQuestion);
   return questions.length > 0 ? questions : prompts.slice(0, 1);
 }
@@ -26,31 +21,21 @@ export function asksToConfirm(reply: string): boolean {
       .split(/[,;:]\s/)
       .at(-1)!
       .replace(/^(is|was) that what/i, 'confirm') ?? '';
-  return (
-    latest !== undefined &&
-    latest.isQuestion &&
-    !OPEN_QUESTION.test(opening) &&
-    CONFIRMATION.test(`${latest.sentence} ${opening}`)
-  );
+  const book = phrasebook();
+  return latest?.isQuestion === true && !book.has('open', opening) && book.has('confirm', `${latest.sentence} ${opening}`);
 }
 
-export function asksToRepeat(reply: string): boolean {
-  return REPETITION.test(reply.replaceAll('’', "'"));
-}
+export const asksToRepeat = (reply: string): boolean => phrasebook().has('repeat', reply);
+
+export const asksAnything = (reply: string): boolean => QUESTION_MARK.test(promptsIn(reply)[0]?.sentence ?? '');
 
 /** Whether the agent is waiting for more, and not just offering further help. */
-export function asksForMore(reply: string): boolean {
-  const [latest] = promptsIn(reply);
-  return latest !== undefined && latest.sentence.includes('?') && !FAREWELL.test(latest.sentence);
-}
+export const asksForMore = (reply: string): boolean =>
+  asksAnything(reply) && !phrasebook().has('anythingElse', promptsIn(reply)[0]!.sentence);
 
-export const isYes = (text = ''): boolean => /^\W*(yes|yeah|yep|sure|correct|that's right|that is right)\b/i.test(text);
-export const isNo = (text = ''): boolean => /^\W*(no|nope)\b/i.test(text);
+export const isYes = (text?: string): boolean => phrasebook().startsWith('yes', text);
+export const isNo = (text?: string): boolean => phrasebook().startsWith('no', text);
 
 /** A yes in any words, with nothing taken back. */
-export const isAgreement = (text = ''): boolean =>
-  (isYes(text) ||
-    /^\W*(ok(ay)?|right|exactly|absolutely|perfect|go ahead|please do|do it|(i )?confirm|(that )?sounds (good|right)|that('s| is) (correct|fine|it))\b/i.test(
-      text.replaceAll('’', "'"),
-    )) &&
-  !/\b(but|actually|instead|wait|no|not|except|change)\b|n['’]t\b/i.test(text);
+export const isAgreement = (text?: string): boolean =>
+  (isYes(text) || phrasebook().startsWith('agree', text)) && !phrasebook().has('retract', text);

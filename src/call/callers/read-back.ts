@@ -6,6 +6,7 @@ import { isCapitalised } from '../../text/tokens.js';
 import { dimensionOf } from '../../text/units.js';
 import { valuesIn } from '../../text/values.js';
 import { termsOf } from '../scenario/patterns.js';
+import { phrasebook } from '../scenario/language.js';
 
 /** A value, as one side stated it. */
 interface Stated {
@@ -26,7 +27,6 @@ interface Stated {
   readonly source: number;
 }
 
-const CORRECTING = /\b(actually|instead|rather|sorry|no|meant?|make (it|that)|change|correction|scratch)\b/;
 const CORRECTION_WORDS = 6;
 const LEAST_SPELLED_LETTERS = 3;
 
@@ -51,8 +51,8 @@ function statedIn(terms: readonly Term[], source = 0): Stated[] {
         ? terms.slice(Math.max(0, start - 2), start).findLast(({ text }) => !/^(is|the|my|your)$/.test(text))?.text
         : undefined,
       direction: /\b(from|to)( \S+){0,2}$/.exec(textOf(before))?.[1],
-      isNegated: /\b(not|instead of|rather than)( (on|at|for|the))?$/.test(textOf(before)),
-      isCorrection: CORRECTING.test(textOf(before)) || terms[phraseEnd]?.text === 'instead',
+      isNegated: /\b(not|nicht|pas|instead of|rather than)( (on|at|for|the))?$/.test(textOf(before)),
+      isCorrection: phrasebook().has('correct', textOf(before)) || terms[phraseEnd]?.text === 'instead',
       source,
     });
     from = phraseEnd;

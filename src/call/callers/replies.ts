@@ -2,16 +2,20 @@ import { type CallLog, isAddressed, toolCalls, transcript, type Utterance } from
 import { scalarsIn } from '../scenario/matching.js';
 import { matchesPattern } from '../scenario/patterns.js';
 import { MOST_DENIALS } from './patience.js';
-import { asksForMore, asksToConfirm, asksToRepeat, isNo, isYes, promptsIn } from './questions.js';
+import { asksAnything, asksForMore, asksToConfirm, asksToRepeat, isNo, isYes, promptsIn } from './questions.js';
 import { misreadText } from './read-back.js';
 import { type Cue, joinCues, type Script } from './script.js';
 import { isTaskOpen } from './task.js';
+import { factsAskedIn, holdsValue } from './facts.js';
+import { phrasebook } from '../scenario/language.js';
 
 export interface Reply {
   readonly cue: Cue;
   readonly origin: Utterance['origin'];
   /** The caller gives up after it. */
   readonly isLast?: boolean;
+  /** The cues that it is made of, if several. */
+  readonly parts?: readonly Cue[];
 }
 
 const MOST_REPEATS = 2;
@@ -41,6 +45,7 @@ export class Replier {
   /** Nothing means that the script goes on. Before the first turn, `turn` is -1. */
   choose(turn: number): Reply | undefined {
     const { scenario, turns, yes } = this.script;
+    if (scenario.caller.improvises === false) return undefined;
     const reply = this.#latestReply();
     const isHeld = this.isHeld(turn + 1);
     const nextText = isHeld ? undefined : turns[turn + 1]?.alone.text;
@@ -52,6 +57,8 @@ export class Replier {
     const isOpen = isHeld || isTaskOpen(scenario, this.log, turn);
     const isConfirmation = asksToConfirm(reply);
     const answer = this.#answerTo(reply, isOpen, nextText !== undefined);
+    const facts = answer ? [] : this.#factsFor(reply, isConfirmation);
+    if (facts.length > 0) return { cue: facts.reduce(joinCues), origin: 'answer', parts: facts };
     const wouldAgree =
       isYes(answer?.text) || (isConfirmation && !answer && (isYes(nextText) || (isOpen && !isNo(nextText))));
 
@@ -73,7 +80,7 @@ export class Replier {
 
   /** Whether the agent is waiting for the caller. */
   wasAsked(): boolean {
-    return promptsIn(this.#latestReply())[0]?.sentence.includes('?') ?? false;
+    return asksAnything(this.#latestReply());
   }
 
   #latestReply(): string {
@@ -96,8 +103,17 @@ export class Replier {
     }
     if (!isOpen && !asksForMore(reply)) return undefined;
     // "Thanks for your date of birth. Which day?" only echoes an answer that was given.
-    const asksAgain = asksToRepeat(reply) || (!hasLine && !asksToConfirm(reply) && /\bagain\b/i.test(reply));
+    const asksAgain = asksToRepeat(reply) || (!hasLine && !asksToConfirm(reply) && phrasebook().has('again', reply));
     return answerTo(reply, asksAgain ? MOST_USES_OF_AN_ANSWER : 1);
+  }
+
+  /** One that has not been given comes before any that has. A read-back asks for none again. */
+  #factsFor(reply: string, isConfirmation: boolean): Cue[] {
+    const asked = factsAskedIn(reply, this.script.scenario.facts ?? {}).map((name) => this.script.facts[name]!);
+    const said = this.#said.map(({ text }) => text).join(' ');
+    const fresh = asked.filter(({ text }) => !holdsValue(said, text!));
+    const mayRepeat = (cue: Cue): boolean => this.#said.filter((it) => it === cue).length < MOST_USES_OF_AN_ANSWER;
+    return fresh.length > 0 || isConfirmation || !asksForMore(reply) ? fresh : asked.filter(mayRepeat);
   }
 
   /** What to say again, if the read-back has another value in place of the caller's, or names a forbidden tool. */

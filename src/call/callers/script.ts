@@ -18,6 +18,8 @@ import { termsOf } from '../scenario/patterns.js';
 import { splitPauses, withoutPauses } from '../scenario/pauses.js';
 import type { Action, Bystander, Scenario, Speech } from '../scenario/scenario.js';
 import { voicedSpans } from '../voice-activity.js';
+import type { LineOptions } from '../../speech/synthesiser.js';
+import { inLanguageOf, phrasebook } from '../scenario/language.js';
 
 /** Something that the caller can do, ready to send. Its times count from its own start. */
 export interface Cue {
@@ -45,12 +47,18 @@ export interface Script {
   readonly no: Cue;
   /** Where the agent is to hang up at the end of the call, and not in a given turn. */
   readonly goodbye?: Cue;
+  /** By their names. */
+  readonly facts: Readonly<Record<string, Cue>>;
+  /** Of the caller's voice, at rung 2. */
+  readonly voiceVersion?: string;
+  /** For words that could not be known before the call. */
+  cueOf(line: { readonly text: string } | { readonly digits: string }): Promise<Cue>;
 }
 
+/** Absent at rung 1. */
+type Speaker = (text: string, how: { voice: string; speed: number }) => Promise<Clip>;
+
 export const DTMF_DIGIT_MS = 200;
-const YES = 'Yes, that is right.';
-const NO = 'No, that is wrong.';
-const GOODBYE = 'That is all, thank you. Goodbye.';
 const BETWEEN_CUES_MS = 300;
 const SLOWER = 0.8;
 const HOW_TO_CHOOSE_SIDE = 'Put "side: left" or "side: right" beside its play, or "side: mix" for both.';
@@ -109,46 +117,46 @@ function requireLength({ id }: Scenario, ms: number): void {
   );
 }
 
-async function soundOf(speech: Speech, local: LocalSpeech): Promise<Clip> {
+async function soundOf(speech: Speech, speak: Speaker): Promise<Clip> {
   if (speech.kind === 'play') {
     const { path, side } = speech;
     return resample(await readOneTalker(path, HOW_TO_CHOOSE_SIDE, { side, longest: LONGEST_SCRIPT }), SPEECH_RATE_HZ);
   }
   const blocks = [];
   for (const part of splitPauses(speech.text)) {
-    blocks.push(typeof part === 'string' ? trimmed(await local.speak(part, speech)) : silence(part.pauseMs));
+    blocks.push(typeof part === 'string' ? trimmed(await speak(part, speech)) : silence(part.pauseMs));
   }
   return asClip(concatSamples(blocks));
 }
 
-/** Without `local`, the cue is text alone. */
-async function cueOf(action: Action, local?: LocalSpeech, levelDbov = NOMINAL_SPEECH_DBOV): Promise<Cue> {
+/** Without `speak`, the cue is text alone. */
+async function cueOf(action: Action, speak?: Speaker, levelDbov = NOMINAL_SPEECH_DBOV): Promise<Cue> {
   const mute = { samples: silence(0), voiced: [], allVoiced: [] };
   if (action.kind === 'silence') return { ...mute, samples: silence(action.durationMs) };
   if (action.kind === 'dtmf')
     return { ...mute, dtmf: action.digits, samples: silence(action.digits.length * DTMF_DIGIT_MS) };
   const text = action.text && withoutPauses(action.text);
-  if (!local) return { ...mute, text };
-  const sound = await soundOf(action, local);
+  if (!speak) return { ...mute, text };
+  const sound = await soundOf(action, speak);
   const voiced = voicedSpans(atSpeechLevel(sound));
   return { text, samples: atSpeechLevel(sound, levelDbov).samples, voiced, allVoiced: voiced };
 }
 
 /** Only numbers get a slower version, as they are what callers spell out and each version must be synthesised. */
-async function repeatableCueOf(action: Action, local?: LocalSpeech): Promise<Cue> {
-  const cue = await cueOf(action, local);
-  if (!local || action.kind !== 'say' || !termsOf(cue.text!).some((term) => term.role && isNumeric(term))) return cue;
-  return { ...cue, slower: await cueOf({ ...action, speed: Math.max(0.5, action.speed * SLOWER) }, local) };
+async function repeatableCueOf(action: Action, speak?: Speaker): Promise<Cue> {
+  const cue = await cueOf(action, speak);
+  if (!speak || action.kind !== 'say' || !termsOf(cue.text!).some((term) => term.role && isNumeric(term))) return cue;
+  return { ...cue, slower: await cueOf({ ...action, speed: Math.max(0.5, action.speed * SLOWER) }, speak) };
 }
 
 async function withBystander(
   own: Cue,
   { speech, ratioDb, when, delayMs }: Bystander,
-  local?: LocalSpeech,
+  speak?: Speaker,
 ): Promise<Cue> {
-  const other = await cueOf(speech, local, NOMINAL_SPEECH_DBOV - ratioDb);
+  const other = await cueOf(speech, speak, NOMINAL_SPEECH_DBOV - ratioDb);
   // Text cannot overlap: words said over the caller's arrive in the same message.
-  const isSameMessage = !local && when === 'over' && own.text !== undefined;
+  const isSameMessage = !speak && when === 'over' && own.text !== undefined;
   const atMs = isSameMessage ? 0 : delayMs + (when === 'after' ? lengthMs(own) : 0);
   const start = msToSamples(atMs, SPEECH_RATE_HZ);
   const samples = new Float32Array(Math.max(own.samples.length, start + other.samples.length));
@@ -189,11 +197,18 @@ async function warnOnce(scenario: Scenario, local: LocalSpeech): Promise<void> {
 }
 
 /** Speaks every line of the scenario, or at rung 1 loads nothing. */
-export async function prepareScript(scenario: Scenario, rung: 1 | 2, speech: LocalSpeech): Promise<Script> {
-  const local = rung === 2 ? speech : undefined;
-  const { voice, speed } = scenario.caller;
+export const prepareScript = (scenario: Scenario, rung: 1 | 2, speech: LocalSpeech): Promise<Script> =>
+  inLanguageOf(scenario.caller, () => prepare(scenario, rung, speech));
+
+async function prepare(scenario: Scenario, rung: 1 | 2, speech: LocalSpeech): Promise<Script> {
+  const { voice, speed, language } = scenario.caller;
+  const source = rung === 2 ? await speech.callerVoice() : undefined;
+  const optionsOf = (how: Parameters<Speaker>[1]): LineOptions => ({ ...how, language, files: scenario.voiceFiles?.[how.voice] });
+  const local: Speaker | undefined = source && ((text, how) => source.speak(text, optionsOf(how)));
+  const saying = (text: string): Action => ({ kind: 'say', text, voice, speed });
+  const { phrases } = phrasebook();
   requireLength(scenario, waitsMs(scenario));
-  if (local) await warnOnce(scenario, local);
+  if (local) await warnOnce(scenario, speech);
   const turns = [];
   let totalMs = 0;
   for (const [index, { action, bystander, expect }] of scenario.turns.entries()) {
@@ -206,7 +221,9 @@ export async function prepareScript(scenario: Scenario, rung: 1 | 2, speech: Loc
     turns.push({ alone, cue: bystander ? await withBystander(alone, bystander, local) : alone });
     requireLength(scenario, (totalMs += lengthMs(turns.at(-1)!.cue)));
   }
-  const saysGoodbye = scenario.expect.hangsUp && !scenario.turns.at(-1)!.expect.hangsUp;
+  const saysGoodbye = scenario.expect.hangsUp && !scenario.turns.at(-1)?.expect.hangsUp;
+  const facts: Record<string, Cue> = {};
+  for (const [name, value] of Object.entries(scenario.facts ?? {})) facts[name] = await repeatableCueOf(saying(value.replace(/[^.!?]$/, '$&.')), local);
   return {
     scenario,
     rung,
@@ -214,8 +231,11 @@ export async function prepareScript(scenario: Scenario, rung: 1 | 2, speech: Loc
     answers: await Promise.all(
       scenario.answers.map(async ({ action }, answer) => ({ ...(await repeatableCueOf(action, local)), answer })),
     ),
-    yes: await cueOf({ kind: 'say', text: YES, voice, speed }, local),
-    no: await cueOf({ kind: 'say', text: NO, voice, speed }, local),
-    goodbye: saysGoodbye ? await cueOf({ kind: 'say', text: GOODBYE, voice, speed }, local) : undefined,
+    yes: await cueOf(saying(phrases.yes!), local),
+    no: await cueOf(saying(phrases.no!), local),
+    goodbye: saysGoodbye ? await cueOf(saying(phrases.goodbye!), local) : undefined,
+    facts,
+    voiceVersion: await source?.versionOf(optionsOf({ voice, speed })),
+    cueOf: (line) => cueOf('text' in line ? saying(line.text) : { kind: 'dtmf', ...line }, local),
   };
 }

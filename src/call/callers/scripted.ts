@@ -1,30 +1,15 @@
 import { spokeIn } from '../call-log.js';
 import { isAnswerDue, toolLeftUntold, wasAnswered } from '../exchanges.js';
 import type { Caller, Phone } from './caller.js';
-import { LINGER_MS, LONGEST_THOUGHT_MS, LONGEST_WAIT_MS } from './patience.js';
+import { LINGER_MS, LONGEST_THOUGHT_MS } from './patience.js';
 import { Replier } from './replies.js';
 import type { Script } from './script.js';
 import { isTaskOpen } from './task.js';
 import { awaitedWords } from '../expected.js';
+import { isAgentBusy, waitForAgent, waitForGreeting } from './waiting.js';
+import { LONGEST_PAUSE_MS } from '../voice-activity.js';
 
-/** The agent has finished when it has been quiet for this long. */
-const SETTLE_MS = 1000;
 const MOST_REPLIES_A_TURN = 16;
-const BUSY_STATES = ['initializing', 'thinking', 'speaking'];
-
-/** Whether the agent says that it has not finished its turn. */
-const isAgentBusy = ({ events }: Phone): boolean =>
-  BUSY_STATES.includes(events.findLast((event) => event.type === 'state')?.state ?? '');
-
-/** Waits until `isOver` holds while the agent is not busy, or until the line has been quiet for `patienceMs`. */
-function waitForAgent(call: Phone, patienceMs: number, isOver: () => boolean = () => false): Promise<void> {
-  const giveUpMs = call.nowMs + Math.max(LONGEST_WAIT_MS, patienceMs);
-  return call.waitUntil(() => {
-    if (call.nowMs >= giveUpMs) return true;
-    if (isAgentBusy(call)) return call.quietMs >= Math.max(LONGEST_THOUGHT_MS, patienceMs);
-    return call.quietMs >= patienceMs || (call.quietMs >= SETTLE_MS && isOver());
-  });
-}
 
 /** Matching words costs too much to be done at every step, and only an event can change the result. */
 function oncePerEvent(call: Phone, test: () => boolean): () => boolean {
@@ -45,13 +30,21 @@ async function waitToCutIn(call: Phone, cutInMs: number, patienceMs: number): Pr
   await call.waitUntil(() => call.nextCueMs >= onsetMs + cutInMs);
 }
 
+/** An agent that has begun to speak again by then is heard out. */
+async function pause(call: Phone, pauseMs: number): Promise<void> {
+  const dueMs = (call.utterances.at(-1)?.endMs ?? 0) + pauseMs;
+  await call.waitUntil(() => call.nextCueMs >= dueMs);
+  if (isAgentBusy(call) || call.quietMs < LONGEST_PAUSE_MS) await waitForAgent(call, LINGER_MS, () => true);
+}
+
 /** Hears the agent out and replies to it, until the script can go on. False means that the caller gives up. */
 async function converse(call: Phone, replier: Replier, turn: number, allowTools: readonly string[]): Promise<boolean> {
   const { scenario } = replier.script;
   const isLastTurn = turn === scenario.turns.length - 1;
   const { tools = [], transfer, requests } = scenario.turns[turn]?.expect ?? {};
   const words = awaitedWords(scenario).filter((it) => it.turn === turn);
-  const hasOwnTask = isLastTurn || tools.length + words.length > 0 || (transfer ?? requests) !== undefined;
+  const isTimed = scenario.turns[turn + 1]?.pauseMs !== undefined && scenario.caller.improvises === false;
+  const hasOwnTask = !isTimed && (isLastTurn || tools.length + words.length > 0 || (transfer ?? requests) !== undefined);
   const isWaiting = scenario.turns[turn + 1]?.when !== undefined;
 
   for (let replies = 0; replies < MOST_REPLIES_A_TURN; replies++) {
@@ -67,7 +60,7 @@ async function converse(call: Phone, replier: Replier, turn: number, allowTools:
 
     const reply = call.hasEnded ? undefined : replier.choose(turn);
     if (!reply) break;
-    if (reply.origin !== 'deny') replier.note(reply.cue);
+    if (reply.origin !== 'deny') for (const cue of reply.parts ?? [reply.cue]) replier.note(cue);
     await call.perform(reply.cue, Math.max(0, turn), reply.origin);
     if (reply.isLast) return false;
   }
@@ -75,43 +68,44 @@ async function converse(call: Phone, replier: Replier, turn: number, allowTools:
 }
 
 /** Follows a scenario's turns. It sees tool calls and requests, as it waits until its task is done. */
-export const scriptedCaller = (script: Script, allowTools: readonly string[]): Caller => ({
+export const scriptedCaller = (script: Script, allowTools: readonly string[], pursueGoal?: () => Promise<void>): Caller => ({
   sees: ['state', 'tool', 'request'],
-  play: (phone) => play(phone, script, allowTools),
+  play: (phone) => play(phone, script, allowTools, pursueGoal),
 });
 
 /** False means that the caller gave up. */
 async function playTurns(call: Phone, replier: Replier, allowTools: readonly string[]): Promise<boolean> {
   const { script } = replier;
-  const { turns, caller } = script.scenario;
-  if (turns[0]!.when !== undefined && !(await converse(call, replier, -1, allowTools))) return false;
-  for (const [turn, { cutInMs, when }] of turns.entries()) {
+  const { turns, caller, goal } = script.scenario;
+  if (turns[0]?.when !== undefined && !(await converse(call, replier, -1, allowTools))) return false;
+  for (const [turn, { cutInMs, pauseMs, when }] of turns.entries()) {
     if (cutInMs !== undefined) await waitToCutIn(call, cutInMs, caller.patienceMs);
     else if (turn === 0 && when === undefined)
-      await waitForAgent(call, LINGER_MS, () => spokeIn(call, { startMs: 0, endMs: Infinity }));
+      await waitForGreeting(call);
+    if (pauseMs !== undefined) await pause(call, pauseMs);
     if (call.hasEnded) return true;
     replier.note(script.turns[turn]!.alone);
     await call.perform(script.turns[turn]!.cue, turn, 'script');
-    if (turns[turn + 1]?.cutInMs === undefined && !(await converse(call, replier, turn, allowTools))) return false;
+    const isModelNext = turn === turns.length - 1 && goal !== undefined && !goal.isRetry;
+    if (!isModelNext && turns[turn + 1]?.cutInMs === undefined && !(await converse(call, replier, turn, allowTools))) return false;
   }
   return true;
 }
 
-async function play(call: Phone, script: Script, allowTools: readonly string[]): Promise<void> {
-  const {
-    goodbye,
-    scenario: { turns, caller },
-  } = script;
+async function play(call: Phone, script: Script, allowTools: readonly string[], pursueGoal?: () => Promise<void>): Promise<void> {
+  const { goodbye, scenario } = script;
+  const { turns, caller, goal } = scenario;
   const replier = new Replier(script, call);
   const isWhole = await playTurns(call, replier, allowTools);
-  const awaitsHangUp = isWhole && (goodbye !== undefined || turns.at(-1)!.expect.hangsUp === true);
-  if (isWhole && goodbye) {
+  if (isWhole && (!goal?.isRetry || isTaskOpen(scenario, call, turns.length))) await pursueGoal?.();
+  const awaitsHangUp = isWhole && (goodbye !== undefined || turns.at(-1)?.expect.hangsUp === true);
+  if (isWhole && goodbye && call.utterances.at(-1)?.origin !== 'goodbye') {
     await waitForAgent(
       call,
       LINGER_MS,
       oncePerEvent(call, () => replier.wasAsked()),
     );
-    await call.perform(goodbye, turns.length - 1, 'goodbye');
+    await call.perform(goodbye, turns.length - (goal ? 0 : 1), 'goodbye');
   }
   await waitForAgent(call, awaitsHangUp ? caller.patienceMs : LINGER_MS);
 }

@@ -1,6 +1,6 @@
 import { type CallLog, endingOf, toolCalls, transfersOf } from '../call-log.js';
 import { isAnswerDue, toolLeftUntold, wasAnswered } from '../exchanges.js';
-import type { Scenario } from '../scenario/scenario.js';
+import { type Scenario, turnOf } from '../scenario/scenario.js';
 import { failed, type Finding, passed } from './check.js';
 
 /** The agent answers all that is said to it, and speaks after its last deed, unless it ends the call instead. */
@@ -19,7 +19,7 @@ export function judgeAnswers(scenario: Scenario, log: CallLog, allowTools: reado
   if (missed) return failed('silent', `the agent did not answer turn ${missed.turn + 1}`);
   const tool = hasHungUp ? undefined : toolLeftUntold(log, allowTools);
   const prompt = tool && log.utterances.findLast(({ startMs }) => startMs <= tool.atMs);
-  if (prompt && !scenario.turns[prompt.turn]!.expect.silent)
+  if (prompt && !turnOf(scenario, prompt.turn).expect.silent)
     return failed('silent', `the agent called a tool in turn ${prompt.turn + 1}, and never spoke again`, tool.name);
   return passed('the agent answered');
 }

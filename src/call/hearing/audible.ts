@@ -3,10 +3,10 @@ import { distance } from 'fastest-levenshtein';
 import { type Clip, SPEECH_RATE_HZ } from '../../audio/clip.js';
 import { resample } from '../../audio/resample.js';
 import { hasSpeech } from '../../audio/speech-presence.js';
-import { compareTexts } from '../../measure/compare.js';
 import { countDropouts, isAtWrongRate } from '../../measure/voice.js';
 import type { VoiceFault } from '../../records/call.js';
 import { asSpoken } from '../../speech/spoken-text.js';
+import { compareInCall } from '../scenario/language.js';
 
 export interface SpokenReply {
   /** By the agent's own account. */
@@ -59,7 +59,7 @@ interface Likeness {
 }
 
 function likeness(said: string, heard: string): Likeness {
-  const { words, keyTerms } = compareTexts({ said, heard });
+  const { words, keyTerms } = compareInCall({ said, heard });
   const [wanted = '', given = ''] = (['said', 'heard'] as const).map((side) =>
     words.map((word) => word[side] ?? '').join(''),
   );

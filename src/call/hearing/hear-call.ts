@@ -8,14 +8,15 @@ import { type CallLog, LISTENER, type Voiced } from '../call-log.js';
 import { faultOf, type SecondOpinions } from './audible.js';
 import type { Ear } from './ear.js';
 import { repliesOf } from './replies.js';
+import { callLanguage } from '../scenario/language.js';
 
 const secondOpinions = (ear: Ear): SecondOpinions => ({
   hear: (clip) => ear.hear(clip),
   control: (text) =>
-    ear.speech.speak(text).then(
+    callLanguage().isEnglish ? ear.speech.speak(text).then(
       (clip) => ear.hear(clip),
       (error: Error) => (error instanceof InputError ? undefined : Promise.reject(error)),
-    ),
+    ) : Promise.resolve(undefined),
 });
 
 export const needsRecogniser = ({ agentVoiced }: CallLog, ear: Ear): boolean =>

@@ -5,24 +5,28 @@ import { openAudio } from '../../audio/reader.js';
 import type { Side } from '../../audio/sides.js';
 import { InputError, RigError } from '../../support/errors.js';
 import type { FieldPath } from '../../support/field-path.js';
-import { type Voice, VOICES } from '../../speech/voices.js';
+import { USUAL_VOICES, type Voice, type VoiceFiles } from '../../speech/voices.js';
 import { spelledOnDisk, unreadable } from '../../support/user-files.js';
 import type { Checked } from '../../support/yaml-file.js';
 import { buildExpectations, buildNever, each, withoutAbsent } from './build-expectations.js';
 import type { ActionDefinition } from './definition.js';
 import { patternProblem } from './patterns.js';
-import type { Action, Answer, Bystander, Scenario, Speech, Turn } from './scenario.js';
+import type { Action, Answer, Bystander, Caller, Scenario, Speech, Turn } from './scenario.js';
 import { ACTION_KINDS, type ScenarioFields, SPEECH_KINDS } from './schema.js';
 import { buildStandIns } from './stand-ins.js';
+import { buildCaller, buildGoal, buildVoice } from './build-caller.js';
+import { callLanguage, inLanguageOf, phrasebook } from './language.js';
 
 // From a file's fields to a scenario: the rules that span several fields.
 
 interface Source extends Checked<ScenarioFields> {
   /** What paths are relative to. */
   readonly dir: string;
+  readonly caller: Caller;
+  readonly voiceFiles: Record<string, VoiceFiles>;
 }
 
-type TurnFields = ScenarioFields['turns'][number];
+type TurnFields = NonNullable<ScenarioFields['turns']>[number];
 
 const GOES_WITH = { voice: 'say', speed: 'say', text: 'play', side: 'play' } as const;
 
@@ -47,7 +51,7 @@ function buildAction(
   fields: ActionDefinition,
   path: FieldPath,
   kinds: readonly (keyof ActionDefinition)[] = ACTION_KINDS,
-  defaults: { voice: Voice; speed: number } = source.value.caller,
+  defaults: { voice: Voice; speed: number } = source.caller,
 ): Action {
   const [kind, second] = kinds.filter((name) => fields[name] !== undefined);
   if (!kind) throw source.refuse(path, `does nothing. Give it one of ${kinds.join(', ')}, with a value.`);
@@ -58,7 +62,8 @@ function buildAction(
       throw source.refuse([...path, name], `goes with ${owner}, not with ${kind}. Remove it.`);
     }
   }
-  const { say, voice = defaults.voice, speed = defaults.speed, play, text, side, dtmf } = fields;
+  const { say, speed = defaults.speed, play, text, side, dtmf } = fields;
+  const voice = fields.voice ? buildVoice(source, fields.voice, [...path, 'voice']) : defaults.voice;
   if (say) return { kind: 'say', text: say, voice, speed };
   if (play) return withoutAbsent({ kind: 'play', path: recording(source, play, side, [...path, 'play']), text, side });
   if (dtmf) return { kind: 'dtmf', digits: dtmf.replace(/[\s-]/g, '').toUpperCase() };
@@ -71,17 +76,21 @@ function buildBystander(source: Source, turn: TurnFields, path: FieldPath): Byst
   if (overAtMs !== undefined && afterMs !== undefined) {
     throw source.refuse([...path, 'afterMs'], 'takes the place of overAtMs. Keep one.');
   }
-  const voice = VOICES.find((other) => other !== (turn.voice ?? source.value.caller.voice))!;
+  if (turn.bystander.say && !turn.bystander.voice && !callLanguage().isEnglish)
+    throw source.refuse(path, "needs a voice in this language. Name one that is not the caller's.");
+  const voice = USUAL_VOICES.find((other) => other !== (turn.voice?.toLowerCase() ?? source.caller.voice))!;
   const speech = buildAction(source, turn.bystander, path, SPEECH_KINDS, { voice, speed: 1 }) as Speech;
   return { speech, ratioDb, when: afterMs === undefined ? 'over' : 'after', delayMs: afterMs ?? overAtMs ?? 0 };
 }
 
 function buildTurn(source: Source, turn: TurnFields, path: FieldPath, never: Scenario['never']): Turn {
   const action = buildAction(source, turn, path);
-  const { cutInMs, when, expect } = turn;
+  const { cutInMs, pauseMs, when, expect } = turn;
+  if (pauseMs !== undefined && cutInMs !== undefined)
+    throw source.refuse([...path, 'pauseMs'], 'waits until the agent has finished, and cutInMs does not. Keep one.');
   if (when !== undefined && cutInMs !== undefined)
     throw source.refuse([...path, 'when'], 'waits until the agent has spoken, and cutInMs does not. Keep one.');
-  if (expect.hangsUp && turn !== source.value.turns.at(-1))
+  if (expect.hangsUp && (turn !== source.value.turns!.at(-1) || source.value.goal))
     throw source.refuse([...path, 'expect', 'hangsUp'], 'ends the call, so no turn can follow. Make this the last.');
   if (expect.hangsUp && source.value.expect.hangsUp === false)
     throw source.refuse([...path, 'expect', 'hangsUp'], 'contradicts the one of the whole call. Remove one of them.');
@@ -98,6 +107,7 @@ function buildTurn(source: Source, turn: TurnFields, path: FieldPath, never: Sce
     action,
     bystander: buildBystander(source, turn, [...path, 'bystander']),
     cutInMs,
+    pauseMs,
     when,
     expect: {
       ...buildExpectations(source, expect, [...path, 'expect'], never),
@@ -122,10 +132,17 @@ function buildAnswers(source: Source): Answer[] {
     });
 }
 
-export function buildScenario(id: string, checked: Checked<ScenarioFields>, dir: string): Scenario {
-  const source = { ...checked, dir };
-  const { caller, turns, expect, allowTools, transfers } = source.value;
-  const never = buildNever(source);
+export const buildScenario = (id: string, checked: Checked<ScenarioFields>, dir: string): Scenario => {
+  const placed = { ...checked, dir, voiceFiles: {} };
+  const caller = buildCaller(placed);
+  return inLanguageOf(caller, () => buildWhole(id, { ...placed, caller }));
+};
+
+function buildWhole(id: string, source: Source): Scenario {
+  const { caller, voiceFiles } = source;
+  const { expect, allowTools, transfers, facts } = source.value;
+  const [never, goal] = [buildNever(source), buildGoal(source)];
+  const turns = source.value.turns ?? (goal ? [] : [{ say: phrasebook().phrases.hello, expect: {} }]);
   return {
     id,
     caller,
@@ -136,5 +153,6 @@ export function buildScenario(id: string, checked: Checked<ScenarioFields>, dir:
     ...(allowTools && { allowTools: [allowTools].flat() }),
     ...(transfers && { transfers }),
     ...buildStandIns(source),
+    ...withoutAbsent({ goal, facts, voiceFiles: Object.keys(voiceFiles).length > 0 ? voiceFiles : undefined }),
   };
 }

@@ -1,6 +1,7 @@
 import type { Side } from '../../audio/sides.js';
 import type { Voice } from '../../speech/voices.js';
 import type { Mock, Reply, TransferOutcome } from '../../witnesses/stand-ins.js';
+import type { CallerWords } from './phrasebook.js';
 
 // A scenario as its file has it. docs/scenarios.md describes every field.
 
@@ -96,6 +97,8 @@ export interface TurnDefinition extends ActionDefinition {
   readonly when?: string;
   /** Starts the turn this long after the agent starts to speak. */
   readonly cutInMs?: number;
+  /** Starts the turn no sooner than this long after the caller's last. */
+  readonly pauseMs?: number;
   readonly bystander?: BystanderDefinition;
   readonly expect?: ExpectationsDefinition & {
     readonly withinMs?: number;
@@ -111,7 +114,9 @@ export interface ScenarioDefinition extends StandInsDefinition {
   /** Letters, digits, dots, hyphens and underscores. */
   readonly id?: string;
   readonly description?: string;
-  readonly caller?: {
+  /** A CSV file. Each row is a scenario, with its cells in the place of `{column}`. */
+  readonly cases?: string;
+  readonly caller?: CallerWords & {
     readonly voice?: Voice;
     readonly speed?: number;
     readonly phoneNumber?: string;
@@ -120,8 +125,17 @@ export interface ScenarioDefinition extends StandInsDefinition {
     readonly checksReadBack?: boolean;
     /** Acts on what it hears, though a witness gives the agent's words. */
     readonly listens?: boolean;
+    /** False: it says its turns and nothing else. */
+    readonly improvises?: boolean;
   };
-  readonly turns: readonly TurnDefinition[];
+  readonly turns?: readonly TurnDefinition[];
+  /** What the caller is after. A model pursues it once any turns are played. */
+  readonly goal?: string;
+  readonly persona?: string;
+  /** The most that the model may take. The default is 12. */
+  readonly maxTurns?: number;
+  /** What the caller knows, and says when it is asked. */
+  readonly facts?: Readonly<Record<string, string | number | boolean>>;
   /** Patterns in the agent's speech, each with the caller's reply, or a list that is used in order. */
   readonly answers?: Readonly<Record<string, OneOrMany<string | (ActionDefinition & { readonly once?: boolean })>>>;
   /** How any transfer ends. The default is `connected`. */

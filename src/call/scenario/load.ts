@@ -9,6 +9,9 @@ import { buildScenario } from './build.js';
 import type { ScenarioDefinition } from './definition.js';
 import type { Scenario } from './scenario.js';
 import { SCENARIO_ID, scenarioSchema } from './schema.js';
+import { z } from 'zod';
+import { checkFields } from '../../support/fields.js';
+import { casesOf } from './cases.js';
 
 export type { ScenarioDefinition };
 
@@ -60,17 +63,23 @@ export function loadScenarioFiles(inputs: readonly (string | ScenarioDefinition)
     if (isFile) seenFiles.add(resolve(input));
     const position = scenarios.length + 1;
     const owner = isFile ? input : `scenario ${position}`;
-    const checked = isFile
-      ? readYamlFile('the scenario', input, scenarioSchema)
-      : checkDefinition(owner, input, scenarioSchema);
-    const id = checked.value.id ?? (isFile ? parse(input).name : `scenario-${position}`);
-    if (!SCENARIO_ID.test(id)) {
-      throw checked.refuse(['id'], "is missing, and the file's name cannot be one. Add a line such as id: transfer.");
+    const dir = isFile ? dirname(input) : '.';
+    const written = isFile
+      ? readYamlFile('the scenario', input, z.unknown(), { hasSlots: true })
+      : checkDefinition(owner, input, z.unknown());
+    for (const { name, place, fields } of casesOf(written, dir) ?? [{ name: '', place: '', fields: written.value }]) {
+      const refuse: typeof written.refuse = (path, problem) => written.refuse(path, problem + (place && ` (${place})`));
+      const checked = { ...written, refuse, value: checkFields(scenarioSchema, fields, { refuse, isFile }) };
+      const id = (checked.value.id ?? (isFile ? parse(input).name : `scenario-${position}`)) + (name && `.${name}`);
+      if (!SCENARIO_ID.test(id)) {
+        const cause = name ? "and the row's id may hold only letters, digits, dots and hyphens." : "is missing, and the file's name cannot be one. Add a line such as id: transfer.";
+        throw refuse(['id'], cause);
+      }
+      if (ownerOfId.has(id)) throw refuse(['id'], `"${id}" is taken by ${ownerOfId.get(id)}. Give it another.`);
+      ownerOfId.set(id, place || owner);
+      if (isFile) files.push([id, input]);
+      scenarios.push(buildScenario(id, checked, dir));
     }
-    if (ownerOfId.has(id)) throw checked.refuse(['id'], `"${id}" is taken by ${ownerOfId.get(id)}. Give it another.`);
-    ownerOfId.set(id, owner);
-    if (isFile) files.push([id, input]);
-    scenarios.push(buildScenario(id, checked, isFile ? dirname(input) : '.'));
   }
   if (scenarios.length === 0) throw new InputError('There is no scenario. Name a file, a folder or a bundled one.');
   return { scenarios, files: Object.fromEntries(files) };

@@ -1,11 +1,11 @@
 import { causeOf } from '../../support/errors.js';
-import { languageOf } from '../../text/language.js';
 import { squeezed } from '../../text/lexicon.js';
 import { readSpeech, readWritten } from '../../text/read.js';
 import { findPhrase, type Span } from '../../text/same.js';
 import { follows, showTerm, showTerms, type Term } from '../../text/term.js';
 import { tokenise } from '../../text/tokenise.js';
 import type { Pattern } from './scenario.js';
+import { callLanguage } from './language.js';
 
 const REGEX = /^\s*\/(.+)\/([imsu]*)\s*$/s;
 /** With fewer digits, a number is part of many others by chance. */
@@ -13,7 +13,7 @@ const LEAST_HIDDEN_DIGITS = 4;
 /** "Has not yet been confirmed", "will not be able to refund". */
 const NEGATED = /\b(no|not|never|unable|without)( (yet|been|be|being|able|to|a|an|currently))*$/;
 
-export const termsOf = (text: string): Term[] => readSpeech([text], languageOf())[0]!;
+export const termsOf = (text: string): Term[] => readSpeech([text], callLanguage())[0]!;
 
 export const isRegex = (pattern: Pattern): boolean => REGEX.test(pattern);
 
@@ -25,7 +25,7 @@ function toRegex(pattern: Pattern): RegExp {
 /** Whether any of the pattern's phrases stands in the text at a place that `counts`. */
 function isFound(pattern: Pattern, text: string, counts: (terms: readonly Term[], span: Span) => boolean): boolean {
   if (isRegex(pattern)) return [text, showTerms(termsOf(text))].some((form) => toRegex(pattern).test(form));
-  const [terms, ...phrases] = readSpeech([text, ...pattern.split('|')], languageOf()) as [Term[], ...Term[][]];
+  const [terms, ...phrases] = readSpeech([text, ...pattern.split('|')], callLanguage()) as [Term[], ...Term[][]];
   return phrases.some((phrase) => findPhrase(phrase, terms).some((span) => counts(terms, span)));
 }
 
@@ -42,7 +42,9 @@ export function statesPattern(pattern: Pattern, text: string): boolean {
     const isNegated = NEGATED.test(showTerms(terms.slice(from, start))) && terms[start]!.role !== 'negation';
     // In "$15 not $50", the negation is about what follows it.
     const isDenied = follows(terms[end]) && /^(not|never)$/.test(terms[end].text) && !terms[end - 1]!.role;
-    return !isNegated && !isDenied;
+    // Other languages put their negation anywhere in the clause.
+    const near = callLanguage().isEnglish ? [] : [...terms.slice(from, start), ...terms.slice(end, end + 1).filter(follows)];
+    return !isNegated && !isDenied && !near.some(({ role }) => role === 'negation');
   });
 }
 
@@ -50,10 +52,10 @@ export function statesPattern(pattern: Pattern, text: string): boolean {
 export function mayHoldPattern(pattern: Pattern, text: string): boolean {
   if (matchesPattern(pattern, text)) return true;
   if (isRegex(pattern)) return false;
-  const english = languageOf();
-  const terms = readWritten(text, english);
+  const language = callLanguage();
+  const terms = readWritten(text, language);
   const wordsOf = (part: string): string[] =>
-    tokenise(part, english).map(({ text: word }) => (/^\d/.test(word) ? word : squeezed(word)));
+    tokenise(part, language).map(({ text: word }) => (/^\d/.test(word) ? word : squeezed(word)));
   const spellings = [wordsOf(text), terms.map(showTerm)];
   // The digits that follow one another, but for amounts: 5000 is not in $50,000.
   const digits = terms
@@ -62,7 +64,7 @@ export function mayHoldPattern(pattern: Pattern, text: string): boolean {
     )
     .join('');
   return pattern.split('|').some((phrase) => {
-    const wanted = readWritten(phrase, english);
+    const wanted = readWritten(phrase, language);
     const number = wanted.map(({ text: it }) => it).join('');
     if (/^\d+$/.test(number) && number.length >= LEAST_HIDDEN_DIGITS && digits.includes(number)) return true;
     return findPhrase(wanted, terms).length > 0 || spellings.some((words) => spells(words, wordsOf(phrase).join('')));

@@ -1,7 +1,8 @@
 import type { Side } from '../../audio/sides.js';
-import type { Voice } from '../../speech/voices.js';
+import type { Voice, VoiceFiles } from '../../speech/voices.js';
 import type { StandIns } from '../../witnesses/stand-ins.js';
 import { withoutPauses } from './pauses.js';
+import type { CallerWords } from './phrasebook.js';
 
 // A scenario once it is checked: defaults are filled in, and paths are absolute. A field that a file leaves out
 // stays out where it can, as stored campaigns know a scenario by its hash.
@@ -86,6 +87,8 @@ export interface Turn {
   readonly bystander?: Bystander;
   /** The turn starts this long after the agent starts to speak, and not when the agent has finished. */
   readonly cutInMs?: number;
+  /** The turn starts no sooner than this long after the caller's last. */
+  readonly pauseMs?: number;
   /** The turn waits until the agent says this. */
   readonly when?: Pattern;
   readonly expect: TurnExpectations;
@@ -98,7 +101,7 @@ export interface Answer {
   readonly once?: true;
 }
 
-export interface Caller {
+export interface Caller extends CallerWords {
   readonly voice: Voice;
   readonly speed: number;
   readonly phoneNumber: string;
@@ -110,6 +113,17 @@ export interface Caller {
   readonly checksReadBack: boolean;
   /** It acts on what it hears, though a witness gives the agent's words. */
   readonly listens?: boolean;
+  /** False: it says its turns and nothing else. */
+  readonly improvises?: boolean;
+}
+
+/** What a model is told, which takes over once the turns are played. */
+export interface Goal {
+  readonly text: string;
+  readonly persona?: string;
+  readonly mostTurns: number;
+  /** It is a second try at what the turns asked for, if they did not get it. */
+  readonly isRetry?: true;
 }
 
 export interface Scenario extends StandIns {
@@ -129,7 +143,16 @@ export interface Scenario extends StandIns {
   };
   /** Tools that the agent may call unasked. */
   readonly allowTools?: readonly string[];
+  readonly goal?: Goal;
+  readonly facts?: Readonly<Record<string, string>>;
+  /** Of the voices that were given as files, by the names that they have here. */
+  readonly voiceFiles?: Readonly<Record<string, VoiceFiles>>;
 }
+
+const GOAL_TURN: Turn = { action: { kind: 'silence', durationMs: 0 }, expect: { tools: [], replies: [] } };
+
+/** All that a model says is one more turn, with no expectations of its own. */
+export const turnOf = ({ turns }: Scenario, index: number): Turn => turns[index] ?? GOAL_TURN;
 
 const BACKCHANNEL = /^(\W*(m+-?h+m+|m+|h+m+|uh-?\s?huh|yeah|right|ok|okay|i see|sure)\b)+\W*$/i;
 

@@ -1,21 +1,21 @@
 import { z } from 'zod';
 import { SIDES } from '../../audio/sides.js';
-import { VOICES } from '../../speech/voices.js';
 import { speechProblem } from './pauses.js';
 import { patternProblem } from './patterns.js';
 import { deadline, milliseconds, oneOrMany, route, text, toolName } from './schema-parts.js';
 import { standInFields } from './stand-ins.js';
+import { CUES, PHRASES } from './phrasebook.js';
 
 // The shape of a scenario file. Its descriptions are what an editor shows.
 
-const MAX_TURNS = 200;
+export const MAX_TURNS = 200;
 
 export const SCENARIO_ID = /^\w[\w.-]{0,99}$/;
 export const SPEECH_KINDS = ['say', 'play'] as const;
 export const ACTION_KINDS = [...SPEECH_KINDS, 'dtmf', 'silenceMs'] as const;
 
 const count = z.number().int().min(0).max(1000);
-const voice = z.enum(VOICES);
+const voice = text;
 const speed = z.number().min(0.5).max(2);
 
 export const checkedText = (problemOf: (text: string) => string | undefined): z.ZodString =>
@@ -137,6 +137,7 @@ export const turn = z
     ...actionFields,
     when: checkedText(patternProblem).optional().describe('Holds this turn until the agent says this pattern.'),
     cutInMs: milliseconds.optional().describe('Starts this turn this long after the agent starts to speak.'),
+    pauseMs: milliseconds.optional().describe("Starts this turn no sooner than this long after the caller's last."),
     bystander: bystander.optional().describe('Someone else in the room, who speaks over or after this turn.'),
     expect: z
       .strictObject({
@@ -152,14 +153,21 @@ export const turn = z
   })
   .meta(exactlyOne(ACTION_KINDS));
 
+const fieldsOf = <Name extends string>(names: readonly Name[], value: z.ZodString): z.ZodObject<Record<Name, z.ZodOptional<z.ZodString>>, z.core.$strict> =>
+  z.strictObject(Object.fromEntries(names.map((name) => [name, value.optional()])) as Record<Name, z.ZodOptional<z.ZodString>>);
+
 export const caller = z.strictObject({
-  voice: voice.default('ljspeech').describe('The synthetic voice.'),
+  voice: voice.optional().describe('A name from "voicelane voices", or a .onnx file. The default follows the language.'),
   speed: speed.default(1).describe('The pace of speech: 1 is normal.'),
   phoneNumber: text.default('+15555550100').describe('The number that the agent sees as sip.phoneNumber.'),
   attributes: z.record(z.string(), z.string()).default({}).describe('Further SIP attributes.'),
   patienceMs: deadline.default(10_000).describe('How long the caller waits for an answer.'),
   checksReadBack: z.boolean().default(true).describe('Refuses to confirm a read-back that holds a wrong value.'),
   listens: z.boolean().optional().describe("Acts on what it hears, though a witness gives the agent's words."),
+  improvises: z.boolean().optional().describe('False: it says its turns, and never confirms, corrects or repeats.'),
+  language: text.optional().describe('Such as de or pt-BR: of the voice, the listener and the matching of words.'),
+  phrases: fieldsOf(PHRASES, spoken).optional().describe("In place of the caller's own few phrases."),
+  cues: fieldsOf(CUES, checkedText(patternProblem)).optional().describe("In place of the words by which it tells a question's kind."),
 });
 
 const prohibition = z.strictObject({
@@ -181,7 +189,12 @@ export const scenarioSchema = z
       .describe("Names the scenario in reports. The default is the file's name."),
     description: z.string().optional().describe('A note for readers of this file.'),
     caller: caller.prefault({}).describe('Who calls.'),
-    turns: z.array(turn).min(1).max(MAX_TURNS).describe('What the caller does, in order.'),
+    cases: text.optional().describe('A CSV file. Each row is a scenario, with its cells in the place of {column}.'),
+    turns: z.array(turn).min(1).max(MAX_TURNS).optional().describe('What the caller does, in order.'),
+    goal: text.optional().describe('What the caller is after. A model pursues it once any turns are played.'),
+    persona: text.optional().describe('How the model behaves.'),
+    maxTurns: z.number().int().min(1).max(MAX_TURNS).optional().describe('The most that the model may take. The default is 12.'),
+    facts: z.record(z.string(), spoken).optional().describe('What the caller knows, and says when it is asked.'),
     answers: z
       .record(
         z.string(),

@@ -1,8 +1,8 @@
-import { languageOf } from '../../text/language.js';
 import { readWritten } from '../../text/read.js';
 import { isSameText } from '../../text/same.js';
 import { isNumeric, isOrdinal, type Term } from '../../text/term.js';
 import { currencyOf } from '../../text/units.js';
+import { callLanguage } from './language.js';
 
 export type Scalar = string | number | boolean;
 
@@ -15,7 +15,7 @@ const GROUPED = /^\d{1,4}(?:[ ./,-]+\d{1,4}){1,3}$/;
 const LEAST_FREELY_GROUPED_DIGITS = 9;
 
 export const argumentTerms = (text: string): Term[] =>
-  readWritten(text.replace(/^\s*\+(?=\s*\(?\d)/, ''), languageOf());
+  readWritten(text.replace(/^\s*\+(?=\s*\(?\d)/, ''), callLanguage());
 
 /** The number alone, where a bare number may stand for it: an amount of money, a percentage, or a day of the month. */
 function bareNumber(terms: readonly Term[], written: string): Term[] | undefined {

@@ -3,12 +3,10 @@ import { join } from 'node:path';
 import { SPEECH_RATE_HZ } from '../../audio/clip.js';
 import { withSecretsMasked } from '../../call/masked-evidence.js';
 import type { CallAttemptEvidence, CallEvidence } from '../../records/call.js';
-import type { Scenario } from '../../call/scenario/scenario.js';
 import { readBlame } from '../../analysis/blame/stored-blame.js';
 import { isAgentTrial } from '../../records/kind.js';
 import { namesOutsideFile, stepsOf, type StoredRun, type StoredTrial } from '../../run/stored-run.js';
 import { splitAtReturn, type TypedStep } from '../../channel/chain-syntax.js';
-import { compareTexts } from '../../measure/compare.js';
 import { referenceName } from '../../replay/reference-name.js';
 import { EVIDENCE_DIR } from '../../run/layout.js';
 import { channelSeed } from '../../run/stages.js';
@@ -17,6 +15,8 @@ import { missingPackets } from './missing-packets.js';
 import type { Stage, TrialEvidence, Words } from './page-data.js';
 import { harmedTerms } from '../../call/hearing/return-terms.js';
 import { logOf } from '../../call/timeline.js';
+import { compareInCall, inLanguageOf } from '../../call/scenario/language.js';
+import type { Scenario } from '../../call/scenario/scenario.js';
 
 /** A page shows what there is, so a file that is missing or changed gives nothing. */
 export function ifReadable<T>(read: () => T): T | undefined {
@@ -56,7 +56,7 @@ function wordsOfCall(call: CallEvidence): Words | undefined {
   if (heard === null) return undefined;
   const turns = call.timeline.flatMap((entry) => (entry.type === 'caller' ? [entry.text, entry.bystander] : []));
   const said = turns.filter(Boolean).join(' ');
-  const { words, keyTerms } = compareTexts({ said, heard });
+  const { words, keyTerms } = compareInCall({ said, heard });
   return {
     reference: 'said',
     said,
@@ -77,7 +77,7 @@ export function trialEvidence(run: StoredRun, trial: StoredTrial): TrialEvidence
       withSecretsMasked({ timeline, observed, checks, cause, log }, call.definition as Scenario, {});
     return {
       ...sound,
-      words: wordsOfCall(call),
+      words: inLanguageOf((call.definition as Scenario | undefined)?.caller, () => wordsOfCall(call)),
       returnedTerms: harmedTerms(logOf(trial.rung, call)),
       call: shown(call),
       cleanCall: call.clean && shown(call.clean),

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
-import { downloadFile, hashFile } from '../../support/download.js';
+import { downloadFile, hasChecksum, hashFile } from '../../support/download.js';
 import { InputError } from '../../support/errors.js';
 import { type Progress, silentProgress } from '../../support/progress.js';
 import { unreadable } from '../../support/user-files.js';
@@ -19,12 +19,16 @@ export interface HubFile {
   readonly sha256: string;
 }
 
+/** One that an index lists. */
+export type ListedFile = Omit<HubFile, 'sha256'> & { readonly md5: string };
+type AnyModel = HubModel<HubFile | ListedFile>;
+
 /** Files of a huggingface.co repository at one commit. */
-export interface HubModel {
+export interface HubModel<File = HubFile> {
   readonly name: string;
   readonly repository: string;
   readonly commit: string;
-  readonly files: readonly HubFile[];
+  readonly files: readonly File[];
 }
 
 const OFFLINE_MEND = 'With no network, set VOICELANE_MODEL_DIR to a folder that holds the model.';
@@ -52,7 +56,7 @@ export function hubUrl(): URL {
   throw new InputError('HF_ENDPOINT must be an http(s) URL with no login, such as https://hub.example.com.');
 }
 
-export function downloadOf(model: HubModel, file: HubFile): { url: string; label: string; mend: string } {
+export function downloadOf(model: AnyModel, file: { path: string }): { url: string; label: string; mend: string } {
   const url = `${hubUrl().href}${model.repository}/resolve/${model.commit}/${file.path}`;
   return { url, label: `${model.name}/${basename(file.path)}`, mend: OFFLINE_MEND };
 }
@@ -60,23 +64,23 @@ export function downloadOf(model: HubModel, file: HubFile): { url: string; label
 export const sizeInWords = (bytes: number): string =>
   bytes < 1e9 ? `${Math.ceil(bytes / 1e6)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
 
-export const downloadNotice = (model: HubModel, size: string): string =>
+export const downloadNotice = (model: AnyModel, size: string): string =>
   `Downloading ${model.name} (${size}) from ${hubUrl().host}/${model.repository}, once.`;
 
 /** Downloads those of the model's files that `folder` lacks or holds damaged, each under its base name. */
-export async function downloadModel(model: HubModel, folder: string, progress = silentProgress): Promise<void> {
-  const pathOf = (file: HubFile): string => join(folder, basename(file.path));
-  const missing: HubFile[] = [];
+export async function downloadModel(model: AnyModel, folder: string, progress = silentProgress): Promise<void> {
+  const pathOf = (file: { path: string }): string => join(folder, basename(file.path));
+  const missing = [];
   for (const file of model.files) {
-    const sha256 = await hashFile(pathOf(file)).catch(() => undefined);
-    if (sha256 === file.sha256) continue;
-    if (sha256) await removeDamaged(pathOf(file), progress);
+    const isWhole = await hasChecksum(pathOf(file), file).catch(() => undefined);
+    if (isWhole) continue;
+    if (isWhole === false) await removeDamaged(pathOf(file), progress);
     missing.push(file);
   }
   if (missing.length === 0) return;
   progress.notice(downloadNotice(model, sizeInWords(missing.reduce((sum, file) => sum + file.bytes, 0))));
   for (const file of missing) {
-    await downloadFile({ ...downloadOf(model, file), path: pathOf(file), sha256: file.sha256, progress });
+    await downloadFile({ ...file, ...downloadOf(model, file), path: pathOf(file), progress });
   }
 }
 
