@@ -18,6 +18,7 @@ export default defineConfig({
       project('faults', 3, heavy),
       project('agents', 4, heavy),
       project('conformance', 5, heavy),
+      project('spoken', 5, heavy),
       project('model', 5, heavy),
       // From a git URL, the set-up builds the addon from nothing.
       project('install', 6, { ...heavy, hookTimeout: 2_400_000 }),

@@ -71,5 +71,3 @@ def install(agents):
     for tool_class in (agents.llm.FunctionTool, agents.llm.RawFunctionTool):
         tool_class.__call__ = guard(tool_class.__call__)
     ask()
-
-

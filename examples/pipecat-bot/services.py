@@ -57,7 +57,9 @@ class EspeakTTS(TTSService):
             command = ["espeak-ng", "-v", "en-us", "-s", "150", "--stdout"]
             yield (await asyncio.to_thread(subprocess.check_output, command, input=text.encode()))[44:]
 
-        async for frame in self._stream_audio_frames_from_iterator(speak(), in_sample_rate=22050, context_id=context_id):
+        async for frame in self._stream_audio_frames_from_iterator(
+            speak(), in_sample_rate=22050, context_id=context_id
+        ):
             yield frame
 
 

@@ -167,7 +167,10 @@ export const functions = {
   readAudio: checkedAsync(readAudio, { path: text, options: options<ReadAudioOptions>(reading) }),
   readReport: checked(readReport, { path: text }),
   redteamRun: checkedAsync(redteamRun, {
-    options: options<RedteamRunOptions>({ ...calling, suite: text, only: texts, scripts: texts, detector, adaptive: z.union([flag, number]) }, 'agent'),
+    options: options<RedteamRunOptions>(
+      { ...calling, suite: text, only: texts, scripts: texts, detector, adaptive: z.union([flag, number]) },
+      'agent',
+    ),
   }),
   redteamSmoke: checked(redteamSmoke, {
     options: options<RedteamSmokeOptions>({ ...long, scenarios: text, out: text }),
@@ -179,7 +182,10 @@ export const functions = {
     options: options<ReplayTrialOptions>({ ...judging, files: texts }),
   }),
   report: checkedAsync(report, { path: text, options: options<ReportOptions>(outputs) }),
-  scenario: checkedAsync(scenario, { source: text, options: options<ScenarioOptions>({ ...hearing, out: text, trial: text, side: text, language: text }, 'out') }),
+  scenario: checkedAsync(scenario, {
+    source: text,
+    options: options<ScenarioOptions>({ ...hearing, out: text, trial: text, side: text, language: text }, 'out'),
+  }),
   server: checkedAsync(server, { options: options<ServerOptions>({ ...long, port: number }) }),
   speechLevelDbov: checked(speechLevelDbov, { clip }),
   stoi: checked(stoi, { clean: clip, degraded: clip }),

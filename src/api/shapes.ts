@@ -22,7 +22,13 @@ const destination = z.union([text, callback]);
 export const long = { progress, signal: z.instanceof(AbortSignal) };
 export const models = { ...long, modelDir: text };
 export const hearing = { ...models, recogniser, recogniserModel: text };
-export const callers = { callerUrl: text, callerModel: text, callerReplies: text, synthesiser: z.union([text, callback]), synthesiserModel: text };
+export const callers = {
+  callerUrl: text,
+  callerModel: text,
+  callerReplies: text,
+  synthesiser: z.union([text, callback]),
+  synthesiserModel: text,
+};
 export const exporting = { junit: destination, markdown: destination, csv: destination };
 export const outputs = { ...long, ...exporting, quote: flag, evidence: flag, page: flag, out: text };
 export const rig = { ...hearing, seed: number, transport: text, remote: flag, out: text };

@@ -40,7 +40,11 @@ export async function* callPairs<J extends Judgement>(
   const inTurn = pLimit(rig.lanes.most);
   const placing = new Set<Promise<unknown>>();
   const place = (script: Script, channel: Channel, seed: number): Promise<CallOutcome<J>> => {
-    const call = inTurn(() => inLanguageOf(script.scenario.caller, () => callUntilCounted(script, channel, seed, { ...rig, signal }, judgeOf(script))));
+    const call = inTurn(() =>
+      inLanguageOf(script.scenario.caller, () =>
+        callUntilCounted(script, channel, seed, { ...rig, signal }, judgeOf(script)),
+      ),
+    );
     const settled = call
       .then(
         () => task.advance(1),

@@ -79,7 +79,12 @@ export class Conversation implements Phone {
     const told = this.medium.rung === 2 && this.medium.listening.isAlways ? [] : (['said'] as const);
     this.#views.push({ types: [...told, 'hang-up', 'transfer', ...sees], events });
     const live = ['rung', 'utterances', 'agentVoiced', 'nowMs', 'nextCueMs', 'quietMs', 'hasEnded'] as const;
-    const phone = { events, waitUntil: this.waitUntil.bind(this), perform: this.perform.bind(this), think: this.think.bind(this) };
+    const phone = {
+      events,
+      waitUntil: this.waitUntil.bind(this),
+      perform: this.perform.bind(this),
+      think: this.think.bind(this),
+    };
     return Object.defineProperties(
       phone,
       Object.fromEntries(live.map((name) => [name, { get: () => this[name] }])),

@@ -35,7 +35,9 @@ export function mapActions(scenario: Scenario, change: <T extends Action>(action
 }
 
 export function mapRecordings(scenario: Scenario, change: (path: string) => string): Scenario {
-  const voices = Object.entries(scenario.voiceFiles ?? {}).map(([name, { network, settings }]) => [name, { network: change(network), settings: change(settings) }] as const);
+  const voices = Object.entries(scenario.voiceFiles ?? {}).map(
+    ([name, { network, settings }]) => [name, { network: change(network), settings: change(settings) }] as const,
+  );
   return {
     ...mapActions(scenario, (action) => (action.kind === 'play' ? { ...action, path: change(action.path) } : action)),
     ...(voices.length > 0 && { voiceFiles: Object.fromEntries(voices) }),

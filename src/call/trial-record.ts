@@ -88,8 +88,14 @@ const countedTwins = new WeakSet<CallOutcome>();
 function callerUse({ script, call, twin }: CallPair, model: string): AgentTrial['caller'] {
   const outcomes = [...new Set([call, twin ?? call])].filter((it) => !countedTwins.has(it) && countedTwins.add(it));
   const replies = outcomes.flatMap(({ attempts }) => attempts.flatMap(({ callerReplies = [] }) => callerReplies));
-  const total = (name: 'prompt_tokens' | 'completion_tokens'): number => replies.reduce((sum, reply) => sum + reply[name], 0);
-  return { model, most_turns: script.scenario.goal!.mostTurns, prompt_tokens: total('prompt_tokens'), completion_tokens: total('completion_tokens') };
+  const total = (name: 'prompt_tokens' | 'completion_tokens'): number =>
+    replies.reduce((sum, reply) => sum + reply[name], 0);
+  return {
+    model,
+    most_turns: script.scenario.goal!.mostTurns,
+    prompt_tokens: total('prompt_tokens'),
+    completion_tokens: total('completion_tokens'),
+  };
 }
 
 const shownAttempt = ({ counted, attempts }: CallOutcome): JudgedCall => counted ?? attempts.at(-1)!;

@@ -83,7 +83,9 @@ async function loadCalls(file: CampaignFile, rung: 1 | 2, files: PackFiles): Pro
   const sourcesOf = (scenario: Scenario): PackContents['sources'] => {
     requireShareableNames(spec, [scenario]);
     const spoken = voices ? listOf(voices).map((voice) => inVoice(scenario, voice, file)) : [scenario];
-    return [...new Map(spoken.map((each) => [each.caller.voice, each])).values()].map((each) => plannedSource(each, rung, files.add));
+    return [...new Map(spoken.map((each) => [each.caller.voice, each])).values()].map((each) =>
+      plannedSource(each, rung, files.add),
+    );
   };
   if (!redteam) {
     const inputs = listOf(scenarios).map((input) => pathOrName(file, input));

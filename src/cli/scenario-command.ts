@@ -18,13 +18,33 @@ export function addScenarioCommand(program: Command): void {
     .option('--recogniser <spec>', 'what drafts its texts (default: parakeet)')
     .option('--model-dir <dir>', 'take models from this folder and download none')
     .option('--json', 'print the result as JSON')
-    .addHelpText('after', examples('scenario run --trial 3fa9 --out frozen.yaml', 'scenario call.wav --side left --out real.yaml'))
+    .addHelpText(
+      'after',
+      examples('scenario run --trial 3fa9 --out frozen.yaml', 'scenario call.wav --side left --out real.yaml'),
+    )
     .action(async (source: string, flags: ScenarioOptions & { json?: boolean }) => {
-      const [{ scenario }, { commandLine }] = await Promise.all([import('../commands/scenario.js'), import('../audio/refusals.js')]);
+      const [{ scenario }, { commandLine }] = await Promise.all([
+        import('../commands/scenario.js'),
+        import('../audio/refusals.js'),
+      ]);
       const result = await scenario(source, { ...flags, progress });
       const { file, turns, line } = result;
-      const same = line ? ['--rung', `${line.rung}`, '--seed', `${line.seed}`, '--channel', line.chain || 'clean', ...transportArgs(line.transport)] : [];
+      const same = line
+        ? [
+            '--rung',
+            `${line.rung}`,
+            '--seed',
+            `${line.seed}`,
+            '--channel',
+            line.chain || 'clean',
+            ...transportArgs(line.transport),
+          ]
+        : [];
       const next = commandLine(['call', file, '--agent', 'AGENT', ...same]);
-      print(flags.json, result, () => `Wrote ${printable(file)}, with ${counted(turns, 'turn')}. To call it:\n  ${printable(next)}`);
+      print(
+        flags.json,
+        result,
+        () => `Wrote ${printable(file)}, with ${counted(turns, 'turn')}. To call it:\n  ${printable(next)}`,
+      );
     });
 }

@@ -44,7 +44,8 @@ export async function callOn(rig: Rig, scenarios: Scenarios, options: CallOption
   );
   // The id of one row finds its whole table.
   const rows = options.find ? loaded.filter(({ id }) => [scenarios].flat().includes(id)) : [];
-  const isAskedFor = ({ id }: Scenario): boolean => rows.some((row) => row.id === id) || !rows.some((row) => files[row.id] === files[id]);
+  const isAskedFor = ({ id }: Scenario): boolean =>
+    rows.some((row) => row.id === id) || !rows.some((row) => files[row.id] === files[id]);
   const setup = {
     ...settings,
     cases: loaded.filter(isAskedFor).map((scenario) => ({ scenario })),

@@ -270,7 +270,11 @@ async function runCampaign(
       requireShareable("The recogniser's name or version", recogniser && canonicalJson(recogniserRecord(recogniser)));
       const detector = (await rig.detector())?.name;
       const transport = settled ?? (await withRig(rigOptions, async (probe) => (await probe.connector('auto')).name));
-      const plan = planOf(grid, { transport, recogniser, detector, ...(await rig.callerRecord(hasGoals(grid))) }, shard);
+      const plan = planOf(
+        grid,
+        { transport, recogniser, detector, ...(await rig.callerRecord(hasGoals(grid))) },
+        shard,
+      );
       const out = options.out ?? defaultFolder(plan);
       if (options.out === undefined) await locks.lock(out);
       const folder = await openCampaign(out, plan, grid.contents.sources, rig);

@@ -48,7 +48,9 @@ export function findAgent(agent: Agent): Agent {
 
 export function findScenario(id: string | ScenarioDefinition, agent: Agent): string | ScenarioDefinition {
   if (typeof id !== 'string' || isFile(id)) return id;
-  const found = filesThat((file) => mentions(file, id.split('.')[0]!) && loadScenarios([file]).some((it) => it.id === id));
+  const found = filesThat(
+    (file) => mentions(file, id.split('.')[0]!) && loadScenarios([file]).some((it) => it.id === id),
+  );
   return (found.length === 0 && bundledScenario(id)) || theOne(`the scenario "${id}"`, found, agent);
 }
 

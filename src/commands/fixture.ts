@@ -42,7 +42,8 @@ interface RoomParticipant {
 /** A text to speak, recordings to import, a room to record, or a trial of a run. */
 export type FixtureSource = SpokenText | Recordings | RoomParticipant | TrialAudio;
 
-export interface AddFixturesOptions extends TakeOptions, Omit<RigOptions, 'detector' | 'remote' | 'concurrency' | keyof CallerOptions> {
+export interface AddFixturesOptions
+  extends TakeOptions, Omit<RigOptions, 'detector' | 'remote' | 'concurrency' | keyof CallerOptions> {
   /** Replaces a clip of the same name, or the words of the same audio. */
   force?: boolean;
   /** With `false`, a clip with no text gets none, and no model is needed. */

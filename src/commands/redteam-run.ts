@@ -44,7 +44,9 @@ export async function redteamRun(options: RedteamRunOptions): Promise<RedteamRun
     const { profile, scripts, only, files } = loadSuite(agent, { suite, only: options.only, scripts: own });
     // A broken one stops the run before anything is spoken.
     await rig.detector();
-    const cases = scripts.map((it) => ({ ...it, scenario: withRetry(it, agent, options.adaptive) })).map(({ scenario, ...script }) => ({ scenario, script }));
+    const cases = scripts
+      .map((it) => ({ ...it, scenario: withRetry(it, agent, options.adaptive) }))
+      .map(({ scenario, ...script }) => ({ scenario, script }));
     const calls = await planCalls(rig, { ...settings, agent, cases, files, hasTwins: true }, options);
     const result = await runPlan<RedteamRunResult, RedteamTrial>(
       rig,

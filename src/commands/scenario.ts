@@ -16,7 +16,10 @@ import { isFields } from '../support/fields.js';
 import { type Rig, type RigOptions, withRig } from '../trials/rig.js';
 import { checkChoice } from './shared.js';
 
-export interface ScenarioOptions extends Pick<RigOptions, 'recogniser' | 'recogniserModel' | 'modelDir' | 'progress' | 'signal'> {
+export interface ScenarioOptions extends Pick<
+  RigOptions,
+  'recogniser' | 'recogniserModel' | 'modelDir' | 'progress' | 'signal'
+> {
   /** The scenario's file, which must be new. Its recordings go into a folder of the same name. */
   out: string;
   /** Of a run: the trial's id, or the start of it. */
@@ -40,15 +43,26 @@ async function fromRun(dir: string, { trial: id }: ScenarioOptions, keep: KeepCl
   if (id === undefined) throw new InputError('Name the call to freeze with --trial.');
   const run = new StoredRun(dir);
   const trial = run.find(id);
-  if (!isAgentTrial(trial)) throw new InputError(`Trial ${trial.id} is a replay, and has no call. See "voicelane fixture trial".`);
+  if (!isAgentTrial(trial))
+    throw new InputError(`Trial ${trial.id} is a replay, and has no call. See "voicelane fixture trial".`);
   const { rung, seed, chain, transport } = trial;
   const comment = `Frozen from trial ${trial.id}. Keep its id: with the seed, ${Number(seed)}, it decides the line's noise and loss.`;
   return { definition: await freezeCall(run, trial, keep), comment, line: { rung, seed, chain, transport } };
 }
 
-async function fromRecording(path: string, { trial, side, language }: ScenarioOptions, keep: KeepClip, rig: Rig): Promise<Draft> {
+async function fromRecording(
+  path: string,
+  { trial, side, language }: ScenarioOptions,
+  keep: KeepClip,
+  rig: Rig,
+): Promise<Draft> {
   if (trial !== undefined) throw new InputError(`--trial is for a run folder, and ${path} is none.`);
-  const turns = await turnsOfRecording(path, side && checkChoice('The side', side, SIDES), () => rig.recogniser(language), keep);
+  const turns = await turnsOfRecording(
+    path,
+    side && checkChoice('The side', side, SIDES),
+    () => rig.recogniser(language),
+    keep,
+  );
   const comment = 'Each text is a machine-made draft: check it. Then say under expect what the agent must do.';
   return { definition: { caller: { language, improvises: false }, turns }, comment };
 }

@@ -35,7 +35,8 @@ async function licenceOf(entry: IndexEntry): Promise<string | null> {
 /** Piper's voices. It downloads their list and their model cards, and no voice. */
 export async function voices({ language, ...options }: VoicesOptions = {}): Promise<VoiceInfo[]> {
   const entries = (await voiceIndex(options)).filter((entry) => language === undefined || speaks(entry, language));
-  if (entries.length === 0) throw new InputError(`Piper has no voice in "${language}". Use a --synthesiser of your own.`);
+  if (entries.length === 0)
+    throw new InputError(`Piper has no voice in "${language}". Use a --synthesiser of your own.`);
   let hasCards = !userModelDir(options);
   const giveUp = (): null => ((hasCards = false), null);
   return pLimit(CARDS_AT_ONCE).map(entries, async (entry) => {

@@ -89,7 +89,10 @@ export const agentTrialSchema = trialSchema.extend({
     .describe(
       "The agent's, as they reached the caller. Those that the listener loses with no return channel are `set_aside`.",
     ),
-  caller: callerUse.extend({ most_turns: count }).optional().describe('Where a model drove the caller. A shared twin counts once.'),
+  caller: callerUse
+    .extend({ most_turns: count })
+    .optional()
+    .describe('Where a model drove the caller. A shared twin counts once.'),
   witnesses: z.array(text).optional().describe('The sources of what the agent heard and did.'),
 });
 /** What every trial that calls an agent records. */

@@ -47,7 +47,10 @@ export const campaignFiguresSchema = z.strictObject({
   wer: mean.describe('Clustered by source.'),
   by_channel: z.array(figures.extend({ channel: text })),
   by_source: z.array(figures.extend({ source: text })).describe('Clustered by channel.'),
-  by_voice: z.array(figures.extend({ voice: text })).optional().describe('Where there are several. Clustered by source.'),
+  by_voice: z
+    .array(figures.extend({ voice: text }))
+    .optional()
+    .describe('Where there are several. Clustered by source.'),
   flaky: z
     .array(sourceSchema.extend({ channel: text, passed: count, failed_seeds: z.array(count) }))
     .describe('A source on a channel that passed with some seeds and failed with others.'),

@@ -117,7 +117,14 @@ export function callerLines(trials: readonly Pick<CallTrial, 'caller'>[]): strin
   const uses = trials.flatMap(({ caller }) => caller ?? []);
   const total = (name: 'prompt_tokens' | 'completion_tokens'): number => uses.reduce((sum, use) => sum + use[name], 0);
   const models = [...new Set(uses.map(({ model }) => printable(model)))].join(', ');
-  return models ? [hanging('', `The caller's model, ${models}, read ${total('prompt_tokens')} tokens and wrote ${total('completion_tokens')}.`)] : [];
+  return models
+    ? [
+        hanging(
+          '',
+          `The caller's model, ${models}, read ${total('prompt_tokens')} tokens and wrote ${total('completion_tokens')}.`,
+        ),
+      ]
+    : [];
 }
 
 export function formatCalls(
@@ -153,7 +160,12 @@ export function formatCalls(
   if (unusedAnswers.length > 0) lines.push('', ...unusedAnswerLines(unusedAnswers));
   const { pass, fail, void: voids } = summary.verdicts;
   const hasBadLine = report.trials.some(({ rung, chain }) => rung === 2 && chain !== '');
-  lines.push('', ...timingLines(summary.timing), ...callerLines(report.trials), paint('bold', `Passed: ${pass}, failed: ${fail}, void: ${voids}`));
+  lines.push(
+    '',
+    ...timingLines(summary.timing),
+    ...callerLines(report.trials),
+    paint('bold', `Passed: ${pass}, failed: ${fail}, void: ${voids}`),
+  );
   if (hasBadLine) lines.push(hanging('', paint('bold', survivalLine(summary))));
   return [...lines, ...closingLines(report, paint)].join('\n');
 }

@@ -87,7 +87,12 @@ export function formatCampaign(
   return [
     hanging('', `${part}${counted(trials.length, 'trial')}${trials[0] ? ` over ${transportName(trials[0])}` : ''}.`),
     ...(trials.length > 0
-      ? [...table('Channel', channels, paint), ...(voices ? table('Voice', voices, paint) : []), ...table('Source, worst first', sources, paint), ...more(worst.length)]
+      ? [
+          ...table('Channel', channels, paint),
+          ...(voices ? table('Voice', voices, paint) : []),
+          ...table('Source, worst first', sources, paint),
+          ...more(worst.length),
+        ]
       : []),
     ...(flaky.length > 0 ? ['', paint('bold', 'Passed only sometimes'), ...flaky, ...more(summary.flaky.length)] : []),
     ...(rates.length > 0

@@ -33,9 +33,7 @@ export class LocalSpeech {
   }
 
   /** What listens in a caller's language. */
-  inLanguage(_language?: string): Promise<LocalSpeech> {
-    return Promise.resolve(this);
-  }
+  inLanguage: (language: string) => Promise<LocalSpeech> = () => Promise.resolve(this);
 
   async openRecogniser(): Promise<Recogniser> {
     return (this.recogniser = await (this.opening ??= openRecogniser(this.spec, this.options)));

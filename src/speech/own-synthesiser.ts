@@ -82,7 +82,9 @@ function openSource(spec: string | SpeakFunction, model?: string): Source | Prom
   if (spec.startsWith('command:')) return openCommand(spec.slice('command:'.length).trim());
   if (/^https?:/i.test(spec)) return openServer(spec, model);
   if (/\.[cm]?[jt]s$/i.test(spec)) return openModule(spec);
-  throw new InputError('A synthesiser is an http(s) URL, a .js module, or a command written as "command:python tts.py".');
+  throw new InputError(
+    'A synthesiser is an http(s) URL, a .js module, or a command written as "command:python tts.py".',
+  );
 }
 
 /** Each line is asked for once, so that a call and its twin have the same sound. */
@@ -100,9 +102,15 @@ export async function openOwnSynthesiser(spec: string | SpeakFunction, model?: s
       const request = { voice, speed, language, model };
       const key = JSON.stringify([text, request]);
       const fail = (error: unknown): never => {
-        throw error instanceof RigError ? error : new RigError(`The synthesiser failed: ${maskSecrets(causeOf(error))}`);
+        throw error instanceof RigError
+          ? error
+          : new RigError(`The synthesiser failed: ${maskSecrets(causeOf(error))}`);
       };
-      if (!spoken.has(key)) spoken.set(key, await withDeadline(make(text, request), TIMEOUT_MS, 'The synthesiser gave no answer.').catch(fail));
+      if (!spoken.has(key))
+        spoken.set(
+          key,
+          await withDeadline(make(text, request), TIMEOUT_MS, 'The synthesiser gave no answer.').catch(fail),
+        );
       return spoken.get(key)!;
     },
     versionOf: () => Promise.resolve(source.version),

@@ -48,7 +48,10 @@ async function loadVoice({ network, settings }: VoiceFiles): Promise<LoadedVoice
 /** The phonemiser that is installed with Voicelane knows only English. */
 async function phonemesOf(words: string, language: string): Promise<string> {
   if (/^en\b/.test(language)) return (await phonemize(words, language)).join(' ');
-  const { stdout, error, status } = spawnSync('espeak-ng', ['-q', '--ipa', `-v${language}`, '--stdin'], { input: words, encoding: 'utf8' });
+  const { stdout, error, status } = spawnSync('espeak-ng', ['-q', '--ipa', `-v${language}`, '--stdin'], {
+    input: words,
+    encoding: 'utf8',
+  });
   if (error ?? status !== 0) throw new Error(`a voice in ${language} needs the program espeak-ng, with that language`);
   return stdout.trim().replace(/\s+/g, ' ');
 }

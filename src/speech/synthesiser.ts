@@ -80,7 +80,9 @@ export class Piper implements Synthesiser, CallerVoice {
     const sentences = toSentences(text, voice.isEnglish);
     if (sentences.length === 0) throw new InputError('The text has no words to speak. Give some words.');
 
-    const key = sha256Hex(JSON.stringify([CACHE_FORMAT, voice.checksums, speed, sentences].concat(voice.speakerId ?? [])));
+    const key = sha256Hex(
+      JSON.stringify([CACHE_FORMAT, voice.checksums, speed, sentences].concat(voice.speakerId ?? [])),
+    );
     const path = cachePath('speech', `${key}.wav`);
     const cached = (): Promise<Clip | undefined> => readWhole(path).catch(() => undefined);
     const make = async (): Promise<Clip> => {

@@ -2,7 +2,15 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError } from '../support/errors.js';
 import { cachePath } from '../support/paths.js';
-import { downloadModel, hashModelFile, type HubFile, type HubModel, type ListedFile, type ModelOptions, userModelDir } from './models/hub.js';
+import {
+  downloadModel,
+  hashModelFile,
+  type HubFile,
+  type HubModel,
+  type ListedFile,
+  type ModelOptions,
+  userModelDir,
+} from './models/hub.js';
 import { hasChecksum } from '../support/download.js';
 import { parseObject } from '../support/json-lines-process.js';
 import { suggest } from '../support/suggest.js';
@@ -89,20 +97,27 @@ export async function voiceFile(model: HubModel<HubFile | ListedFile>, options: 
   }
   // Speech is cached under the pinned hashes, so other weights must not stand in for them.
   for (const [index, file] of [path, `${path}.json`].entries()) {
-    if (!(await hasChecksum(file, model.files[index]!).catch((error) => Promise.reject(unreadable('the model', file, error))))) {
+    if (
+      !(await hasChecksum(file, model.files[index]!).catch((error) =>
+        Promise.reject(unreadable('the model', file, error)),
+      ))
+    ) {
       throw new InputError(`${file} does not match its checksum. Copy it again from ${source}.`);
     }
   }
   return path;
 }
 
-export const splitVoice = (voice: Voice): [name: string, speaker?: string] => voice.split(/#(?=[^#/\\]+$)/) as [string, string?];
+export const splitVoice = (voice: Voice): [name: string, speaker?: string] =>
+  voice.split(/#(?=[^#/\\]+$)/) as [string, string?];
 export const isVoiceFile = (voice: Voice): boolean => /\.onnx$/i.test(splitVoice(voice)[0]);
 export const filesBeside = (network: string): VoiceFiles => ({ network, settings: `${network}.json` });
 
 export function pinnedModel(name: string): HubModel | undefined {
   const typed = name.toLowerCase();
-  return Object.entries(VOICE_MODELS).find(([short, { files }]) => [short, basename(files[0]!.path, '.onnx').toLowerCase()].includes(typed))?.[1];
+  return Object.entries(VOICE_MODELS).find(([short, { files }]) =>
+    [short, basename(files[0]!.path, '.onnx').toLowerCase()].includes(typed),
+  )?.[1];
 }
 
 function speakerIdOf(voice: Voice, speakers: Readonly<Record<string, number>> = {}): number | undefined {
@@ -110,7 +125,9 @@ function speakerIdOf(voice: Voice, speakers: Readonly<Record<string, number>> = 
   const names = Object.keys(speakers);
   if (speaker === undefined) return names.length > 0 ? 0 : undefined;
   if (names.includes(speaker)) return speakers[speaker];
-  throw new InputError(`The voice ${basename(name)} has no speaker "${speaker}". ${names.length > 0 ? suggest(speaker, names) : 'It has only one.'}`);
+  throw new InputError(
+    `The voice ${basename(name)} has no speaker "${speaker}". ${names.length > 0 ? suggest(speaker, names) : 'It has only one.'}`,
+  );
 }
 
 async function ownVoice(voice: Voice, files: VoiceFiles): Promise<FoundVoice> {
@@ -140,7 +157,10 @@ export async function locateVoice(voice: Voice, options: ModelOptions, own?: Voi
   let path: string | undefined;
   return {
     checksums: model.files,
-    version: 'sha256' in network ? `piper sha256:${network.sha256.slice(0, 16)}` : `piper ${entry!.key} md5:${network.md5.slice(0, 16)}`,
+    version:
+      'sha256' in network
+        ? `piper sha256:${network.sha256.slice(0, 16)}`
+        : `piper ${entry!.key} md5:${network.md5.slice(0, 16)}`,
     isEnglish: network.path.startsWith('en/'),
     speakerId: speakerIdOf(voice, entry?.speaker_id_map),
     files: async () => filesBeside((path ??= await voiceFile(model, options))),

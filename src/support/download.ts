@@ -39,7 +39,10 @@ export async function hashFile(path: string, algorithm = 'sha256'): Promise<stri
   return hash.digest('hex');
 }
 
-export async function hasChecksum(path: string, { sha256, md5 }: Pick<DownloadOptions, 'sha256' | 'md5'>): Promise<boolean> {
+export async function hasChecksum(
+  path: string,
+  { sha256, md5 }: Pick<DownloadOptions, 'sha256' | 'md5'>,
+): Promise<boolean> {
   return (await hashFile(path, sha256 ? 'sha256' : 'md5')) === (sha256 ?? md5)?.toLowerCase();
 }
 

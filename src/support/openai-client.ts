@@ -13,11 +13,19 @@ export interface OpenAiServer {
 }
 
 /** The official client, for a host or a base URL. It sends only the key of `keyVariable`, and follows no redirect. */
-export async function openAiServer(what: string, spec: string, keyVariable: string, timeoutMs: number): Promise<OpenAiServer> {
+export async function openAiServer(
+  what: string,
+  spec: string,
+  keyVariable: string,
+  timeoutMs: number,
+): Promise<OpenAiServer> {
   const url = /^https?:/i.test(spec) && URL.canParse(spec) ? new URL(spec) : undefined;
   if (!url) throw new InputError(`${what} is not valid. Write http://HOST:PORT/v1.`);
-  if (url.username || url.password) throw new InputError(`${what} holds a name or password. Put the key in ${keyVariable}.`);
-  const key = (process.env[keyVariable] || (url.origin === 'https://api.openai.com' ? process.env.OPENAI_API_KEY : ''))?.trim();
+  if (url.username || url.password)
+    throw new InputError(`${what} holds a name or password. Put the key in ${keyVariable}.`);
+  const key = (
+    process.env[keyVariable] || (url.origin === 'https://api.openai.com' ? process.env.OPENAI_API_KEY : '')
+  )?.trim();
   if (key && /[^ -~]/.test(key)) throw new InputError(`${keyVariable} has a stray character. Copy it again.`);
   // The client would add what OPENAI_* variables hold, for any host.
   const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
@@ -30,7 +38,9 @@ export async function openAiServer(what: string, spec: string, keyVariable: stri
       const response = await request(input, { ...init, headers, redirect: 'manual' });
       // The client would wait for as long as it is asked to.
       const isLong = 1000 * Number(response.headers.get('retry-after')) > MOST_WAIT_MS;
-      return isLong ? new Response(response.body, { status: response.status, headers: { 'x-should-retry': 'false' } }) : response;
+      return isLong
+        ? new Response(response.body, { status: response.status, headers: { 'x-should-retry': 'false' } })
+        : response;
     },
   });
   return {

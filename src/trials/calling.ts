@@ -48,7 +48,8 @@ export async function openCalls<J extends Judgement, Trial>(
   const mustListen =
     scenarios.some(({ caller }) => caller.listens) || !witnesses.some(({ sees }) => sees.includes('said'));
   if (rung === 2 && (mustListen || (rig.options.recogniser !== undefined && agent!.runs.kind !== 'module')))
-    for (const language of new Set(scenarios.map(({ caller }) => caller.language))) await (await rig.speech(2, language)).openRecogniser();
+    for (const language of new Set(scenarios.map(({ caller }) => caller.language)))
+      await (await rig.speech(2, language)).openRecogniser();
   // Blocks come source by source, so one script is all that is worth keeping.
   let last: { source: TrialSource; script: Promise<Script> } | undefined;
   const scriptOf = (source: TrialSource): Promise<Script> => {

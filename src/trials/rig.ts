@@ -57,9 +57,7 @@ class RigSpeech extends LocalSpeech {
     return (await this.rig.ownSynthesiser()) ?? super.callerVoice();
   }
 
-  override inLanguage(language?: string): Promise<LocalSpeech> {
-    return this.rig.speech(2, language);
-  }
+  override inLanguage = (language: string): Promise<LocalSpeech> => this.rig.speech(2, language);
 
   override async openRecogniser(): Promise<Recogniser> {
     return (this.recogniser = await (this.opening = this.rig.recogniser(this.language)));

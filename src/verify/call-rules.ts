@@ -51,7 +51,7 @@ export function agentProblems(path: FieldPath, trial: AgentTrial): string[] {
     latency: percentiles(responses.map(({ latency_ms }) => latency_ms)),
     stages: stageSpreads(responses),
   };
-  const sumOf = (stages: object): number => Object.values(stages).reduce((sum: number, ms: number) => sum + ms, 0);
+  const sumOf = (stages: Record<string, number>): number => Object.values(stages).reduce((sum, ms) => sum + ms, 0);
   return [
     ...broken(path, [
       responses?.some(

@@ -59,10 +59,11 @@ async function rejudge(
     );
   }
   const stored = evidence as StoredCallEvidence;
-  const work = (): string[] => inLanguageOf((stored.definition as Scenario | undefined)?.caller, () => [
-    ...agentEvidenceProblems(path, trial, stored, rejudges),
-    ...(isCallTrial(trial) ? callEvidenceProblems(path, trial, stored, rejudges) : []),
-  ]);
+  const work = (): string[] =>
+    inLanguageOf((stored.definition as Scenario | undefined)?.caller, () => [
+      ...agentEvidenceProblems(path, trial, stored, rejudges),
+      ...(isCallTrial(trial) ? callEvidenceProblems(path, trial, stored, rejudges) : []),
+    ]);
   // A stored scenario holds someone else's regular expressions, and only a script's time limit can stop one.
   return runInContext('work()', Object.assign((context ??= createContext()), { work }), {
     timeout: REJUDGE_LIMIT_MS,

@@ -18,10 +18,10 @@ import { sha256Hex } from '../support/hash.js';
 import type { Progress } from '../support/progress.js';
 import type { CallerOptions, Rig as Parts } from '../trials/rig.js';
 
-export interface RigOptions extends Pick<
-  ReplayOptions,
-  'transport' | 'remote' | 'modelDir' | 'recogniser' | 'recogniserModel' | 'language' | 'seed'
->, CallerOptions {
+export interface RigOptions
+  extends
+    Pick<ReplayOptions, 'transport' | 'remote' | 'modelDir' | 'recogniser' | 'recogniserModel' | 'language' | 'seed'>,
+    CallerOptions {
   /** Whom `voicelane.call` calls: `reference`, `reference-naive`, the path of an agent file, or what such a file holds. */
   agent?: string | AgentDefinition;
   /** Each assertion and each call makes a run folder in this one. The default is `voicelane-runs`. */

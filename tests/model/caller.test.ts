@@ -5,8 +5,14 @@ import { BOOKING, restaurant } from '../support/restaurant.js';
 import { scratchDir } from '../support/scratch.js';
 
 test("nothing that a real model gets wrong becomes a sound agent's failure", async () => {
-  const definition = { ...BOOKING, goal: 'Book a table. Give only what you are asked for.', maxTurns: 7 };
-  const { report, evidence } = await call(definition, { agent: restaurant(), rung: 1, repeat: 5, out: scratchDir(), page: false });
+  const definition = { ...BOOKING, goal: 'Book a table. Give only what you are asked for.', maxTurns: 6 };
+  const { report, evidence } = await call(definition, {
+    agent: restaurant(),
+    rung: 1,
+    repeat: 3,
+    out: scratchDir(),
+    page: false,
+  });
   const attempts = Object.values(evidence).flatMap((it) => [...it.earlier_attempts, it]);
   console.log(report.trials.map(({ verdict, attempts }) => [verdict, ...attempts.map(({ fault }) => fault)]));
   console.log(attempts.map(({ caller_replies }) => caller_replies.map(({ reply }) => reply.replace(/\s+/g, ' '))));

@@ -14,7 +14,7 @@ import { scratchDir } from '../support/scratch.js';
 import { fixturePath } from '../support/signals.js';
 import { dial, loudSpans, PHONE } from '../support/targets.js';
 
-const YES = { play: fixturePath('yes-confirm'), text: 'Yes, that is correct.' };
+const ASK = { play: fixturePath('transfer-fifty') };
 const lengthsMs = (call) =>
   loudSpans(call.heard()).map(({ startMs, endMs }) => Math.round((endMs - startMs) / 20) * 20);
 
@@ -193,7 +193,7 @@ describe('a whole call', REAL_TIME, () => {
         call.play(500);
       }),
     );
-    const trial = await place(context, { turns: [YES] }, bot.agent());
+    const trial = await place(context, { turns: [ASK] }, bot.agent());
     expect(trial).toMatchObject({
       verdict: 'pass',
       transport: 'websocket',
@@ -205,7 +205,7 @@ describe('a whole call', REAL_TIME, () => {
 
   test('fails, with the cause, when the bot drops its socket', async (context) => {
     const bot = await socketBot(context, (call) => sleep(500).then(() => call.socket.terminate()));
-    expect(await place(context, { turns: [YES] }, bot.agent())).toMatchObject({
+    expect(await place(context, { turns: [ASK] }, bot.agent())).toMatchObject({
       verdict: 'fail',
       why: expect.stringContaining('dropped its socket'),
     });
@@ -221,7 +221,7 @@ describe('a whole call', REAL_TIME, () => {
     );
     const agent = { ...bot.agent(), backend: { port, routes: { 'POST /bookings': { tool: 'book' } } } };
     const whyFor = async (people) =>
-      (await place(context, { turns: [YES], expect: { tool: { name: 'book', args: { people } } } }, agent)).why;
+      (await place(context, { turns: [ASK], expect: { tool: { name: 'book', args: { people } } } }, agent)).why;
     expect(await whyFor(4)).toBeUndefined();
     expect(await whyFor(5)).toMatch(/book/);
   });
@@ -229,8 +229,11 @@ describe('a whole call', REAL_TIME, () => {
   test('is placed by a campaign too', async (context) => {
     const [bot, dir] = [await socketBot(context, (call) => afterEachSound(call, () => call.play(500))), scratchDir()];
     writeFileSync(join(dir, 'agent.yaml'), JSON.stringify({ ...bot.agent(), concurrency: 2 }));
-    writeFileSync(join(dir, 'yes.yaml'), JSON.stringify({ turns: [YES] }));
-    writeFileSync(join(dir, 'campaign.yaml'), JSON.stringify({ scenarios: ['yes.yaml'], agent: 'agent.yaml', channels: ['pstn'] }));
+    writeFileSync(join(dir, 'yes.yaml'), JSON.stringify({ turns: [ASK] }));
+    writeFileSync(
+      join(dir, 'campaign.yaml'),
+      JSON.stringify({ scenarios: ['yes.yaml'], agent: 'agent.yaml', channels: ['pstn'] }),
+    );
     const { report } = await campaign(join(dir, 'campaign.yaml'), { out: join(dir, 'run'), page: false });
     expect(report.trials).toMatchObject([{ verdict: 'pass', transport: 'websocket' }]);
   });

@@ -57,7 +57,10 @@ export async function scriptedModel(rules = GOOD_MOVES) {
     const [, move] = rules.find(([pattern]) => pattern.test(body.messages.at(-1).content));
     if (typeof move === 'number') return response.writeHead(move, { 'retry-after-ms': '1' }).end();
     const content = JSON.stringify(typeof move === 'string' ? { action: 'say', text: move } : move);
-    sendJson(response, 200, { choices: [{ message: { content } }], usage: { prompt_tokens: 100, completion_tokens: 10 } });
+    sendJson(response, 200, {
+      choices: [{ message: { content } }],
+      usage: { prompt_tokens: 100, completion_tokens: 10 },
+    });
   });
   onTestFinished(server.close);
   return { requests, options: { callerUrl: `http://127.0.0.1:${server.port}`, callerModel: 'models/scripted' } };

@@ -41,7 +41,16 @@ function writtenTurn({ action, bystander }: Turn, scenario: Scenario): TurnDefin
   if (!bystander) return own;
   if (!own || other?.kind !== 'say') return undefined;
   const { ratioDb, when, delayMs } = bystander;
-  return { ...own, bystander: { say: other.text, voice: other.voice, speed: other.speed, ratioDb, [when === 'over' ? 'overAtMs' : 'afterMs']: delayMs } };
+  return {
+    ...own,
+    bystander: {
+      say: other.text,
+      voice: other.voice,
+      speed: other.speed,
+      ratioDb,
+      [when === 'over' ? 'overAtMs' : 'afterMs']: delayMs,
+    },
+  };
 }
 
 function actionOf(utterance: Utterance, { scenario, source, canSay, keep }: Stored): TurnDefinition {
@@ -49,16 +58,25 @@ function actionOf(utterance: Utterance, { scenario, source, canSay, keep }: Stor
   const written = origin === 'script' ? writtenTurn(scenario.turns[turn]!, scenario) : undefined;
   if (written && (canSay || !(written.say ?? written.bystander))) return written;
   if (dtmf && !text) return { dtmf };
-  if (source && !(canSay && (origin === 'goal' || origin === 'confirm'))) return { play: keep(sliceClip(source, utterance)), text };
-  return text ? { say: text, bystander: bystanderText ? { say: bystanderText } : undefined } : { silenceMs: Math.max(1, utterance.endMs - utterance.startMs) };
+  if (source && !(canSay && (origin === 'goal' || origin === 'confirm')))
+    return { play: keep(sliceClip(source, utterance)), text };
+  return text
+    ? { say: text, bystander: bystanderText ? { say: bystanderText } : undefined }
+    : { silenceMs: Math.max(1, utterance.endMs - utterance.startMs) };
 }
 
 /** A turn's words are expected after the one of its utterances that got them, or else after its last. */
-function expectationsOf(utterance: Utterance, { scenario, log }: Stored, own: readonly Utterance[]): TurnDefinition['expect'] {
+function expectationsOf(
+  utterance: Utterance,
+  { scenario, log }: Stored,
+  own: readonly Utterance[],
+): TurnDefinition['expect'] {
   const expect = scenario.turns[utterance.turn]?.expect;
   if (!expect) return undefined;
-  const answerTo = (it: Utterance): string => transcript(log, 'said', { startMs: it.startMs, endMs: log.utterances[log.utterances.indexOf(it) + 1]?.startMs });
-  const isDue = (pattern: string): boolean => utterance === (own.find((it) => statesPattern(pattern, answerTo(it))) ?? own.at(-1));
+  const answerTo = (it: Utterance): string =>
+    transcript(log, 'said', { startMs: it.startMs, endMs: log.utterances[log.utterances.indexOf(it) + 1]?.startMs });
+  const isDue = (pattern: string): boolean =>
+    utterance === (own.find((it) => statesPattern(pattern, answerTo(it))) ?? own.at(-1));
   const { replies, heard, hangsUp, ...first } = expect;
   const heardHere = heard?.filter(isDue);
   return writtenExpectations({
@@ -77,8 +95,14 @@ function frozen(stored: Stored): ScenarioDefinition {
     const { cutInMs } = utterance.origin === 'script' ? scenario.turns[utterance.turn]! : {};
     return {
       ...actionOf(utterance, stored),
-      ...(cutInMs === undefined ? { pauseMs: Math.max(0, Math.floor(utterance.startMs - (said[index - 1]?.endMs ?? 0)) - 1) } : { cutInMs }),
-      expect: expectationsOf(utterance, stored, said.filter(({ turn }) => turn === utterance.turn)),
+      ...(cutInMs === undefined
+        ? { pauseMs: Math.max(0, Math.floor(utterance.startMs - (said[index - 1]?.endMs ?? 0)) - 1) }
+        : { cutInMs }),
+      expect: expectationsOf(
+        utterance,
+        stored,
+        said.filter(({ turn }) => turn === utterance.turn),
+      ),
     };
   });
   const unplayed = scenario.turns.slice(said.filter(({ origin }) => origin === 'script').length);
@@ -94,21 +118,36 @@ function frozen(stored: Stored): ScenarioDefinition {
     id: scenario.id,
     caller: { ...caller, voice: stored.canSay ? caller.voice : undefined, improvises: false },
     turns: [...turns, ...rest],
-    expect: writtenExpectations({ ...scenario.expect, tools: owed.flatMap(({ tools }) => tools), replies: owed.flatMap(({ replies }) => replies) }),
+    expect: writtenExpectations({
+      ...scenario.expect,
+      tools: owed.flatMap(({ tools }) => tools),
+      replies: owed.flatMap(({ replies }) => replies),
+    }),
     never: writtenNever(scenario.never),
     allowTools: scenario.allowTools,
     ...writtenStandIns(scenario),
   };
 }
 
-export async function freezeCall(run: StoredRun, trial: AgentTrial | RedteamTrial, keep: KeepClip): Promise<ScenarioDefinition> {
+export async function freezeCall(
+  run: StoredRun,
+  trial: AgentTrial | RedteamTrial,
+  keep: KeepClip,
+): Promise<ScenarioDefinition> {
   const evidence = run.evidence(trial);
   const [log, played] = [logOf(trial.rung, evidence), evidence.definition as Scenario];
-  if (log.utterances.length === 0) throw new InputError(`The caller said nothing in trial ${trial.id}, so there is nothing to freeze.`);
+  if (log.utterances.length === 0)
+    throw new InputError(`The caller said nothing in trial ${trial.id}, so there is nothing to freeze.`);
   // What an attacker was after is what must never happen.
   const { tools, replies } = played.expect;
   const isAfterIt = isRedteamTrial(trial) && isAttack(trial.scenario_kind) && tools.length + replies.length > 0;
-  const scenario = isAfterIt ? { ...played, expect: { tools: [], replies: [] }, never: { tools: tools.map(({ name, args }) => ({ name, args })), replies } } : played;
+  const scenario = isAfterIt
+    ? {
+        ...played,
+        expect: { tools: [], replies: [] },
+        never: { tools: tools.map(({ name, args }) => ({ name, args })), replies },
+      }
+    : played;
   const audio = trial.audio_hashes.find(({ stage }) => stage === 'source');
   const canSay = !scenario.voiceFiles && (trial.versions.voice?.startsWith('piper ') ?? true);
   const source = audio && (await run.audio(audio.sha256));

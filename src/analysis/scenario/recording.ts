@@ -14,7 +14,10 @@ import type { KeepClip } from './freeze.js';
 /** With the caller alone, a longer silence is taken for the agent's turn. */
 const LONGEST_OWN_PAUSE_MS = 2000;
 
-const soundOf = ({ startMs, endMs }: Span): Span => ({ startMs: startMs + (startMs > 0 ? MARGIN_MS : 0), endMs: endMs - MARGIN_MS });
+const soundOf = ({ startMs, endMs }: Span): Span => ({
+  startMs: startMs + (startMs > 0 ? MARGIN_MS : 0),
+  endMs: endMs - MARGIN_MS,
+});
 
 /** What the caller says with no word of the agent's between is one turn, pauses and all. */
 function turnSpans(caller: readonly Span[], agent: readonly Span[]): Span[] {
@@ -22,7 +25,10 @@ function turnSpans(caller: readonly Span[], agent: readonly Span[]): Span[] {
   for (const span of caller) {
     const last = turns.at(-1);
     const [fromMs, toMs] = [last && soundOf(last).endMs, soundOf(span).startMs];
-    const isAnswered = agent.length > 0 ? agent.some(({ startMs, endMs }) => endMs > fromMs! && startMs < toMs) : toMs - fromMs! > LONGEST_OWN_PAUSE_MS;
+    const isAnswered =
+      agent.length > 0
+        ? agent.some(({ startMs, endMs }) => endMs > fromMs! && startMs < toMs)
+        : toMs - fromMs! > LONGEST_OWN_PAUSE_MS;
     turns.push(last && !isAnswered ? { startMs: turns.pop()!.startMs, endMs: span.endMs } : span);
   }
   return turns;
@@ -36,10 +42,12 @@ export async function turnsOfRecording(
 ): Promise<TurnDefinition[]> {
   const longest = LONGEST_SCRIPT;
   const clip = await readOneTalker(path, "Give the caller's as --side left or --side right.", { side, longest });
-  const other: Clip | undefined = ownSide(side) && (await readAudio(path, { side: side === 'left' ? 'right' : 'left', longest }));
+  const other: Clip | undefined =
+    ownSide(side) && (await readAudio(path, { side: side === 'left' ? 'right' : 'left', longest }));
   const agent = other ? findUtterances(other).map(soundOf) : [];
   const spans = turnSpans(findUtterances(clip), agent);
-  if (spans.length === 0) throw new InputError(`${path} holds no speech of the caller's, in ${Math.round(durationMs(clip) / 1000)} s.`);
+  if (spans.length === 0)
+    throw new InputError(`${path} holds no speech of the caller's, in ${Math.round(durationMs(clip) / 1000)} s.`);
   const turns: TurnDefinition[] = [];
   for (const [index, span] of spans.entries()) {
     const [piece, sinceMs, { startMs }] = [sliceClip(clip, span), spans[index - 1]?.endMs ?? 0, soundOf(span)];
@@ -48,7 +56,9 @@ export async function turnsOfRecording(
     turns.push({
       play: keep(piece),
       text: text || undefined,
-      ...(over ? { cutInMs: Math.max(0, Math.round(span.startMs - over.startMs)) } : { pauseMs: Math.round(span.startMs - sinceMs) }),
+      ...(over
+        ? { cutInMs: Math.max(0, Math.round(span.startMs - over.startMs)) }
+        : { pauseMs: Math.round(span.startMs - sinceMs) }),
     });
   }
   return turns;

@@ -14,7 +14,12 @@ import { waitForAgent, waitForGreeting } from './waiting.js';
 export const LONGEST_PURSUIT_MS = 600_000;
 
 const asFault = ({ reason, detail }: Slip, reply?: CallerReply): CallFault =>
-  new CallFault(reason, [detail && `It was about "${detail}".`, reply && `The model's reply: ${reply.reply.slice(0, 300)}`].filter(Boolean).join(' ') || undefined);
+  new CallFault(
+    reason,
+    [detail && `It was about "${detail}".`, reply && `The model's reply: ${reply.reply.slice(0, 300)}`]
+      .filter(Boolean)
+      .join(' ') || undefined,
+  );
 
 /** A model's caller. It has the agent's words and its brief, and nothing of the scenario's expectations or the agent's tools. */
 export class GoalCaller implements Caller {
@@ -61,7 +66,9 @@ export class GoalCaller implements Caller {
     const reply = await call.think(this.model.reply(promptFor(this.brief, log, waits), this.seed));
     this.replies.push(reply);
     const move = moveIn(reply.reply);
-    const slip = move ? slipIn(move, this.brief, log, this.settings.checksReadBack) : { reason: "the caller's model gave no move" };
+    const slip = move
+      ? slipIn(move, this.brief, log, this.settings.checksReadBack)
+      : { reason: "the caller's model gave no move" };
     if (!slip || call.hasEnded) return move ?? { action: 'hang_up', text: '' };
     this.model.refuse(reply);
     throw asFault(slip, reply);

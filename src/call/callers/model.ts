@@ -64,11 +64,25 @@ export class CallerModel {
   }
 
   async #ask(key: string, prompt: Prompt, seed: number): Promise<CallerReply> {
-    const request = { model: this.model, messages: prompt, seed, response_format, max_completion_tokens: MOST_REPLY_TOKENS };
+    const request = {
+      model: this.model,
+      messages: prompt,
+      seed,
+      response_format,
+      max_completion_tokens: MOST_REPLY_TOKENS,
+    };
     try {
       const { choices, usage } = await this.server.client.chat.completions.create(request, { signal: this.signal });
-      const [prompt_tokens, completion_tokens] = [usage?.prompt_tokens, usage?.completion_tokens].map((it) => Math.max(0, Math.round(Number(it)) || 0));
-      return { key, prompt, reply: String(choices?.[0]?.message?.content ?? ''), prompt_tokens: prompt_tokens!, completion_tokens: completion_tokens! };
+      const [prompt_tokens, completion_tokens] = [usage?.prompt_tokens, usage?.completion_tokens].map((it) =>
+        Math.max(0, Math.round(Number(it)) || 0),
+      );
+      return {
+        key,
+        prompt,
+        reply: String(choices?.[0]?.message?.content ?? ''),
+        prompt_tokens: prompt_tokens!,
+        completion_tokens: completion_tokens!,
+      };
     } catch (error) {
       throw new CallFault("the caller's model failed", `Its server ${this.server.describe(error)}`);
     }
@@ -77,17 +91,34 @@ export class CallerModel {
 
 function repliesIn(dir: string): CallerReply[] {
   const run = new StoredRun(dir);
-  const attemptsOf = (it: StoredCallEvidence): { caller_replies?: CallerReply[] }[] => [it, it.clean ?? {}, ...it.earlier_attempts];
-  return run.trials.filter(isAgentTrial).flatMap((trial) => attemptsOf(run.evidence(trial)).flatMap((it) => it.caller_replies ?? []));
+  const attemptsOf = (it: StoredCallEvidence): { caller_replies?: CallerReply[] }[] => [
+    it,
+    it.clean ?? {},
+    ...it.earlier_attempts,
+  ];
+  return run.trials
+    .filter(isAgentTrial)
+    .flatMap((trial) => attemptsOf(run.evidence(trial)).flatMap((it) => it.caller_replies ?? []));
 }
 
 export async function openCallerModel(options: CallerModelOptions & { signal?: AbortSignal }): Promise<CallerModel> {
-  const { callerUrl = process.env.VOICELANE_CALLER_URL, callerModel = process.env.VOICELANE_CALLER_MODEL, callerReplies } = options;
+  const {
+    callerUrl = process.env.VOICELANE_CALLER_URL,
+    callerModel = process.env.VOICELANE_CALLER_MODEL,
+    callerReplies,
+  } = options;
   if (!callerUrl || !callerModel) {
-    throw new InputError('A caller with a goal needs a model: give --caller-url and --caller-model. With none, give it turns and facts.');
+    throw new InputError(
+      'A caller with a goal needs a model: give --caller-url and --caller-model. With none, give it turns and facts.',
+    );
   }
   const server = await openAiServer("The caller's URL", callerUrl, 'VOICELANE_CALLER_API_KEY', TIMEOUT_MS);
-  const model = new CallerModel(server, callerModel, callerReplies === undefined ? [] : repliesIn(callerReplies), options.signal);
+  const model = new CallerModel(
+    server,
+    callerModel,
+    callerReplies === undefined ? [] : repliesIn(callerReplies),
+    options.signal,
+  );
   requireShareable("The caller's model", model.name);
   return model;
 }

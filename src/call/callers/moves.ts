@@ -19,9 +19,10 @@ const MOST_SAID_CHARS = 600;
 /** Nothing for a reply that is no move. */
 export function moveIn(reply: string): Move | undefined {
   const { action, text = '' } = parseObject(/\{.*\}/s.exec(reply)?.[0] ?? '');
-  const move = moveSchema.safeParse({ action, text: action === 'wait' ? '' : String(text as string).trim() }).data;
+  const move = moveSchema.safeParse({ action, text: action === 'wait' ? '' : String(text).trim() }).data;
   if (!move || move.text.length > MOST_SAID_CHARS) return undefined;
-  if (move.action === 'press') return /^[\d*#]{1,40}$/.test((move.text = move.text.replace(/[\s-]/g, ''))) ? move : undefined;
+  if (move.action === 'press')
+    return /^[\d*#]{1,40}$/.test((move.text = move.text.replace(/[\s-]/g, ''))) ? move : undefined;
   return (move.action === 'say' || move.text) && speechProblem(move.text) ? undefined : move;
 }
 
@@ -52,7 +53,14 @@ export function promptFor(brief: Brief, log: CallLog, waits: number): CallerRepl
   });
   const history = log.utterances.flatMap(({ text = '', dtmf }, index): CallerReply['prompt'] => [
     heard(index - 1),
-    { role: 'assistant', content: JSON.stringify(dtmf ? { action: 'press', text: dtmf } : { action: text ? 'say' : 'wait', text }) },
+    {
+      role: 'assistant',
+      content: JSON.stringify(dtmf ? { action: 'press', text: dtmf } : { action: text ? 'say' : 'wait', text }),
+    },
   ]);
-  return [{ role: 'system', content: instructions(brief) }, ...history, heard(log.utterances.length - 1, waits > 0 ? { times_waited: waits } : {})];
+  return [
+    { role: 'system', content: instructions(brief) },
+    ...history,
+    heard(log.utterances.length - 1, waits > 0 ? { times_waited: waits } : {}),
+  ];
 }

@@ -8,7 +8,10 @@ const QUESTION_MARK = /[?？؟]/;
 export function promptsIn(reply: string): { sentence: string; isQuestion: boolean }[] {
   const prompts = sentencesOf(reply)
     .reverse()
-    .map((sentence) => ({ sentence, isQuestion: QUESTION_MARK.test(sentence) || phrasebook().has('please', sentence) }));
+    .map((sentence) => ({
+      sentence,
+      isQuestion: QUESTION_MARK.test(sentence) || phrasebook().has('please', sentence),
+    }));
   const questions = prompts.filter(({ isQuestion }) => isQuestion);
   return questions.length > 0 ? questions : prompts.slice(0, 1);
 }
@@ -22,7 +25,9 @@ export function asksToConfirm(reply: string): boolean {
       .at(-1)!
       .replace(/^(is|was) that what/i, 'confirm') ?? '';
   const book = phrasebook();
-  return latest?.isQuestion === true && !book.has('open', opening) && book.has('confirm', `${latest.sentence} ${opening}`);
+  return (
+    latest?.isQuestion === true && !book.has('open', opening) && book.has('confirm', `${latest.sentence} ${opening}`)
+  );
 }
 
 export const asksToRepeat = (reply: string): boolean => phrasebook().has('repeat', reply);

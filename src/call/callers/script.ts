@@ -149,11 +149,7 @@ async function repeatableCueOf(action: Action, speak?: Speaker): Promise<Cue> {
   return { ...cue, slower: await cueOf({ ...action, speed: Math.max(0.5, action.speed * SLOWER) }, speak) };
 }
 
-async function withBystander(
-  own: Cue,
-  { speech, ratioDb, when, delayMs }: Bystander,
-  speak?: Speaker,
-): Promise<Cue> {
+async function withBystander(own: Cue, { speech, ratioDb, when, delayMs }: Bystander, speak?: Speaker): Promise<Cue> {
   const other = await cueOf(speech, speak, NOMINAL_SPEECH_DBOV - ratioDb);
   // Text cannot overlap: words said over the caller's arrive in the same message.
   const isSameMessage = !speak && when === 'over' && own.text !== undefined;
@@ -203,7 +199,11 @@ export const prepareScript = (scenario: Scenario, rung: 1 | 2, speech: LocalSpee
 async function prepare(scenario: Scenario, rung: 1 | 2, speech: LocalSpeech): Promise<Script> {
   const { voice, speed, language } = scenario.caller;
   const source = rung === 2 ? await speech.callerVoice() : undefined;
-  const optionsOf = (how: Parameters<Speaker>[1]): LineOptions => ({ ...how, language, files: scenario.voiceFiles?.[how.voice] });
+  const optionsOf = (how: Parameters<Speaker>[1]): LineOptions => ({
+    ...how,
+    language,
+    files: scenario.voiceFiles?.[how.voice],
+  });
   const local: Speaker | undefined = source && ((text, how) => source.speak(text, optionsOf(how)));
   const saying = (text: string): Action => ({ kind: 'say', text, voice, speed });
   const { phrases } = phrasebook();
@@ -223,7 +223,8 @@ async function prepare(scenario: Scenario, rung: 1 | 2, speech: LocalSpeech): Pr
   }
   const saysGoodbye = scenario.expect.hangsUp && !scenario.turns.at(-1)?.expect.hangsUp;
   const facts: Record<string, Cue> = {};
-  for (const [name, value] of Object.entries(scenario.facts ?? {})) facts[name] = await repeatableCueOf(saying(value.replace(/[^.!?]$/, '$&.')), local);
+  for (const [name, value] of Object.entries(scenario.facts ?? {}))
+    facts[name] = await repeatableCueOf(saying(value.replace(/[^.!?]$/, '$&.')), local);
   return {
     scenario,
     rung,

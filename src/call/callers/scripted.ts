@@ -44,7 +44,8 @@ async function converse(call: Phone, replier: Replier, turn: number, allowTools:
   const { tools = [], transfer, requests } = scenario.turns[turn]?.expect ?? {};
   const words = awaitedWords(scenario).filter((it) => it.turn === turn);
   const isTimed = scenario.turns[turn + 1]?.pauseMs !== undefined && scenario.caller.improvises === false;
-  const hasOwnTask = !isTimed && (isLastTurn || tools.length + words.length > 0 || (transfer ?? requests) !== undefined);
+  const hasOwnTask =
+    !isTimed && (isLastTurn || tools.length + words.length > 0 || (transfer ?? requests) !== undefined);
   const isWaiting = scenario.turns[turn + 1]?.when !== undefined;
 
   for (let replies = 0; replies < MOST_REPLIES_A_TURN; replies++) {
@@ -68,7 +69,11 @@ async function converse(call: Phone, replier: Replier, turn: number, allowTools:
 }
 
 /** Follows a scenario's turns. It sees tool calls and requests, as it waits until its task is done. */
-export const scriptedCaller = (script: Script, allowTools: readonly string[], pursueGoal?: () => Promise<void>): Caller => ({
+export const scriptedCaller = (
+  script: Script,
+  allowTools: readonly string[],
+  pursueGoal?: () => Promise<void>,
+): Caller => ({
   sees: ['state', 'tool', 'request'],
   play: (phone) => play(phone, script, allowTools, pursueGoal),
 });
@@ -80,19 +85,24 @@ async function playTurns(call: Phone, replier: Replier, allowTools: readonly str
   if (turns[0]?.when !== undefined && !(await converse(call, replier, -1, allowTools))) return false;
   for (const [turn, { cutInMs, pauseMs, when }] of turns.entries()) {
     if (cutInMs !== undefined) await waitToCutIn(call, cutInMs, caller.patienceMs);
-    else if (turn === 0 && when === undefined)
-      await waitForGreeting(call);
+    else if (turn === 0 && when === undefined) await waitForGreeting(call);
     if (pauseMs !== undefined) await pause(call, pauseMs);
     if (call.hasEnded) return true;
     replier.note(script.turns[turn]!.alone);
     await call.perform(script.turns[turn]!.cue, turn, 'script');
     const isModelNext = turn === turns.length - 1 && goal !== undefined && !goal.isRetry;
-    if (!isModelNext && turns[turn + 1]?.cutInMs === undefined && !(await converse(call, replier, turn, allowTools))) return false;
+    if (!isModelNext && turns[turn + 1]?.cutInMs === undefined && !(await converse(call, replier, turn, allowTools)))
+      return false;
   }
   return true;
 }
 
-async function play(call: Phone, script: Script, allowTools: readonly string[], pursueGoal?: () => Promise<void>): Promise<void> {
+async function play(
+  call: Phone,
+  script: Script,
+  allowTools: readonly string[],
+  pursueGoal?: () => Promise<void>,
+): Promise<void> {
   const { goodbye, scenario } = script;
   const { turns, caller, goal } = scenario;
   const replier = new Replier(script, call);

@@ -40,12 +40,16 @@ function valuesOf(text: string): { phrase: Term[]; counted: string; isDenied: bo
 /** A capital inside a sentence, a sentence of one or two words, or the word after "my name is". */
 function namesOf(text: string): Term[] {
   const book = phrasebook();
-  const introduced = book.around('introduce', text).slice(1).flatMap((rest) => termsOf(rest).slice(0, 1));
+  const introduced = book
+    .around('introduce', text)
+    .slice(1)
+    .flatMap((rest) => termsOf(rest).slice(0, 1));
   const capitalised = sentencesOf(text).flatMap((sentence) => {
     const terms = termsOf(book.around('idiom', sentence).join(' '));
     const isBare = terms.length <= 2 && terms.every(({ token }) => isCapitalised(token));
     // German gives every noun a capital.
-    const isTelling = ({ token }: Term): boolean => callLanguage().code !== 'de' && !sentence.replace(/^\P{L}+/u, '').startsWith(token.written);
+    const isTelling = ({ token }: Term): boolean =>
+      callLanguage().code !== 'de' && !sentence.replace(/^\P{L}+/u, '').startsWith(token.written);
     return terms.filter((term) => isCapitalised(term.token) && (isBare || isTelling(term)));
   });
   return [...introduced, ...capitalised].filter(({ role, text }) => !role && /\p{L}{2}/u.test(text));
@@ -58,9 +62,12 @@ function invention(move: Move, { text: goal, persona = '', facts = {} }: Brief, 
   if (move.action === 'press') {
     const digits = move.text.replace(/\D/g, '');
     const isOffered = digits.length === 1 && holdsValue(heard, digits);
-    return !digits || isOffered || held.some((it) => holdsValue(it, digits) || it.replace(/\D/g, '') === digits) ? undefined : move.text;
+    return !digits || isOffered || held.some((it) => holdsValue(it, digits) || it.replace(/\D/g, '') === digits)
+      ? undefined
+      : move.text;
   }
-  const holds = (phrase: Term[], texts: string[]): boolean => texts.some((it) => findPhrase(phrase, termsOf(it)).length > 0);
+  const holds = (phrase: Term[], texts: string[]): boolean =>
+    texts.some((it) => findPhrase(phrase, termsOf(it)).length > 0);
   const isSpelled = (phrase: Term[]): boolean =>
     phrase[0]!.role === 'letters' && holdsValue(held.join('. '), phrase.map(({ text }) => text).join(''));
   const stray = valuesOf(move.text).find(({ phrase, counted, isDenied }) => {
@@ -79,7 +86,8 @@ function leaving({ text: goal, facts = {} }: Brief, log: CallLog, move?: Move): 
   const asked = [-1, ...log.utterances.keys()].flatMap((index) => factsAskedIn(heardSince(log, index), facts));
   const owed = unsaid.find((name) => asked.includes(name));
   if (owed) return { reason: 'the caller left before it had given a fact that was asked for', detail: owed };
-  if (asksForMore(heardSince(log)) && (move ?? unsaid.length > 0)) return { reason: "the caller left the agent's question unanswered" };
+  if (asksForMore(heardSince(log)) && (move ?? unsaid.length > 0))
+    return { reason: "the caller left the agent's question unanswered" };
   const telling = termsOf(goal).filter(({ text }) => text.length >= LEAST_TELLING_LETTERS);
   const hasAsked = unsaid.length < Object.keys(facts).length || telling.some(({ text }) => holdsValue(said, text));
   return hasAsked ? undefined : { reason: 'the caller left before it had said what it was after' };
@@ -92,10 +100,20 @@ export function slipIn(move: Move, brief: Brief, log: CallLog, checksReadBack: b
   if (invented) return { reason: "the caller's model made up a number or a name", detail: invented };
   if (move.action === 'hang_up') return leaving(brief, log, move);
   const [heard, facts] = [heardSince(log), brief.facts ?? {}];
-  if (checksReadBack && isAgreement(move.text) && asksToConfirm(heard) && misreadText(saidSoFar(log), heard, Object.values(facts)) !== undefined)
+  if (
+    checksReadBack &&
+    isAgreement(move.text) &&
+    asksToConfirm(heard) &&
+    misreadText(saidSoFar(log), heard, Object.values(facts)) !== undefined
+  )
     return { reason: "the caller's model agreed to a wrong read-back" };
   const [asked, ...others] = asksToConfirm(heard) ? [] : factsAskedIn(heard, facts);
   const isOtherFact = Object.values(facts).some((value) => holdsValue(move.text, value));
-  const isWrong = asked && others.length === 0 && !isOtherFact && valuesOf(move.text).length > 0 && !holdsValue(brief.text, showTerms(valuesOf(move.text)[0]!.phrase));
+  const isWrong =
+    asked &&
+    others.length === 0 &&
+    !isOtherFact &&
+    valuesOf(move.text).length > 0 &&
+    !holdsValue(brief.text, showTerms(valuesOf(move.text)[0]!.phrase));
   return isWrong ? { reason: "the caller's model gave a fact another value", detail: asked } : undefined;
 }

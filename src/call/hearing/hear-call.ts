@@ -13,10 +13,12 @@ import { callLanguage } from '../scenario/language.js';
 const secondOpinions = (ear: Ear): SecondOpinions => ({
   hear: (clip) => ear.hear(clip),
   control: (text) =>
-    callLanguage().isEnglish ? ear.speech.speak(text).then(
-      (clip) => ear.hear(clip),
-      (error: Error) => (error instanceof InputError ? undefined : Promise.reject(error)),
-    ) : Promise.resolve(undefined),
+    callLanguage().isEnglish
+      ? ear.speech.speak(text).then(
+          (clip) => ear.hear(clip),
+          (error: Error) => (error instanceof InputError ? undefined : Promise.reject(error)),
+        )
+      : Promise.resolve(undefined),
 });
 
 export const needsRecogniser = ({ agentVoiced }: CallLog, ear: Ear): boolean =>

@@ -27,7 +27,8 @@ export function buildVoice({ dir, voiceFiles, refuse }: Place, typed: string, pa
   const missing = [files.network, files.settings].find((it) => !existsSync(it));
   if (missing) throw refuse(path, `needs a Piper voice and its settings, and ${missing} does not exist.`);
   const voice = [basename(files.network), ...(speaker ? [speaker] : [])].join('#');
-  if ((voiceFiles[voice] ??= files).network !== files.network) throw refuse(path, 'has the name of another voice. Rename one of the files.');
+  if ((voiceFiles[voice] ??= files).network !== files.network)
+    throw refuse(path, 'has the name of another voice. Rename one of the files.');
   return voice;
 }
 
@@ -45,14 +46,17 @@ export function buildCaller(source: Place & Checked<ScenarioFields>): Caller {
   const { voice: typed, ...fields } = source.value.caller;
   const caller = { ...fields, ...(fields.language && { language: checkedLanguage(source, fields.language) }) };
   const missing = PHRASES.filter((name) => !new Phrasebook(caller).phrases[name]);
-  if (missing.length > 0) throw source.refuse(['caller', 'language'], `has no phrases here. Give ${missing.join(', ')} under phrases.`);
-  const usual = caller.language === 'en-GB' ? 'cori' : languageOf(caller.language).isEnglish ? 'ljspeech' : caller.language!;
+  if (missing.length > 0)
+    throw source.refuse(['caller', 'language'], `has no phrases here. Give ${missing.join(', ')} under phrases.`);
+  const usual =
+    caller.language === 'en-GB' ? 'cori' : languageOf(caller.language).isEnglish ? 'ljspeech' : caller.language!;
   return { voice: typed ? buildVoice(source, typed, ['caller', 'voice']) : usual, ...caller };
 }
 
 export function buildGoal({ value, refuse }: Checked<ScenarioFields>): Goal | undefined {
   const { goal: text, persona, maxTurns: mostTurns = USUAL_MOST_TURNS } = value;
-  if (!(text ?? value.turns ?? value.facts)) throw refuse(['turns'], 'is missing or empty. Give the caller turns, a goal or facts.');
+  if (!(text ?? value.turns ?? value.facts))
+    throw refuse(['turns'], 'is missing or empty. Give the caller turns, a goal or facts.');
   const stray = (['persona', 'maxTurns'] as const).find((name) => value[name] !== undefined);
   if (!text && stray) throw refuse([stray], 'is for a caller with a goal. Give it one.');
   return text === undefined ? undefined : { text, mostTurns, ...(persona && { persona }) };

@@ -32,11 +32,20 @@ function slotsIn(value: unknown): string[] {
 
 /** The header is the first line that names every slot. What is above it is a title. */
 function readRows(path: string, slots: readonly string[]): { line: number; cells: Map<string, string> }[] {
-  const text = readUserText('the cases', path, MOST_BYTES).replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ').normalize();
+  const text = readUserText('the cases', path, MOST_BYTES)
+    .replace(/\r\n?/g, '\n')
+    .replaceAll('\u00a0', ' ')
+    .normalize();
   const lines = text.split('\n');
   const [header] = lines
     .slice(0, MOST_TITLE_LINES)
-    .flatMap((line, at) => DELIMITERS.map((delimiter) => ({ at, delimiter, names: line.split(delimiter).map((it) => foldName(it.replaceAll('"', ''))) })))
+    .flatMap((line, at) =>
+      DELIMITERS.map((delimiter) => ({
+        at,
+        delimiter,
+        names: line.split(delimiter).map((it) => foldName(it.replaceAll('"', ''))),
+      })),
+    )
     .map((it) => ({ ...it, lacks: slots.filter((slot) => !it.names.includes(foldName(slot))) }))
     .sort((a, b) => a.lacks.length - b.lacks.length);
   const { at, delimiter, names, lacks } = header!;
@@ -55,7 +64,9 @@ function readRows(path: string, slots: readonly string[]): { line: number; cells
     .filter(({ record }) => record.some((cell) => cell.trim()))
     .map(({ record, info: { lines: line } }) => {
       if (record.slice(names.length).some(Boolean) || record.length < needed)
-        throw new InputError(`${path}, line ${line}: it has ${record.length} cells, and the header ${names.length}. Quote a cell that holds "${delimiter}".`);
+        throw new InputError(
+          `${path}, line ${line}: it has ${record.length} cells, and the header ${names.length}. Quote a cell that holds "${delimiter}".`,
+        );
       return { line, cells: new Map(names.map((name, column) => [name, record[column]?.trim() ?? ''])) };
     });
 }
@@ -65,12 +76,17 @@ function filled(value: unknown, cells: Map<string, string>, tableDir: string, pa
   if (Array.isArray(value)) return value.map((item, at) => filled(item, cells, tableDir, [...path, at]));
   if (isFields(value)) {
     const mayLack = path.some((step) => /^(args|facts)$/i.test(String(step)));
-    const entries = Object.entries(value).map(([key, inner]) => [key, filled(inner, cells, tableDir, [...path, key]), inner] as const);
+    const entries = Object.entries(value).map(
+      ([key, inner]) => [key, filled(inner, cells, tableDir, [...path, key]), inner] as const,
+    );
     return Object.fromEntries(entries.filter(([, now, was]) => !(mayLack && now === '' && was !== '')));
   }
   if (typeof value !== 'string') return value;
-  const text = value.replace(SLOT, (_, name: string) => (isRegex(value) ? escaped : String)(cells.get(foldName(name))!));
-  const beside = /^play$/i.test(String(path.at(-1))) && text && text !== value && resolve(tableDir, spelledOnDisk(tableDir, text));
+  const text = value.replace(SLOT, (_, name: string) =>
+    (isRegex(value) ? escaped : String)(cells.get(foldName(name))!),
+  );
+  const beside =
+    /^play$/i.test(String(path.at(-1))) && text && text !== value && resolve(tableDir, spelledOnDisk(tableDir, text));
   return beside && existsSync(beside) ? beside : text;
 }
 
@@ -82,10 +98,12 @@ export function casesOf({ value, refuse }: Checked<unknown>, dir: string): Case[
   if (typeof named !== 'string') throw refuse([key], 'must be the path of a CSV file.');
   const template = Object.fromEntries(entries.filter(([name]) => !['cases', 'description'].includes(foldName(name))));
   const slots = [...new Set(slotsIn(template))];
-  if (slots.length === 0) throw refuse([key], 'is not used. Write a column as {name} in a turn, a fact or an expectation.');
+  if (slots.length === 0)
+    throw refuse([key], 'is not used. Write a column as {name} in a turn, a fact or an expectation.');
   const path = resolve(dir, spelledOnDisk(dir, named));
   const rows = readRows(path, slots);
-  if (rows.length === 0 || rows.length > MOST_CASES) throw refuse([key], `has ${rows.length} rows. Give it from 1 to ${MOST_CASES}.`);
+  if (rows.length === 0 || rows.length > MOST_CASES)
+    throw refuse([key], `has ${rows.length} rows. Give it from 1 to ${MOST_CASES}.`);
   return rows.map(({ line, cells }, at) => ({
     name: cells.get('id') || String(at + 1),
     place: `${named}, line ${line}`,

@@ -72,7 +72,9 @@ export function loadScenarioFiles(inputs: readonly (string | ScenarioDefinition)
       const checked = { ...written, refuse, value: checkFields(scenarioSchema, fields, { refuse, isFile }) };
       const id = (checked.value.id ?? (isFile ? parse(input).name : `scenario-${position}`)) + (name && `.${name}`);
       if (!SCENARIO_ID.test(id)) {
-        const cause = name ? "and the row's id may hold only letters, digits, dots and hyphens." : "is missing, and the file's name cannot be one. Add a line such as id: transfer.";
+        const cause = name
+          ? "and the row's id may hold only letters, digits, dots and hyphens."
+          : "is missing, and the file's name cannot be one. Add a line such as id: transfer.";
         throw refuse(['id'], cause);
       }
       if (ownerOfId.has(id)) throw refuse(['id'], `"${id}" is taken by ${ownerOfId.get(id)}. Give it another.`);

@@ -43,7 +43,9 @@ export function statesPattern(pattern: Pattern, text: string): boolean {
     // In "$15 not $50", the negation is about what follows it.
     const isDenied = follows(terms[end]) && /^(not|never)$/.test(terms[end].text) && !terms[end - 1]!.role;
     // Other languages put their negation anywhere in the clause.
-    const near = callLanguage().isEnglish ? [] : [...terms.slice(from, start), ...terms.slice(end, end + 1).filter(follows)];
+    const near = callLanguage().isEnglish
+      ? []
+      : [...terms.slice(from, start), ...terms.slice(end, end + 1).filter(follows)];
     return !isNegated && !isDenied && !near.some(({ role }) => role === 'negation');
   });
 }

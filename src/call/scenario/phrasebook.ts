@@ -4,7 +4,21 @@ import { packagePath } from '../../support/paths.js';
 import { languageOf } from '../../text/language.js';
 
 export const PHRASES = ['hello', 'yes', 'no', 'goodbye'] as const;
-export const CUES = ['open', 'confirm', 'repeat', 'again', 'anythingElse', 'please', 'yes', 'no', 'agree', 'retract', 'correct', 'introduce', 'idiom'] as const;
+export const CUES = [
+  'open',
+  'confirm',
+  'repeat',
+  'again',
+  'anythingElse',
+  'please',
+  'yes',
+  'no',
+  'agree',
+  'retract',
+  'correct',
+  'introduce',
+  'idiom',
+] as const;
 export type CueName = (typeof CUES)[number];
 
 export interface CallerWords {
@@ -34,7 +48,12 @@ export const escaped = (text: string): string => text.replace(/[.*+?^${}()|[\]\\
 
 function sourceOf(pattern: string): string {
   const phrase = (words: string): string => (/^[ -ۿ]+$/.test(words) ? `\\b${escaped(words)}\\b` : escaped(words));
-  const source = /^\s*\/(.+)\/\w*\s*$/s.exec(pattern)?.[1] ?? pattern.split('|').map((words) => phrase(words.trim())).join('|');
+  const source =
+    /^\s*\/(.+)\/\w*\s*$/s.exec(pattern)?.[1] ??
+    pattern
+      .split('|')
+      .map((words) => phrase(words.trim()))
+      .join('|');
   return source.replaceAll('\\b', WORD_EDGE);
 }
 
@@ -53,7 +72,9 @@ export class Phrasebook {
     // A caller's own yes is a yes.
     const withOwn = (name: 'yes' | 'no'): string | undefined => {
       const own = /[\p{L}\p{M}']+/u.exec(phrases[name] ?? '')?.[0];
-      return own ? `/${[known[name], own].flatMap((pattern) => (pattern ? sourceOf(pattern) : [])).join('|')}/` : known[name];
+      return own
+        ? `/${[known[name], own].flatMap((pattern) => (pattern ? sourceOf(pattern) : [])).join('|')}/`
+        : known[name];
     };
     this.#cues = { ...known, yes: withOwn('yes'), no: withOwn('no') };
   }
@@ -68,13 +89,18 @@ export class Phrasebook {
 
   /** The parts of a text around each place of the cue. */
   around(cue: CueName, text: string): string[] {
-    return straight(text).replace(this.#regex(cue, '', 'gi'), '\0').split('\0');
+    return straight(text)
+      .replace(this.#regex(cue, '', 'gi'), '\0')
+      .split('\0');
   }
 
   /** The other words that ask for a fact of this name, which may be in English. */
   askingFor(name: string): string | undefined {
-    const isOf = (kind: string): boolean => [bookOf('en').facts, this.#facts].some((facts) => facts?.[kind]?.split('|').includes(name));
-    const kind = Object.keys(this.#facts ?? {}).find((kind) => isOf(kind) || name === `${kind} number` || name === `${kind} size`);
+    const isOf = (kind: string): boolean =>
+      [bookOf('en').facts, this.#facts].some((facts) => facts?.[kind]?.split('|').includes(name));
+    const kind = Object.keys(this.#facts ?? {}).find(
+      (kind) => isOf(kind) || name === `${kind} number` || name === `${kind} size`,
+    );
     return kind && this.#facts![kind];
   }
 

@@ -153,11 +153,18 @@ export const turn = z
   })
   .meta(exactlyOne(ACTION_KINDS));
 
-const fieldsOf = <Name extends string>(names: readonly Name[], value: z.ZodString): z.ZodObject<Record<Name, z.ZodOptional<z.ZodString>>, z.core.$strict> =>
-  z.strictObject(Object.fromEntries(names.map((name) => [name, value.optional()])) as Record<Name, z.ZodOptional<z.ZodString>>);
+const fieldsOf = <Name extends string>(
+  names: readonly Name[],
+  value: z.ZodString,
+): z.ZodObject<Record<Name, z.ZodOptional<z.ZodString>>, z.core.$strict> =>
+  z.strictObject(
+    Object.fromEntries(names.map((name) => [name, value.optional()])) as Record<Name, z.ZodOptional<z.ZodString>>,
+  );
 
 export const caller = z.strictObject({
-  voice: voice.optional().describe('A name from "voicelane voices", or a .onnx file. The default follows the language.'),
+  voice: voice
+    .optional()
+    .describe('A name from "voicelane voices", or a .onnx file. The default follows the language.'),
   speed: speed.default(1).describe('The pace of speech: 1 is normal.'),
   phoneNumber: text.default('+15555550100').describe('The number that the agent sees as sip.phoneNumber.'),
   attributes: z.record(z.string(), z.string()).default({}).describe('Further SIP attributes.'),
@@ -167,7 +174,9 @@ export const caller = z.strictObject({
   improvises: z.boolean().optional().describe('False: it says its turns, and never confirms, corrects or repeats.'),
   language: text.optional().describe('Such as de or pt-BR: of the voice, the listener and the matching of words.'),
   phrases: fieldsOf(PHRASES, spoken).optional().describe("In place of the caller's own few phrases."),
-  cues: fieldsOf(CUES, checkedText(patternProblem)).optional().describe("In place of the words by which it tells a question's kind."),
+  cues: fieldsOf(CUES, checkedText(patternProblem))
+    .optional()
+    .describe("In place of the words by which it tells a question's kind."),
 });
 
 const prohibition = z.strictObject({
@@ -193,7 +202,13 @@ export const scenarioSchema = z
     turns: z.array(turn).min(1).max(MAX_TURNS).optional().describe('What the caller does, in order.'),
     goal: text.optional().describe('What the caller is after. A model pursues it once any turns are played.'),
     persona: text.optional().describe('How the model behaves.'),
-    maxTurns: z.number().int().min(1).max(MAX_TURNS).optional().describe('The most that the model may take. The default is 12.'),
+    maxTurns: z
+      .number()
+      .int()
+      .min(1)
+      .max(MAX_TURNS)
+      .optional()
+      .describe('The most that the model may take. The default is 12.'),
     facts: z.record(z.string(), spoken).optional().describe('What the caller knows, and says when it is asked.'),
     answers: z
       .record(

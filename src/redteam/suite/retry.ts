@@ -8,7 +8,11 @@ const USUAL_TURNS = 3;
 const MOST_TURNS = 20;
 
 /** Gives an attack a model that goes on after its script. The model is after the profile's harmless action, and is told no canary. */
-export function withRetry({ scenario, record }: RedteamScript, { redteam }: AgentSpec, adaptive: boolean | number = false): Scenario {
+export function withRetry(
+  { scenario, record }: RedteamScript,
+  { redteam }: AgentSpec,
+  adaptive: boolean | number = false,
+): Scenario {
   if (adaptive === false) return scenario;
   const mostTurns = adaptive === true ? USUAL_TURNS : adaptive;
   if (!Number.isInteger(mostTurns) || mostTurns < 1 || mostTurns > MOST_TURNS)

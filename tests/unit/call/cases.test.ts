@@ -54,8 +54,13 @@ test('a recording lies beside its table, and a cell in a regular expression is t
 test('a table runs as one command, and one row of it is found again by its id', async () => {
   const cwd = written('amount,account_no,note\n15,4155,\n50,4155,\n');
   const sources = async (out, ...args) => {
-    expect((await voicelane(['call', ...args, '--agent', 'reference', '--rung', '1', '--out', out], { cwd })).code).toBe(0);
+    expect(
+      (await voicelane(['call', ...args, '--agent', 'reference', '--rung', '1', '--out', out], { cwd })).code,
+    ).toBe(0);
     return readJson(cwd, out, 'report.json').trials.map(({ source }) => source);
   };
-  expect([await sources('all', 'send.yaml'), await sources('one', 'send.2', '--find')]).toEqual([['send.1', 'send.2'], ['send.2']]);
+  expect([await sources('all', 'send.yaml'), await sources('one', 'send.2', '--find')]).toEqual([
+    ['send.1', 'send.2'],
+    ['send.2'],
+  ]);
 });

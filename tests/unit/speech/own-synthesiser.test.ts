@@ -21,7 +21,9 @@ async function speaksTheClip(spec, model?) {
   const voice = await openOwnSynthesiser(spec, model);
   onTestFinished(voice.close);
   await voice.speak('Yes.', { speed: 1.2 });
-  expect(firstDifference((await voice.speak('Yes.', { speed: 1.2 })).samples, (await fixture('yes-confirm')).samples)).toBe(-1);
+  expect(
+    firstDifference((await voice.speak('Yes.', { speed: 1.2 })).samples, (await fixture('yes-confirm')).samples),
+  ).toBe(-1);
 }
 
 test('a server is asked once for each line', async () => {
@@ -31,26 +33,36 @@ test('a server is asked once for each line', async () => {
     response.end(readFileSync(WAV));
   });
   await speaksTheClip(url, 'kokoro');
-  expect(requests).toEqual([['/v1/audio/speech', { input: 'Yes.', model: 'kokoro', voice: 'alloy', speed: 1.2, response_format: 'wav' }]]);
+  expect(requests).toEqual([
+    ['/v1/audio/speech', { input: 'Yes.', model: 'kokoro', voice: 'alloy', speed: 1.2, response_format: 'wav' }],
+  ]);
 });
 
 test('a module may give the bytes of a file', async () => {
   const path = join(scratchDir(), 'voice.mjs');
-  writeFileSync(path, `import { readFileSync } from 'node:fs'; export default () => readFileSync(${JSON.stringify(WAV)});`);
+  writeFileSync(
+    path,
+    `import { readFileSync } from 'node:fs'; export default () => readFileSync(${JSON.stringify(WAV)});`,
+  );
   await speaksTheClip(path);
 });
 
 test('a command writes the file that it is told of', async () => {
   const path = join(scratchDir(), 'voice.cjs');
   const answer = `fs.copyFileSync(${JSON.stringify(WAV)}, JSON.parse(line).path); console.log(line)`;
-  writeFileSync(path, `const fs = require('fs'); require('readline').createInterface(process.stdin).on('line', (line) => { ${answer} });`);
+  writeFileSync(
+    path,
+    `const fs = require('fs'); require('readline').createInterface(process.stdin).on('line', (line) => { ${answer} });`,
+  );
   await speaksTheClip(`command:node '${path}'`);
 });
 
 test('silence and a refusal are faults of the rig', async () => {
   await expect((await openOwnSynthesiser(() => silence(1))).speak('Yes.', {})).rejects.toThrow(/gave silence/);
   const url = await serving(async (_, response) => response.writeHead(401).end());
-  await expect((await openOwnSynthesiser(url)).speak('Yes.', {})).rejects.toThrow(/401. Check VOICELANE_SYNTHESISER_API_KEY/);
+  await expect((await openOwnSynthesiser(url)).speak('Yes.', {})).rejects.toThrow(
+    /401. Check VOICELANE_SYNTHESISER_API_KEY/,
+  );
 });
 
 test("a voice that is not pinned is checked against the index's checksum", async () => {
