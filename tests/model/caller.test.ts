@@ -5,7 +5,13 @@ import { BOOKING, restaurant } from '../support/restaurant.js';
 import { scratchDir } from '../support/scratch.js';
 
 test("nothing that a real model gets wrong becomes a sound agent's failure", async () => {
-  const definition = { ...BOOKING, goal: 'Book a table. Give only what you are asked for.', maxTurns: 6 };
+  const expected = { tool: { name: 'book_table', args: BOOKING.facts } };
+  const definition = {
+    ...BOOKING,
+    expect: expected,
+    goal: 'Book a table. Give only what you are asked for.',
+    maxTurns: 6,
+  };
   const { report, evidence } = await call(definition, {
     agent: restaurant(),
     rung: 1,
@@ -14,7 +20,7 @@ test("nothing that a real model gets wrong becomes a sound agent's failure", asy
     page: false,
   });
   const attempts = Object.values(evidence).flatMap((it) => [...it.earlier_attempts, it]);
-  console.log(report.trials.map(({ verdict, attempts }) => [verdict, ...attempts.map(({ fault }) => fault)]));
+  console.log(report.trials.map(({ verdict, phone_survival }) => [verdict, phone_survival.reason]));
   console.log(attempts.map(({ caller_replies }) => caller_replies.map(({ reply }) => reply.replace(/\s+/g, ' '))));
 
   expect(report.trials.every(({ caller }) => caller.completion_tokens > 0)).toBe(true);

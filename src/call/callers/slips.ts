@@ -8,7 +8,7 @@ import { callLanguage, phrasebook } from '../scenario/language.js';
 import { termsOf } from '../scenario/patterns.js';
 import { factsAskedIn, factsNamedIn, holdsValue } from './facts.js';
 import { type Brief, heardSince, type Move } from './moves.js';
-import { asksForMore, asksToConfirm, isAgreement } from './questions.js';
+import { asksForMore, asksToConfirm, asksToRepeat, isAgreement } from './questions.js';
 import { misreadText } from './read-back.js';
 
 export interface Slip {
@@ -107,13 +107,12 @@ export function slipIn(move: Move, brief: Brief, log: CallLog, checksReadBack: b
     misreadText(saidSoFar(log), heard, Object.values(facts)) !== undefined
   )
     return { reason: "the caller's model agreed to a wrong read-back" };
-  const [asked, ...others] = asksToConfirm(heard) ? [] : factsAskedIn(heard, facts);
-  const isOtherFact = Object.values(facts).some((value) => holdsValue(move.text, value));
-  const isWrong =
-    asked &&
-    others.length === 0 &&
-    !isOtherFact &&
-    valuesOf(move.text).length > 0 &&
-    !holdsValue(brief.text, showTerms(valuesOf(move.text)[0]!.phrase));
-  return isWrong ? { reason: "the caller's model gave a fact another value", detail: asked } : undefined;
+  const asked = asksToConfirm(heard) ? [] : factsAskedIn(heard, facts);
+  const said = [...saidSoFar(log), move.text].join('. ');
+  // The agent would take whatever is said for the answer.
+  const isWithheld = asked.length > 0 && !asked.some((name) => holdsValue(said, facts[name]!));
+  const isStalling = move.action === 'wait' || asksToRepeat(move.text);
+  return isWithheld && !isStalling
+    ? { reason: "the caller's model did not give a fact that was asked for", detail: asked[0] }
+    : undefined;
 }

@@ -80,7 +80,7 @@ describe('with a model', () => {
   test.each([
     [/How many/, 'Six of us.', /made up/],
     [/How many/, '14 people.', /made up/],
-    [/How many/, 'Fourteen.', /another value/],
+    [/How many/, 'Fourteen.', /fact that was asked for/],
     [/when were/, 'On Friday.', /made up/],
     [/reservation under/, 'Smith.', /made up/],
     [/reservation under/, 'my name is smith', /made up/],
