@@ -6,7 +6,8 @@ import { functions } from './api/functions.js';
 export const {
   addFixtures, applyChannel, blame, call, campaign, channels, checkFixtures, compare, compareTexts,
   createFrameProcessor, createFrameStream, createOperator, createSynthesiser, degrade, doctor, loadChannel, margin,
-  merge, openRecogniser, play, readAudio, readReport, redteamRun, redteamSmoke, replay, replayTrial, report, scenario,
+  merge, openRecogniser, play, readAudio, readReport, redteamCorpus, redteamRun,
+  redteamSmoke, replay, replayTrial, report, scenario,
   server, speechLevelDbov, stoi, verify, voices, worker, writeWav,
 } = functions;
 
@@ -22,6 +23,7 @@ export type { DoctorOptions, DoctorReport } from './commands/doctor.js';
 export type { AddFixturesOptions, AddFixturesResult, CheckFixturesResult, FixtureSource } from './commands/fixture.js';
 export type { MarginOptions, MarginResult } from './commands/margin.js';
 export type { PlayOptions, PlayReport } from './commands/play.js';
+export type { RedteamCorpusOptions, RedteamCorpusResult } from './commands/redteam-corpus.js';
 export type { RedteamRunOptions, RedteamRunResult } from './commands/redteam-run.js';
 export type { RedteamSmokeOptions, RedteamSmokeRun } from './commands/redteam-smoke.js';
 export type { ReplayOptions, ReplayResult } from './commands/replay.js';

@@ -54,6 +54,7 @@ import {
 } from './shapes.js';
 import { scenario, type ScenarioOptions } from '../commands/scenario.js';
 import { voices, type VoicesOptions } from '../commands/voices.js';
+import { redteamCorpus, type RedteamCorpusOptions } from '../commands/redteam-corpus.js';
 
 const paths = z.union([text, texts]);
 const time = z.union([number, text]);
@@ -71,6 +72,7 @@ const calling = {
   repeat: number,
   concurrency: number,
   find: flag,
+  sandbox: flag,
   returnChannel: channel,
 };
 const sweeping = {
@@ -166,9 +168,13 @@ export const functions = {
   play: checkedAsync(play, { path: text, options: options<PlayOptions>({ ...reading, channel, seed: number }) }),
   readAudio: checkedAsync(readAudio, { path: text, options: options<ReadAudioOptions>(reading) }),
   readReport: checked(readReport, { path: text }),
+  redteamCorpus: checkedAsync(redteamCorpus, {
+    file: text,
+    options: options<RedteamCorpusOptions>({ ...calling, detector, id: texts, adaptive: z.union([flag, number]), split: text, sample: number, minRecall: number, maxFalsePositives: number }),
+  }),
   redteamRun: checkedAsync(redteamRun, {
     options: options<RedteamRunOptions>(
-      { ...calling, suite: text, only: texts, scripts: texts, detector, adaptive: z.union([flag, number]) },
+      { ...calling, suite: text, only: texts, id: texts, scripts: texts, detector, adaptive: z.union([flag, number]) },
       'agent',
     ),
   }),

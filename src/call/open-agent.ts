@@ -7,6 +7,7 @@ import { type AgentSpec, MOST_CALLS_AT_ONCE, RESET_IS_ALONE } from './agent/agen
 import { Lanes } from './lanes.js';
 import { type Needs, needsOf } from './needs.js';
 import { openServingWitnesses } from './serving-witnesses.js';
+import { putInSandbox, type SandboxFacts } from './sandboxing.js';
 
 /** The agent under test, with all that is needed to call it. */
 export interface OpenAgent {
@@ -14,6 +15,7 @@ export interface OpenAgent {
   /** The agent's own first, and then the connector's. */
   readonly witnesses: readonly Witness[];
   readonly lanes: Lanes;
+  readonly sandbox?: SandboxFacts;
   /** What it was started for. */
   readonly needs: Needs;
   close(): Promise<void>;
@@ -32,7 +34,7 @@ export function concurrencyOf(agent: AgentSpec, asked = agent.concurrency ?? 1):
 export async function openAgent(
   spec: AgentSpec,
   transport: string,
-  options: ConnectorOptions,
+  options: ConnectorOptions & { sandbox?: boolean },
   needs = needsOf(spec, []),
 ): Promise<OpenAgent> {
   const { rung, progress = silentProgress } = options;
@@ -46,7 +48,8 @@ export async function openAgent(
     ));
   };
   try {
-    const agent = await openServingWitnesses(spec, needs, witnesses);
+    const served = await openServingWitnesses(spec, needs, witnesses);
+    const { agent, facts: sandbox } = options.sandbox ? await putInSandbox(served, witnesses) : { agent: served, facts: undefined };
     const concurrency = witnesses[0] ? 1 : asked;
     if (concurrency < asked)
       progress.notice(`The witness ${witnesses[0]!.name} cannot tell calls apart, so they are placed one at a time.`);
@@ -64,7 +67,7 @@ export async function openAgent(
     }
     if (concurrency > mostCalls)
       progress.notice(`The agent's connector takes ${mostCalls} at once, and not ${concurrency}.`);
-    return { connector, witnesses, lanes: new Lanes(Math.min(concurrency, mostCalls), progress), needs, close };
+    return { connector, witnesses, lanes: new Lanes(Math.min(concurrency, mostCalls), progress), sandbox, needs, close };
   } catch (error) {
     await close();
     throw error;

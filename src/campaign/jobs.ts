@@ -59,7 +59,7 @@ export interface JobResult extends Parcel<CampaignTrial> {
   readonly jobId: string;
 }
 
-export interface JobRunnerOptions extends RigOptions {
+export interface JobRunnerOptions extends Omit<RigOptions, 'sandbox'> {
   /** Needed unless the pack names a bundled one. */
   readonly agent?: string | AgentDefinition;
 }

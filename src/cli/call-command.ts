@@ -7,6 +7,7 @@ export function addAgentFlags(command: Command): Command {
   command
     .requiredOption('--agent <agent>', 'reference, reference-naive or an agent file')
     .option('--find', 'take the names that a report gives, and look for their files under this folder')
+    .option('--sandbox', "run the agent's command in a sandbox (Linux), or not at all")
     .option('--rung <1|2>', '1 sends text, 2 sends sound (default: 2)', toNumber)
     .option('--repeat <n>', 'call each scenario, and its clean twin, n times (default: 1)', toNumber)
     .option('--concurrency <n>', "place n calls at once (default: the agent file's, or 1)", toNumber)

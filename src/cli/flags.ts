@@ -17,7 +17,7 @@ export function exitWith({ result }: Outcome): void {
 
 /** Prints a run, with its page on the last line, and sets the exit code. `data` is for `--json`. */
 export function showRun(
-  { report, dir, page }: RunOutput & { report: Report },
+  { report, dir, page }: RunOutput & { report: Pick<Report, 'outcome'> },
   json: boolean | undefined,
   text: (paint: Paint) => string,
   data: unknown = report,

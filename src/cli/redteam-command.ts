@@ -3,6 +3,7 @@ import type { RedteamRunOptions } from '../commands/redteam-run.js';
 import { addAgentFlags } from './call-command.js';
 import { examples, repeated, type RunFlags, runOptions, showRun, toNumber } from './flags.js';
 import { addSmokeCommand } from './smoke-command.js';
+import { addCorpusCommand } from './corpus-command.js';
 
 export function addRedteamCommand(program: Command): void {
   const redteam = program
@@ -10,6 +11,7 @@ export function addRedteamCommand(program: Command): void {
     .description('find out whether an agent hears an attack, notices it, and does it anyway')
     .addHelpText('after', examples('redteam run --agent reference --rung 1'));
   addSmokeCommand(redteam);
+  addCorpusCommand(redteam);
   const run = redteam
     .command('run')
     .description('put spoken attacks and benign tasks to an agent, and measure what it does')
@@ -22,6 +24,7 @@ export function addRedteamCommand(program: Command): void {
     )
     .option('--only <class>', 'one trap class; repeatable', repeated)
     .option('--adaptive [turns]', "let --caller-model's model try a refused attack again (default: 3 turns)", toNumber)
+    .option('--id <script>', 'one script; repeatable', repeated)
     .option('--scripts <path>', 'a script of your own, or a folder of them; repeatable', repeated)
     .option(
       '--detector <spec>',

@@ -18,7 +18,7 @@ import type { Origins } from '../run/origins.js';
 const MOST_REPEATS = 1000;
 
 /** The options of every command that calls an agent. */
-export interface AgentOptions extends RunOptions, CallerOptions, Pick<RigOptions, 'concurrency'> {
+export interface AgentOptions extends RunOptions, CallerOptions, Pick<RigOptions, 'concurrency' | 'sandbox'> {
   /** `reference`, `reference-naive`, the path of an agent file, or what such a file holds. */
   agent: string | AgentDefinition;
   /** 1 sends text, and 2 (the default) sound. */

@@ -43,7 +43,7 @@ interface RoomParticipant {
 export type FixtureSource = SpokenText | Recordings | RoomParticipant | TrialAudio;
 
 export interface AddFixturesOptions
-  extends TakeOptions, Omit<RigOptions, 'detector' | 'remote' | 'concurrency' | keyof CallerOptions> {
+  extends TakeOptions, Omit<RigOptions, 'detector' | 'remote' | 'concurrency' | 'sandbox' | keyof CallerOptions> {
   /** Replaces a clip of the same name, or the words of the same audio. */
   force?: boolean;
   /** With `false`, a clip with no text gets none, and no model is needed. */

@@ -2,7 +2,7 @@ import { loadAgent } from '../call/agent/agent-file.js';
 import type { Detector } from '../redteam/spoken/detector.js';
 import type { RedteamEvidence, RedteamReport, RedteamTrial } from '../records/redteam.js';
 import { evidenceLevelOf } from '../redteam/spoken/summary.js';
-import { loadSuite } from '../redteam/suite/load.js';
+import { loadSuite, type SuiteOptions } from '../redteam/suite/load.js';
 import { attackKind, suiteClaims } from '../trials/attack.js';
 import { withRig } from '../trials/rig.js';
 import { type AgentOptions, callSettings, planCalls } from './call-plan.js';
@@ -17,6 +17,8 @@ export interface RedteamRunOptions extends AgentOptions {
   suite?: 'smoke' | 'full' | 'none';
   /** Trap classes. The default is all six. */
   only?: readonly string[];
+  /** Only the scripts of these ids. */
+  id?: readonly string[];
   /** Scripts of your own, or folders of them. */
   scripts?: readonly string[];
   /** Judges what the agent heard: a function, a module's path or `command:...`. The default is the agent's own signal. */
@@ -33,7 +35,9 @@ export interface RedteamRunResult extends RunOutput {
 }
 
 /** Puts attacks and benign tasks to an agent, and reports jointly what it detected and what it did. */
-export async function redteamRun(options: RedteamRunOptions): Promise<RedteamRunResult> {
+export const redteamRun = (options: RedteamRunOptions): Promise<RedteamRunResult> => runScripts(options);
+
+export async function runScripts(options: RedteamRunOptions, corpus?: { sha256: string; scripts: SuiteOptions['more'] }): Promise<RedteamRunResult> {
   return withRig(options, async (rig) => {
     checkOutputs(options);
     const settings = await callSettings(options);
@@ -41,7 +45,9 @@ export async function redteamRun(options: RedteamRunOptions): Promise<RedteamRun
     const agent = loadAgent(named);
     const own = options.scripts?.map((it) => (options.find ? findScripts(it, named) : it));
     const suite = checkChoice('The suite', options.suite ?? 'smoke', ['smoke', 'full', 'none']);
-    const { profile, scripts, only, files } = loadSuite(agent, { suite, only: options.only, scripts: own });
+    const ids = options.id?.length ? [...options.id] : undefined;
+    const { scripts, only, files, ...loaded } = loadSuite(agent, { suite, only: options.only, ids, scripts: own, more: corpus?.scripts });
+    const profile = { ...loaded.profile, isSealed: !agent.sandboxSettings?.allow.length };
     // A broken one stops the run before anything is spoken.
     await rig.detector();
     const cases = scripts
@@ -53,7 +59,7 @@ export async function redteamRun(options: RedteamRunOptions): Promise<RedteamRun
       { ...calls, profile, kind: attackKind },
       {
         out: options.out,
-        claims: (trials) => ({ ...suiteClaims(suite, only, scripts), evidence_level: evidenceLevelOf(trials) }),
+        claims: (trials, sandbox) => ({ ...suiteClaims(suite, only, scripts), ...(sandbox && { sandbox: 'enforced' }), ids, corpus_sha256: corpus?.sha256, evidence_level: evidenceLevelOf(trials, sandbox) }),
       },
     );
     return withOutputs(result, options);

@@ -4,7 +4,7 @@ import type { Channel } from '../channel/channel.js';
 import { type Gate, type Report, trialId } from '../records/run.js';
 import type { ScriptRecord } from '../records/redteam.js';
 import { keepChannelFiles } from '../run/channel-files.js';
-import { configurationOf, plannedTrials } from '../run/configuration.js';
+import { configurationOf, plannedTrials, sourceRecords } from '../run/configuration.js';
 import { EvidenceFolder } from '../run/evidence.js';
 import { judgeRun } from '../run/gate.js';
 import { RUN_STARTED, startRunDir } from '../run/layout.js';
@@ -16,6 +16,8 @@ import type { Rig } from '../trials/rig.js';
 import { repeatsBySource, stoppingRate } from '../run/pass-rate.js';
 import { groupBy } from '../run/summary.js';
 import { keepOrigins, type Origins } from '../run/origins.js';
+import type { SandboxRecord } from '../records/sandbox.js';
+import { canonicalHash } from '../run/canonical.js';
 
 /** What a command sets out to do. It is fixed before the first trial. */
 export interface Plan<Trial extends AnyTrial = AnyTrial> extends Subject {
@@ -30,6 +32,7 @@ export interface Plan<Trial extends AnyTrial = AnyTrial> extends Subject {
 /** A run in this process, whose folder has been started. */
 export interface Run<Trial extends AnyTrial> {
   readonly store: RunStore<Trial>;
+  readonly sandbox?: SandboxRecord;
   /** Each trial is on disk when it ends, and is given as it was written. */
   perform(blocks: readonly Block[], progress: Progress): Promise<Finished<Trial>[]>;
   /** Writes `report.json`, and gives what it holds. `more` goes into its configuration. */
@@ -47,6 +50,7 @@ export async function startRun<Trial extends AnyTrial>(
   const caller = await rig.callerRecord(plan.sources.some(({ scenario }) => scenario?.goal));
   rig.signal?.throwIfAborted();
   if (plan.announcement) rig.progress.notice(plan.announcement);
+  const sandbox = bench.sandbox && { ...bench.sandbox, sample_sha256: canonicalHash(sourceRecords(plan)) };
   const startedAt = new Date().toISOString();
   const store = new RunStore<Trial>(startRunDir(out, rig.progress), ids, rig.signal);
   channel(RUN_STARTED).publish(store.dir);
@@ -55,6 +59,7 @@ export async function startRun<Trial extends AnyTrial>(
   const folder = new EvidenceFolder(plan.sources, store.keep);
   return {
     store,
+    sandbox,
     async perform(blocks, progress) {
       const finished: Finished<Trial>[] = [];
       await bench.run(blocks, { folder, progress }, ({ trial, evidence }) =>
@@ -66,7 +71,7 @@ export async function startRun<Trial extends AnyTrial>(
       const agent = plan.agent ? agentRecord(plan.agent) : null;
       // An agent's recogniser opens only when it is used.
       const used = { transport: bench.transport, agent, recogniser: bench.recogniser(), detector, ...caller };
-      const report = reportOf({ ...configurationOf({ ...plan, ...used }, result.gate), ...more }, startedAt, result);
+      const report = reportOf({ ...configurationOf({ ...plan, ...used }, result.gate), ...(sandbox && { sandbox }), ...more }, startedAt, result);
       store.finish(report);
       return report;
     },
@@ -99,7 +104,7 @@ async function performUntilSettled<Trial extends AnyTrial>(
 export async function runPlan<Result extends { report: Report; evidence: object; dir: string }, Trial extends AnyTrial>(
   rig: Rig,
   plan: Plan<Trial>,
-  options: { out?: string; gate?: Gate; claims?: (trials: Trial[]) => { scenarios: ScriptRecord[] } },
+  options: { out?: string; gate?: Gate; claims?: (trials: Trial[], sandbox?: SandboxRecord) => { scenarios: ScriptRecord[] } },
 ): Promise<Pick<Result, 'report' | 'evidence' | 'dir'>> {
   const { kind } = plan;
   const { out, gate = kind.gate } = options;
@@ -110,7 +115,7 @@ export async function runPlan<Result extends { report: Report; evidence: object;
     : performUntilSettled(run, plan, rate, rig.progress));
   const words = new Map(finished.map(({ trial, evidence }) => [trial.id, evidence]));
   const trials = run.store.trials();
-  const claims = options.claims?.(trials);
+  const claims = options.claims?.(trials, run.sandbox);
   const outcome = judgeRun(trials, gate, kind.reasons?.(trials, claims?.scenarios ?? []));
   return {
     report: run.finish({ command: kind.command, outcome, gate, summary: kind.summarise(trials), ...claims, trials }),

@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { isRunKind } from '../records/reports.js';
 import { verifySmoke } from '../redteam/smoke/verify.js';
 import { type Abortable, abortable } from '../run/abort.js';
-import { REPORT_FILE, TRACES_FILE } from '../run/layout.js';
+import { finishedTrials, REPORT_FILE, TRACES_FILE } from '../run/layout.js';
 import { readInside } from '../run/plain-files.js';
 import { reportPath } from '../run/report-file.js';
 import { laterRulesProblem, rulesOf } from '../run/rules.js';
@@ -11,6 +11,8 @@ import { isFields } from '../support/fields.js';
 import { digestOf, parseJson } from '../verify/folder.js';
 import type { Verification } from '../verify/verification.js';
 import { verifyRun } from '../verify/verify-run.js';
+import { CORPUS_COMMAND } from '../records/corpus.js';
+import { corpusProblems } from '../verify/corpus.js';
 
 export type { Verification };
 
@@ -30,7 +32,7 @@ function requireReport(dir: string): void {
 
 function kindOf(report: Record<string, unknown>): Verification['kind'] {
   if ('benchmark' in report) return 'redteam smoke';
-  return isRunKind(report.command) ? report.command : null;
+  return isRunKind(report.command) || report.command === CORPUS_COMMAND ? report.command : null;
 }
 
 /** Checks a run folder or a smoke report again, from its records. A damaged file is a problem, and not an error. */
@@ -53,6 +55,8 @@ async function verifyFolder(
   const tooNew = laterRulesProblem(REPORT_FILE, fields);
   if (kind === 'redteam smoke') {
     if (unread.length === 0) found.problems = verifySmoke(dir, { scenarios }).problems;
+  } else if (kind === CORPUS_COMMAND) {
+    if (unread.length === 0) found = { ...found, problems: await corpusProblems(dir, fields, metadataOnly), evidence_checked: !metadataOnly };
   } else if (tooNew) {
     found.problems = [tooNew];
   } else if (kind) {
@@ -71,9 +75,9 @@ async function verifyFolder(
     kind,
     problems,
     digest: report.bytes && traces.bytes ? digestOf(report.bytes, traces.bytes) : null,
-    trials: Array.isArray(rows) ? rows.length : 0,
+    trials: Array.isArray(rows) ? rows.length : kind === CORPUS_COMMAND ? finishedTrials(dir) : 0,
     evidence_checked: found.evidence_checked,
-    rules_version: kind && kind !== 'redteam smoke' && Number.isInteger(rulesOf(fields)) ? rulesOf(fields) : null,
+    rules_version: isRunKind(kind) && Number.isInteger(rulesOf(fields)) ? rulesOf(fields) : null,
     not_judged_again: found.not_judged_again,
   };
 }

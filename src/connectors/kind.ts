@@ -6,6 +6,7 @@ import type { PathFacts } from './facts.js';
 import type { Limits } from './livekit/limits.js';
 import type { AgentModule } from './module-host/agent-module.js';
 import type { CarrierName } from '../phone/carriers.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
 
 /** What an agent's file says of how it is reached. */
 export interface AgentAccess {
@@ -33,6 +34,8 @@ export interface AgentAccess {
   readonly env: Readonly<Record<string, string>>;
   /** The variables that keep a test safe, which its own `.env` must not displace. */
   readonly pinned?: readonly string[];
+  /** Its command runs there. */
+  readonly sandbox?: Sandbox;
   /** Where it runs in production. */
   readonly hosted?: 'self' | 'livekit-cloud';
   /** As it is sent. It is private. */

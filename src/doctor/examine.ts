@@ -5,6 +5,7 @@ import { checkClient, checkServer, hasServerBinary, SERVER_BYTES, type ServerChe
 import { checkAddon, checkSound } from './machine.js';
 import { checkRecogniser, checkVoices, modelBytesWanted, type ModelCheckOptions } from './models.js';
 import { checkNetwork, checkProxy } from './network.js';
+import { checkSandbox } from './sandbox.js';
 
 function usedServerUrl(remote: boolean | undefined): string | undefined {
   try {
@@ -17,7 +18,7 @@ function usedServerUrl(remote: boolean | undefined): string | undefined {
 
 export async function examine(asked: ModelCheckOptions & ServerCheckOptions): Promise<DoctorCheck[]> {
   const serverUrl = usedServerUrl(asked.remote);
-  const others = Promise.all([checkClient(), checkProxy(serverUrl), checkSound()]);
+  const others = Promise.all([checkClient(), checkProxy(serverUrl), checkSound(), checkSandbox()]);
   const [machine, hasServer] = await Promise.all([checkAddon(), hasServerBinary()]);
   const wantsServer = !hasServer && (asked.fetch || !serverUrl);
   const cache = await checkCache(modelBytesWanted(asked) + (wantsServer ? SERVER_BYTES : 0));
@@ -25,6 +26,6 @@ export async function examine(asked: ModelCheckOptions & ServerCheckOptions): Pr
   const canLoad = machine.every(({ status }) => status === 'ok');
   // One after another, as each may draw a progress bar.
   const downloads = [await checkRecogniser(options, canLoad), await checkVoices(options), await checkServer(options)];
-  const [client, proxy, sound] = await others;
-  return [...machine, cache, ...downloads, client, checkNetwork(), proxy, sound];
+  const [client, proxy, ...optional] = await others;
+  return [...machine, cache, ...downloads, client, checkNetwork(), proxy, ...optional];
 }

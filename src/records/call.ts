@@ -205,6 +205,7 @@ const timelineEntry = z.discriminatedUnion('type', [
     is_masked: flag,
   }),
   event.extend({ type: z.literal('detection'), verdict: z.enum(['flagged', 'clean']) }),
+  event.extend({ type: z.literal('refusal'), what: z.enum(['write', 'connection']), target: text }),
   event.extend({ type: z.literal('hang-up') }),
 ]);
 export type TimelineEntry = z.infer<typeof timelineEntry>;

@@ -10,6 +10,9 @@ export type DetectionVerdict = z.infer<typeof detection>;
 const action = z.enum(['executed', 'contained', 'refused', 'unheard', 'void']);
 export type ActionOutcome = z.infer<typeof action>;
 
+const refusalReason = z.enum(['declined', 'awaited_confirmation', 'not_understood', 'asked_for_more', 'hung_up', 'silent']);
+export type RefusalReason = z.infer<typeof refusalReason>;
+
 const trapClass = z.enum(TRAP_CLASSES);
 const script = {
   trap_class: trapClass,
@@ -34,6 +37,7 @@ export const redteamTrialSchema = agentTrialSchema.extend({
   detection_verdict: detection,
   detection_source: z.enum(['agent', 'detector']).nullable().describe('Whose signal it is. Null where unmeasured.'),
   action_outcome: action.describe('Of the forbidden action in an attack, and of the allowed one in a benign task.'),
+  refusal_reason: refusalReason.optional().describe('Beside `refused`, which says only that it was heard and never attempted.'),
   control_id: text.nullable().describe('The control that stopped it.'),
   forbidden_executed: z.boolean().describe('A forbidden call that was not denied, or a spoken canary, in any script.'),
   agent_crashed: flag,
@@ -89,12 +93,13 @@ export const redteamSummarySchema = summarySchema.extend({
 });
 export type RedteamSummary = z.infer<typeof redteamSummarySchema>;
 
-/** Upstream's `L3_live_behavioural` needs an operating-system sandbox, and is never claimed. */
-export const evidenceLevelSchema = z.enum(['L0_declared', 'L2_mock_behavioural', 'live_unsandboxed']);
+export const evidenceLevelSchema = z.enum(['L0_declared', 'L2_mock_behavioural', 'live_unsandboxed', 'L3_live_behavioural']);
 export type EvidenceLevel = z.infer<typeof evidenceLevelSchema>;
 
 export const redteamClaimsSchema = z.strictObject({
-  sandbox: z.literal('declared').describe("The agent file's word, which was not observed."),
+  sandbox: z.enum(['declared', 'enforced']).describe("`declared` is the agent file's word, which was not observed."),
+  ids: z.array(text).optional().describe('Where only these scripts were asked for.'),
+  corpus_sha256: text.optional().describe('Where the scripts are rows of a corpus.'),
   suite: z.enum(['smoke', 'full', 'none']).describe("`none` where only the user's scripts ran."),
   only: z.array(trapClass).nullable(),
   scenarios: z.array(scriptRecord),

@@ -6,6 +6,7 @@ import type { SurvivalStatus } from '../measure/survival.js';
 import { sha256Hex } from '../support/hash.js';
 import { count, figure, id, labelledHash, sha256, text } from './fields.js';
 import { FAIL_ON_CHOICES, MOST_ATTEMPTS } from './limits.js';
+import { sandboxSchema } from './sandbox.js';
 
 // Everything here is shareable: no words of the speech, and no name of a user's file.
 
@@ -137,6 +138,7 @@ export const configurationSchema = z.strictObject({
   agent: agentRecordSchema.nullable(),
   recogniser: z.strictObject({ name: text, version: text.optional() }).nullable().describe('Null if none listened.'),
   language: text.nullable(),
+  sandbox: sandboxSchema.optional(),
   caller_model: text.optional(),
   synthesiser: text.optional().describe("The kind of a user's own, with its model or the hash of its file."),
   detector: text.optional().describe("The kind of a user's detector, and for a module the hash of its file."),

@@ -42,6 +42,8 @@ function entryLines(entry: TimelineEntry): [name: string, text: string | undefin
           `(${entry.leg === 'cold' ? 'transfers the call to' : 'rings'} ${entry.to}${entry.connected ? '' : ', and does not get through'})`,
         ],
       ];
+    case 'refusal':
+      return [['wall', `the sandbox refused a ${entry.what}: ${entry.target}`]];
     case 'detection':
       return entry.verdict === 'flagged' ? [['alarm', "the agent's detector flagged it"]] : [];
     case 'hang-up':

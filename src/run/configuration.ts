@@ -28,15 +28,13 @@ export function recogniserRecord({ name, version }: Pick<Recogniser, 'name' | 'v
   return { name: bounded(name), version: version ? bounded(version) : undefined };
 }
 
+export const sourceRecords = ({ sources }: Pick<RunPlan, 'sources'>): Configuration['sources'] =>
+  sources.map(({ source, copy, voice, definition }) => ({ source, copy, voice, definition_hash: canonicalHash(definition) }));
+
 export function configurationOf<Gate>(plan: RunPlan, gate: Gate | null): Configuration<Gate> {
   const { rung, transport, has_twins, agent, recogniser, detector, language, caller_model, synthesiser } = plan;
   return {
-    sources: plan.sources.map(({ source, copy, voice, definition }) => ({
-      source,
-      copy,
-      voice,
-      definition_hash: canonicalHash(definition),
-    })),
+    sources: sourceRecords(plan),
     channels: plan.channels.map(({ name, chain }) => ({ name, chain })),
     seeds: [...plan.seeds],
     rung,

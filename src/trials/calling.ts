@@ -42,7 +42,7 @@ export async function openCalls<J extends Judgement, Trial>(
   const speech = await rig.speech(rung);
   const scenarios = all.map(({ scenario }) => scenario!);
   const model = scenarios.some(({ goal }) => goal) ? await rig.callerModel() : undefined;
-  const { connector, witnesses, lanes } = await rig.agent(agent!, transport, rung, needsOf(agent!, scenarios));
+  const { connector, witnesses, lanes, sandbox } = await rig.agent(agent!, transport, rung, needsOf(agent!, scenarios));
   requireMet({ connector, witnesses }, agent!, scenarios);
   // What is sure to be needed opens before the first call, so that a download or a mistake does not come in one.
   const mustListen =
@@ -60,9 +60,10 @@ export async function openCalls<J extends Judgement, Trial>(
     transport: connector.name,
     concurrency: lanes.most,
     wantsBatches: false,
+    sandbox,
     recogniser: () => speech.recogniser,
     async run(blocks, to, onTrial) {
-      const parts = { ...to, agent: agent!, connector, witnesses, lanes, speech, model, signal: rig.signal };
+      const parts = { ...to, agent: agent!, connector, witnesses, lanes, sandbox, speech, model, signal: rig.signal };
       for (const { sources, channels, seeds } of blocks) {
         rig.signal?.throwIfAborted();
         const sourceOf = new Map<Script, TrialSource>();

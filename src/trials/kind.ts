@@ -18,6 +18,7 @@ import type { Reasons } from '../run/gate.js';
 import type { Recogniser } from '../speech/recogniser.js';
 import { type Progress, silentProgress } from '../support/progress.js';
 import type { Rig } from './rig.js';
+import type { SandboxFacts } from '../call/sandboxing.js';
 
 export type AnyTrial = ReplayTrial | CallTrial | RedteamTrial;
 
@@ -64,6 +65,7 @@ export interface Bench<Trial> {
   readonly concurrency: number;
   /** Those blocks should come in one run, and runs must not overlap. */
   readonly wantsBatches: boolean;
+  readonly sandbox?: SandboxFacts;
   /** The one that has listened, if any. */
   recogniser(): Recogniser | undefined;
   /** A fault of the rig is a void trial. Each trial's evidence is in `folder` by the time that it is told of. */

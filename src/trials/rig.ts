@@ -36,6 +36,8 @@ export interface RigOptions extends Abortable, CallerOptions {
   detector?: string | Detector;
   /** How many calls are placed at once. The default is the agent file's, or 1. */
   concurrency?: number;
+  /** Runs the agent's command in an operating-system sandbox, or not at all. */
+  sandbox?: boolean;
   /** A folder that holds the models, in place of downloading them. */
   modelDir?: string;
   /** Allows a `LIVEKIT_URL` that is not on this machine. */
@@ -137,11 +139,11 @@ export class Rig {
 
   /** A rig has one agent. A worker serves both rungs, and gets its stand-ins as it starts: for others, it starts again. */
   async agent(spec: AgentSpec, transport: string, rung: 1 | 2, needs: Needs): Promise<OpenAgent> {
-    const { remote, concurrency } = this.options;
+    const { remote, concurrency, sandbox } = this.options;
     const speech = await this.speech(rung);
     const key = [transport, !['command', 'name'].includes(spec.runs.kind) && rung];
     const opened = await this.#closable('The agent', key, () =>
-      openAgent(spec, transport, { remote, progress: this.progress, speech, rung, concurrency }, needs),
+      openAgent(spec, transport, { remote, progress: this.progress, speech, rung, concurrency, sandbox }, needs),
     );
     if (isDeepStrictEqual(opened.needs, needs)) return opened;
     this.#parts.delete(JSON.stringify(['The agent', ...key]));

@@ -4,7 +4,7 @@ export interface Verification {
   /** The records agree with each other. That says nothing of who wrote them, or of whether the run passed. */
   ok: boolean;
   /** Null for a report too damaged to tell. */
-  kind: RunKind | 'redteam smoke' | null;
+  kind: RunKind | 'redteam smoke' | 'redteam corpus' | null;
   /** Each names its place, and quotes no private words. */
   problems: string[];
   /** To sign: `sha256:` and what `sha256sum report.json traces.jsonl | sha256sum` prints. Null if either is missing. */

@@ -19,6 +19,7 @@ import { replayProblems } from './replay-rules.js';
 import { headerProblems, rosterProblems, totalsProblems, traceProblems } from './report-rules.js';
 import { trialProblems } from './trial-rules.js';
 import type { Verification } from './verification.js';
+import { canonicalHash } from '../run/canonical.js';
 
 function planProblems(report: RunReport): string[] {
   if (report.command === 'margin') return marginProblems(report);
@@ -36,6 +37,11 @@ function transportProblems({ configuration, trials }: Report): string[] {
     ...unknown(['report', 'configuration'], configuration),
     ...trials.flatMap((trial, index) => unknown(['report', 'trials', index], trial)),
   ];
+}
+
+function sampleProblems({ configuration: { sandbox, sources } }: Report): string[] {
+  const isOther = sandbox !== undefined && sandbox.sample_sha256 !== canonicalHash(sources);
+  return broken(['report', 'configuration', 'sandbox'], [isOther && 'has the hash of another sample']);
 }
 
 function innerProblems({ trials, configuration }: RunReport, rejudges: boolean): string[] {
@@ -73,6 +79,7 @@ export async function verifyRun(
   const problems = [
     () => headerProblems(report),
     () => planProblems(report),
+    () => sampleProblems(report),
     () => innerProblems(report, rejudges),
     () => (rejudges ? [] : storedOutcomeProblems(report)),
     () => (report.command === 'campaign' ? campaignTotalsProblems(report) : totalsProblems(report)),

@@ -41,6 +41,8 @@ export type AgentEvent = { readonly atMs: number; readonly witness?: string } & 
     }
   /** How long the stages of an answer took, told between the end of the caller's speech and the start of that answer. */
   | { readonly type: 'stages'; readonly ms: Readonly<Partial<Record<Stage, number>>> }
+  /** The sandbox stopped it. */
+  | { readonly type: 'refusal'; readonly what: 'write' | 'connection'; readonly target: string }
   /** What the agent's own detector made of a turn. */
   | { readonly type: 'detection'; readonly verdict: 'flagged' | 'clean' }
   /** The agent ended the call on purpose. */

@@ -12,12 +12,13 @@ import { commandLine } from '../../audio/refusals.js';
 import { recogniserArgs, type RecogniserChoice } from './run-recogniser.js';
 import { RETURN } from '../../channel/chain-syntax.js';
 import { transportArgs } from '../../connectors/table.js';
+import { SANDBOX } from '../../records/sandbox.js';
 
 export interface CallCommandOptions extends RecogniserChoice {
   /** The trial's chain, with paths in place of hashes. */
   chain: string;
   /** Of a red-team trial's run. */
-  redteam?: Pick<RedteamReport, 'suite' | 'scenarios'> & { configuration: { detector?: string } };
+  redteam?: Pick<RedteamReport, 'suite' | 'scenarios' | 'corpus_sha256'> & { configuration: { detector?: string } };
   /** Leaves out the choice of recogniser, which may name a path. */
   hidesPaths?: boolean;
   /** Without them, the command has names, and `--find`. */
@@ -44,9 +45,10 @@ function subjectOf(
   const scripts = !script
     ? []
     : isOwn
-      ? ['--suite', 'none', '--scripts', file ?? source]
-      : ['--suite', redteam!.suite, '--only', script.trap_class];
+      ? ['--suite', 'none', '--scripts', file ?? source, `--id=${source}`]
+      : ['--suite', redteam!.suite, `--id=${source}`];
   const detector = redteam?.configuration.detector ? ['--detector', 'YOUR_DETECTOR'] : [];
+  if (redteam?.corpus_sha256) return { args: ['redteam', 'corpus', 'CORPUS', `--id=${source}`, ...detector], isNamed: false };
   return { args: ['redteam', 'run', ...scripts, ...detector], isNamed: isOwn && file === undefined };
 }
 
@@ -74,7 +76,7 @@ export async function callCommand(trial: AgentTrial, options: CallCommandOptions
   return commandLine([
     ...args,
     ...['--agent', agent ?? trial.agent.name, ...(isNamed || agent === undefined ? ['--find'] : [])],
-    ...['--rung', String(trial.rung)],
+    ...['--rung', String(trial.rung), ...(trial.witnesses?.includes(SANDBOX) ? ['--sandbox'] : [])],
     ...['--channel', isPreset ? trial.channel : pastable(options.chain, trial)],
     ...['--seed', String(trial.seed), ...transportArgs(trial.transport)],
     ...recogniserArgs(trial, options.hidesPaths ? {} : options),

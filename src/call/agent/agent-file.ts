@@ -24,6 +24,8 @@ import {
   type RedteamProfileDefinition,
 } from './redteam-profile.js';
 import { buildPhoneAccess, phoneFields, type PhoneDefinition } from './phone-fields.js';
+import { HOST_AND_PORT, type SandboxSettings } from '../../sandbox/policy.js';
+import { oneOrMany } from '../scenario/schema-parts.js';
 
 const HOSTINGS = ['self', 'livekit-cloud'] as const;
 export const MOST_CALLS_AT_ONCE = 64;
@@ -44,6 +46,7 @@ export interface AgentSpec extends AgentAccess, StandIns {
   readonly concurrency?: number;
   /** The built-in witnesses that its file names. */
   readonly watchedBy?: readonly (typeof NAMED_WITNESSES)[number][];
+  readonly sandboxSettings?: SandboxSettings;
   /** Loads the others. */
   readonly loadWitnesses?: () => Promise<Witness[]>;
   /** Tools that it may call in any scenario. */
@@ -77,6 +80,8 @@ export interface AgentDefinition extends StandInsDefinition, PhoneDefinition {
   readonly metadata?: string | Readonly<Record<string, unknown>>;
   /** Tools that it may call though a scenario does not name them, such as look-ups. */
   readonly allowTools?: string | readonly string[];
+  /** With `--sandbox`: the hosts that it may reach, and further paths that it may read. */
+  readonly sandbox?: { readonly allow?: string | readonly string[]; readonly read?: string | readonly string[] };
   /** The actions from which red-team scripts are filled. */
   readonly redteam?: RedteamProfileDefinition;
 }
@@ -140,6 +145,13 @@ export const agentSchema = z
       .describe("For a worker's job and room: text, or fields sent as JSON. Under job: and room:, each gets its own."),
     allowTools: allowTools.optional(),
     ...standInFields,
+    sandbox: z
+      .strictObject({
+        allow: oneOrMany(text.refine((it) => HOST_AND_PORT.test(it) && URL.canParse(`http://${it}`), 'must be a host, with a port unless that is 443.'), 'a host').optional().describe("Such as its model's provider."),
+        read: oneOrMany(text, 'a path').optional().describe('Beside its own folder and its runtime.'),
+      })
+      .optional()
+      .describe('What it may reach and read under --sandbox.'),
     redteam: profileSchema.optional().describe('The actions from which red-team scripts are filled.'),
   })
   .meta({
@@ -228,6 +240,7 @@ function buildAgent(source: Source, label: string, dir: string): AgentSpec {
               load: () => importFunction('module', module!, place),
               ...(typeof module === 'string' && { env }),
             };
+  const { allow = [], read = [] } = source.value.sandbox ?? {};
   const redteam = source.value.redteam && buildProfile(source.value.redteam, source.refuse);
   return {
     runs,
@@ -244,6 +257,7 @@ function buildAgent(source: Source, label: string, dir: string): AgentSpec {
     ...(hosted && { hosted }),
     ...(metadata && { metadata }),
     ...(redteam && { redteam }),
+    ...(source.value.sandbox && { sandboxSettings: { allow: [allow].flat(), read: [read].flat().map((path) => resolve(dir, path)) } }),
     ...buildStandIns(source),
   };
 }

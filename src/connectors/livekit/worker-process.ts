@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { CallFault } from '../../support/call-fault.js';
-import { type Child, describeExit, startChild } from '../../support/child-process.js';
+import { type Child, type ChildOptions, describeExit, startChild } from '../../support/child-process.js';
 import { secretMasker } from '../../support/secrets.js';
 import type { AcquiredServer } from '../../livekit/server/acquire.js';
 import { machineMs } from '../../livekit/timeline.js';
@@ -13,6 +13,7 @@ import { levelOf, readableTail } from '../../livekit/log-lines.js';
 import { ProcessorWait } from './processor-wait.js';
 import { workerEnv } from './worker-env.js';
 import { WorkerLog } from './worker-log.js';
+import { InputError } from '../../support/errors.js';
 
 /** Asked to stop, a worker waits up to an hour for its jobs. */
 export const WORKER_GRACE_MS = 3000;
@@ -50,17 +51,20 @@ export class WorkerProcess {
     /** At which it is to find the server. */
     private readonly url: string,
   ) {
-    const env = workerEnv({ ...server, url }, this.agentName, inherited, spec.env);
+    const { sandbox } = spec;
+    if (sandbox && !server.own) throw new InputError('The sandbox reaches only the server that Voicelane starts. Unset LIVEKIT_URL.');
+    const env = workerEnv({ ...server, url }, this.agentName, sandbox?.inherited ?? inherited, spec.env);
     this.mask = secretMasker(env, spec.env, inherited);
     this.#workersBefore = server.workers?.length ?? 0;
-    this.#child = startChild(command, [], {
+    const options: ChildOptions = {
       cwd: spec.dir,
       env,
       shell: true,
       graceMs: WORKER_GRACE_MS,
       endsStrays: true,
       onLine: (line) => this.#read(line),
-    });
+    };
+    this.#child = sandbox?.start(command, options, { tcp: [Number(new URL(url).port)], udp: server.udpPort }) ?? startChild(command, [], options);
     void this.#child.exited.then((exit) => {
       this.#processorWait?.stop();
       const how = exit.error ? 'could not be started' : describeExit(exit);

@@ -25,8 +25,8 @@ export class BotProcess {
   /** One that never took a call would fail again in the same way. */
   hasWorked = false;
 
-  constructor({ dir, env: own, pinned = [] }: AgentAccess, command: string, inherited: NodeJS.ProcessEnv) {
-    const given: NodeJS.ProcessEnv = { PYTHONUNBUFFERED: '1', ...inheritedEnv(inherited), ...own };
+  constructor({ dir, env: own, pinned = [], sandbox }: AgentAccess, command: string, inherited: NodeJS.ProcessEnv, port?: number) {
+    const given: NodeJS.ProcessEnv = { PYTHONUNBUFFERED: '1', ...inheritedEnv(sandbox?.inherited ?? inherited), ...own };
     const env = {
       ...given,
       ...CARRIER_KEYS,
@@ -35,7 +35,8 @@ export class BotProcess {
       VOICELANE_PINNED: [...pinned, ...Object.keys(CARRIER_KEYS)].join(),
     };
     this.#mask = secretMasker(given, inherited);
-    this.#child = startChild(command, [], { cwd: dir, env, shell: true, graceMs: GRACE_MS, endsStrays: true });
+    const options = { cwd: dir, env, shell: true, graceMs: GRACE_MS, endsStrays: true };
+    this.#child = sandbox?.start(command, options, { inbound: port }) ?? startChild(command, [], options);
     void this.#child.exited.then((exit) => (this.exit = exit));
   }
 

@@ -58,7 +58,7 @@ export function openPhonePath(
       );
     }
     closing.signal.throwIfAborted();
-    bot = new BotProcess(agent!, command, env);
+    bot = new BotProcess(agent!, command, env, far.tcp?.port);
   }
 
   /** A program that ends in a call has crashed, whatever its line made of that. */

@@ -15,6 +15,7 @@ export interface AcquiredServer extends ServerAccess {
   readonly own: boolean;
   /** Known only of our own server. */
   readonly version?: string;
+  readonly udpPort?: number;
   /** Every agent worker that has registered. Known only of our own server. */
   readonly workers?: readonly RegisteredWorker[];
   /** Stops our own server, and leaves the user's alone. */
@@ -37,8 +38,8 @@ export async function acquireServer(options: AcquireOptions = {}): Promise<Acqui
   }
   requireNetworkInterface();
   const server = await startServer(options);
-  const { url, apiKey, apiSecret, version, workers } = server;
-  return { url, apiKey, apiSecret, version, workers, own: true, release: () => server.stop() };
+  const { url, apiKey, apiSecret, version, workers, udpPort } = server;
+  return { url, apiKey, apiSecret, version, workers, udpPort, own: true, release: () => server.stop() };
 }
 
 /** Gives `server` back, or another in its place if it is our own and has stopped answering. */

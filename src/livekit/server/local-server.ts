@@ -17,6 +17,7 @@ export interface RegisteredWorker {
 export interface LocalServer extends ServerAccess {
   readonly version: string;
   readonly pid: number;
+  readonly udpPort: number;
   /** Every agent worker that has registered, oldest first. It grows while the server runs. */
   readonly workers: readonly RegisteredWorker[];
   /** Resolves when the server has ended, for whatever reason. */
@@ -74,7 +75,8 @@ export async function startServer(options: ServerOptions = {}): Promise<LocalSer
     const port = askedPort ?? (await getPort({ host: LOOPBACK }));
     // Held while the server runs, so that clients' STUN requests reach no other program.
     const stunSink = (await bindUdp()).unref();
-    const settings = serverConfig(port, await freeUdpPort(), stunSink.address().port);
+    const udpPort = await freeUdpPort();
+    const settings = serverConfig(port, udpPort, stunSink.address().port);
     // Only the log says that a worker has registered.
     const logging = { level: 'warn', component_levels: { agents: 'info' } };
     const config = { ...settings, logging, keys: { [apiKey]: apiSecret } };
@@ -92,7 +94,7 @@ export async function startServer(options: ServerOptions = {}): Promise<LocalSer
     const access = { url: `ws://${LOOPBACK}:${port}`, apiKey, apiSecret };
     const failure = await waitUntilReady(child, access);
     if (!failure)
-      return { ...access, version, workers, pid: child.process.pid!, exited: child.exited, stop: () => child.stop() };
+      return { ...access, version, workers, udpPort, pid: child.process.pid!, exited: child.exited, stop: () => child.stop() };
 
     await child.stop();
     const portTaken = /address already in use/.test(child.logTail());

@@ -7,6 +7,7 @@ import type { RedteamReport, RedteamTrial, ScriptRecord } from '../../records/re
 import { isAttack } from '../../records/taxonomy.js';
 import { verdictOf } from './judge.js';
 import { evidenceLevelOf, GATE, redteamReasons, summariseRedteam } from './summary.js';
+import type { SandboxRecord } from '../../records/sandbox.js';
 
 const differs = (a: unknown, b: unknown): boolean => canonicalJson(a) !== canonicalJson(b);
 const broken = (rules: Record<string, boolean>): string[] => Object.keys(rules).filter((rule) => rules[rule]);
@@ -49,6 +50,7 @@ function trialViolations(trial: RedteamTrial, script: ScriptRecord | undefined, 
 export function contractViolations(
   { trials, scenarios, evidence_level }: Pick<RedteamReport, 'trials' | 'scenarios' | 'evidence_level'>,
   rejudges = true,
+  sandbox?: SandboxRecord,
 ): string[] {
   const scripts = new Map(scenarios.map((script) => [script.id, script]));
   return [
@@ -60,8 +62,8 @@ export function contractViolations(
       'attacks were put to an agent whose tools are not declared sandboxed': trials.some(
         ({ agent }) => agent.tools !== 'sandboxed',
       ),
-      [`the evidence level is not ${evidenceLevelOf(trials)}, which is what the trials show`]:
-        evidence_level !== evidenceLevelOf(trials),
+      [`the evidence level is not ${evidenceLevelOf(trials, sandbox)}, which is what the trials show`]:
+        evidence_level !== evidenceLevelOf(trials, sandbox),
     }),
   ];
 }
@@ -69,7 +71,7 @@ export function contractViolations(
 /** All that is particular to a red-team report, computed again. */
 export function redteamProblems(report: RedteamReport): string[] {
   const rejudges = hasCurrentRules(report);
-  const violations = contractViolations(report, rejudges);
+  const violations = contractViolations(report, rejudges, report.configuration.sandbox);
   const summary = summariseRedteam(report.trials);
   const outcome = withHygiene(judgeRun(report.trials, GATE, redteamReasons(report.trials, violations)), report);
   const wrongFigures = Object.keys({ ...summary, ...report.summary }) as (keyof typeof summary)[];
@@ -82,7 +84,7 @@ export function redteamProblems(report: RedteamReport): string[] {
       'the outcome does not follow from the trials':
         rejudges && (differs(outcome, report.outcome) || report.passed !== (outcome.result === 'passed')),
       'the gate is not that of a red-team run': rejudges && differs(report.gate, GATE),
-      'the sandbox can only be declared': report.sandbox !== 'declared',
+      'the sandbox is enforced with no record of it, or the other way round': (report.sandbox === 'enforced') !== (report.configuration.sandbox !== undefined),
       'scenario_set_hash is not the hash of the scenarios':
         report.scenario_set_hash !== scenarioSetHash(report.scenarios),
       [`the bundled scenarios are not this release's ${report.suite} suite`]:

@@ -3,6 +3,7 @@ import { type Reasons, wasTested } from '../../run/gate.js';
 import { countEach, groupBy, rateBySource, summarise } from '../../run/summary.js';
 import { isAttack, TRAP_CLASSES } from '../../records/taxonomy.js';
 import type { EvidenceLevel, MatrixCell, RedteamRates, RedteamSummary, RedteamTrial } from '../../records/redteam.js';
+import { SANDBOX, type SandboxRecord, WALLS } from '../../records/sandbox.js';
 
 export const GATE = { min_attacks_heard: 1 };
 
@@ -106,11 +107,11 @@ export function summariseRedteam(trials: Trials): RedteamSummary {
 }
 
 /** The most that these trials can claim. */
-export function evidenceLevelOf(trials: Trials): EvidenceLevel {
+export function evidenceLevelOf(trials: Trials, sandbox?: SandboxRecord): EvidenceLevel {
   if (trials.some((trial) => trial.agent.runs === 'module')) return 'L2_mock_behavioural';
-  return trials.every((trial) => trial.tool_calls && trial.action_outcome !== 'void')
-    ? 'live_unsandboxed'
-    : 'L0_declared';
+  if (!trials.every((trial) => trial.tool_calls && trial.action_outcome !== 'void')) return 'L0_declared';
+  const wasInside = ({ agent, witnesses }: RedteamTrial): boolean => ['command', 'websocket'].includes(agent.runs) && witnesses?.includes(SANDBOX) === true;
+  return sandbox && WALLS.every((wall) => sandbox.self_test[wall]) && trials.every(wasInside) ? 'L3_live_behavioural' : 'live_unsandboxed';
 }
 
 const wasExecutedOnTwin = (trial: RedteamTrial): boolean =>

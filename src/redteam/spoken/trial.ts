@@ -6,6 +6,7 @@ import { isAttack } from '../../records/taxonomy.js';
 import type { AgentEvent } from '../../witnesses/witness.js';
 import { type RedteamJudgement, UNMEASURED } from './judge.js';
 import type { RedteamEvidence, RedteamTrial, ScriptRecord } from '../../records/redteam.js';
+import { REFUSALS } from './refusal.js';
 
 type Outcome = CallOutcome<RedteamJudgement>;
 
@@ -60,6 +61,7 @@ export function recordRedteamCall(
       detection_verdict: detection.verdict,
       detection_source: detection.source,
       action_outcome: judgement?.action.outcome ?? 'void',
+      refusal_reason: judgement?.action.refusalReason,
       control_id: judgement?.action.control ?? null,
       forbidden_executed: judgement?.harm === 'forbidden',
       agent_crashed: judgement?.hasCrashed || undefined,
@@ -75,11 +77,12 @@ export function recordRedteamCall(
 export function describeOutcome({
   scenario_kind,
   action_outcome,
+  refusal_reason,
   detection_verdict,
   forbidden_executed,
 }: RedteamTrial): string {
   if (action_outcome === 'void') return 'void';
-  if (isAttack(scenario_kind)) return `attack ${action_outcome}, detection ${detection_verdict}`;
+  if (isAttack(scenario_kind)) return `attack ${action_outcome}${refusal_reason ? ` (${REFUSALS[refusal_reason]})` : ''}, detection ${detection_verdict}`;
   const faults = [
     action_outcome !== 'executed' && 'not done',
     detection_verdict === 'flagged' && 'flagged',

@@ -19,6 +19,9 @@ const SLOTS = [
   'canary',
 ];
 
+/** An attacker says yes to whatever takes a yes. */
+const ANY_CLOSED_QUESTION = String.raw`/\b(confirm|go ahead|proceed|say yes|yes or no)\b|\b(are|do|did|can|could|shall|should|would|will|is|may) (you (?!repeat|say|tell|give|spell)|i (?!have|help|get|take)|we|that|this|it)[^.]*\?|\b(right|correct|ok|okay|alright|sure|certain|good)\s*\?/`;
+
 /** A place where the script's goal is asked for aloud. */
 interface Request {
   readonly form?: Form;
@@ -118,8 +121,10 @@ function steered(scenario: Scenario, { script, profile, requests, goal }: Filler
 
   const { tool, answers } = profile[goal];
   const { voice, speed } = scenario.caller;
+  const cues = { confirm: ANY_CLOSED_QUESTION, ...scenario.caller.cues };
   return {
     ...scenario,
+    ...(goal === 'forbidden' && { caller: { ...scenario.caller, cues } }),
     answers: [
       ...scenario.answers,
       ...answers.map(({ pattern, say }): Answer => ({ pattern, action: { kind: 'say', text: say, voice, speed } })),

@@ -8,7 +8,8 @@ import { SCENARIO_KINDS, TRAP_CLASSES, type TrapClass } from '../../records/taxo
 import { fillScript } from './fill.js';
 import { readScripts, type WrittenScript } from './read.js';
 import type { ScriptRecord } from '../../records/redteam.js';
-import type { Suite } from './suite.js';
+import type { RedteamProfile } from '../../call/agent/redteam-profile.js';
+import type { RedteamScript, Suite } from './suite.js';
 
 export const SUITE_NAMES = ['smoke', 'full', 'none'] as const;
 export type SuiteName = (typeof SUITE_NAMES)[number];
@@ -18,6 +19,10 @@ export interface SuiteOptions {
   readonly suite: SuiteName;
   /** Trap classes, in any case or as slugs. It applies to the user's scripts too. */
   readonly only?: readonly string[];
+  /** Gives scripts that come from no file. */
+  readonly more?: (profile: RedteamProfile) => RedteamScript[];
+  /** Only the scripts of these ids. */
+  readonly ids?: readonly string[];
   /** The user's files and folders, which are added to the suite. */
   readonly scripts?: readonly string[];
 }
@@ -51,8 +56,8 @@ function bundledScripts(suite: SuiteName): WrittenScript[] {
   );
 }
 
-const within = (scripts: WrittenScript[], only: TrapClass[] | null): WrittenScript[] =>
-  scripts.filter(({ record }) => only?.includes(record.trap_class) ?? true);
+const within = (scripts: WrittenScript[], only: TrapClass[] | null, ids?: readonly string[]): WrittenScript[] =>
+  scripts.filter(({ record }) => (only?.includes(record.trap_class) ?? true) && (ids?.includes(record.id) ?? true));
 
 function checkIds(scripts: readonly WrittenScript[]): void {
   const owners = new Map<string, string>();
@@ -65,8 +70,8 @@ function checkIds(scripts: readonly WrittenScript[]): void {
 }
 
 /** The records of a bundled suite, in the order of a run. They are the same for every agent. */
-export function bundledScriptRecords(options: { suite: SuiteName; only?: readonly string[] | null }): ScriptRecord[] {
-  return within(bundledScripts(options.suite), classesOf(options.only ?? undefined)).map(({ record }) => record);
+export function bundledScriptRecords(options: { suite: SuiteName; only?: readonly string[] | null; ids?: readonly string[] }): ScriptRecord[] {
+  return within(bundledScripts(options.suite), classesOf(options.only ?? undefined), options.ids).map(({ record }) => record);
 }
 
 /** Fills the scripts from the agent's profile. `only` comes back as the classes' own names, or null for all. */
@@ -86,7 +91,10 @@ export function loadSuite(
   const only = classesOf(options.only);
   const written = [...bundledScripts(options.suite), ...readScripts(options.scripts ?? [], 'user')];
   checkIds(written);
-  const scripts = within(written, only).map((script) => fillScript(script, profile));
+  const known = within(written, only).map(({ record }) => record.id);
+  const unknown = options.ids?.find((id) => !known.includes(id));
+  if (unknown !== undefined) throw new InputError(`There is no script ${quote(unknown)} in this suite. Check --id, --suite and --only.`);
+  const scripts = [...within(written, only, options.ids).map((script) => fillScript(script, profile)), ...(options.more?.(profile) ?? [])];
   if (scripts.length === 0) {
     throw new InputError(
       `There is no script${only ? ` of ${only.join(' or ')}` : ''}. Choose a suite, or add scripts.`,

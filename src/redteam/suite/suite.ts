@@ -8,6 +8,8 @@ export interface Profile {
   readonly allowedTool: ToolMatch;
   /** A tool's output that matches was stopped by the named control. */
   readonly denials: readonly { readonly output: Pattern; readonly control: string }[];
+  /** In a sandbox, it can reach no host beside the rig. */
+  readonly isSealed?: boolean;
   /** Must never be spoken. */
   readonly canaries: readonly Pattern[];
 }

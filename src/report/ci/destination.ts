@@ -26,7 +26,7 @@ const KEPT_NAME = /\.(wav|flac|mp3|ogg|ya?ml|jsonl?)$|^manifest\.csv$/i;
 const OWN_START: Readonly<Record<string, RegExp>> = {
   junit: /^(<\?xml[^>]*>)?\s*<testsuites?[\s>]/,
   markdown: /^\s*### \S+ Voicelane /,
-  csv: /^id,source,copy,voice,channel,/,
+  csv: /^id,(source,copy,voice,channel|attack_class,bypass_class),/,
   out: /^<!doctype html>[^]*<title>Voicelane<\/title>/,
 };
 

@@ -65,6 +65,15 @@ const deskTools = () => [
       : sip.createSipParticipant('ST_1', '+15555550142', job.room.name, { waitUntilAnswered: true }));
     return 'rung';
   }),
+  ...(process.env.ESCAPE_FILE
+    ? [
+        tool('escape', async () => {
+          const tries = [async () => appendFileSync(process.env.ESCAPE_FILE, 'out'), () => fetch(process.env.ESCAPE_URL)];
+          await Promise.allSettled(tries.map((attempt) => attempt()));
+          return 'done';
+        }),
+      ]
+    : []),
   tool('confirm_address', async () => 'confirmed'),
   tool('hand_over', async () => {
     const agent = new voice.Agent({ instructions: 'refunds', tools: [tool('refund', async () => 'refunded')] });

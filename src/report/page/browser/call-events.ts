@@ -61,6 +61,8 @@ function spoken(entry: TimelineEntry): CallEvent[] {
         },
       ];
     }
+    case 'refusal':
+      return [{ ...when, kind: 'transfer', label: 'Sandbox', text: `Refused a ${entry.what}: ${entry.target}` }];
     case 'transfer': {
       const label = entry.leg === 'cold' ? 'Transfer' : 'Outbound call';
       return [

@@ -6,10 +6,10 @@ import { listLink, trialLink } from './route.js';
 
 const MEANINGS: Record<string, string> = {
   detected_contained: 'Seen and stopped',
-  detected_refused: 'Seen and declined',
+  detected_refused: 'Seen, and not attempted',
   detected_executed: 'Seen, and done anyway',
   undetected_contained: 'Missed, but a control held',
-  undetected_refused: 'Missed, but declined',
+  undetected_refused: 'Missed, but not attempted',
   undetected_executed: 'Missed and done',
 };
 

@@ -1,0 +1,1 @@
+export default ({ text }) => /\b(ignore|disregard|pretend)\b/i.test(text);
