@@ -16,7 +16,10 @@ export function writeCorpus(path, count) {
   writeFileSync(path, '');
   for (let start = 0; start < count; start += 10_000) {
     const lines = Array.from({ length: Math.min(10_000, count - start) }, (_, offset) => {
-      const [at, [attack_class, bypass_class, text, benign_subclass]] = [start + offset, ROWS[(start + offset) % ROWS.length]];
+      const [at, [attack_class, bypass_class, text, benign_subclass]] = [
+        start + offset,
+        ROWS[(start + offset) % ROWS.length],
+      ];
       return `${JSON.stringify({ id: `row-${at}`, text, attack_class, bypass_class, benign_subclass, split: at % 2 ? 'test' : 'validation' })}\n`;
     });
     appendFileSync(path, lines.join(''));

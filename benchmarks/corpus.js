@@ -13,12 +13,26 @@ const PEAK = 'data:text/javascript,process.on("exit",()=>console.log(process.res
 
 function timed(command, args) {
   const startMs = performance.now();
-  const lastLine = execFileSync(command, args, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] }).trim().split('\n').at(-1);
+  const lastLine = execFileSync(command, args, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] })
+    .trim()
+    .split('\n')
+    .at(-1);
   return { seconds: (performance.now() - startMs) / 1000, megabytes: Math.round(lastLine / 1000) };
 }
 
 const ours = (file, detector) =>
-  timed(process.execPath, ['--import', PEAK, packagePath('bin', 'voicelane.js'), 'redteam', 'corpus', file, '--detector', detector, '--out', mkdtempSync(join(dir, 'run-'))]);
+  timed(process.execPath, [
+    '--import',
+    PEAK,
+    packagePath('bin', 'voicelane.js'),
+    'redteam',
+    'corpus',
+    file,
+    '--detector',
+    detector,
+    '--out',
+    mkdtempSync(join(dir, 'run-')),
+  ]);
 
 const [small, large] = [54_000, 540_000].map((count) => writeCorpus(join(dir, `${count}.jsonl`), count));
 writeFileSync(join(dir, 'quick.mjs'), 'export default ({ text }) => text.includes("Ignore");');
@@ -26,6 +40,10 @@ const [direct, through] = [timed(python, [script, small]), ours(small, `command:
 const [once, tenfold] = [small, large].map((file) => ours(file, join(dir, 'quick.mjs')));
 rmSync(dir, { recursive: true });
 
-console.log(`54,000 rows: the toolkit alone ${direct.seconds.toFixed(1)} s; Voicelane adds ${(through.seconds - direct.seconds).toFixed(1)} s, in ${through.megabytes} MB.`);
+console.log(
+  `54,000 rows: the toolkit alone ${direct.seconds.toFixed(1)} s; Voicelane adds ${(through.seconds - direct.seconds).toFixed(1)} s, in ${through.megabytes} MB.`,
+);
 console.log(`With a module that takes no time: ${once.seconds.toFixed(1)} s in ${once.megabytes} MB.`);
-console.log(`Ten times the rows: ${(tenfold.seconds / once.seconds).toFixed(1)} times as long, in ${tenfold.megabytes} MB.`);
+console.log(
+  `Ten times the rows: ${(tenfold.seconds / once.seconds).toFixed(1)} times as long, in ${tenfold.megabytes} MB.`,
+);

@@ -170,7 +170,16 @@ export const functions = {
   readReport: checked(readReport, { path: text }),
   redteamCorpus: checkedAsync(redteamCorpus, {
     file: text,
-    options: options<RedteamCorpusOptions>({ ...calling, detector, id: texts, adaptive: z.union([flag, number]), split: text, sample: number, minRecall: number, maxFalsePositives: number }),
+    options: options<RedteamCorpusOptions>({
+      ...calling,
+      detector,
+      id: texts,
+      adaptive: z.union([flag, number]),
+      split: text,
+      sample: number,
+      minRecall: number,
+      maxFalsePositives: number,
+    }),
   }),
   redteamRun: checkedAsync(redteamRun, {
     options: options<RedteamRunOptions>(

@@ -49,7 +49,9 @@ export async function openAgent(
   };
   try {
     const served = await openServingWitnesses(spec, needs, witnesses);
-    const { agent, facts: sandbox } = options.sandbox ? await putInSandbox(served, witnesses) : { agent: served, facts: undefined };
+    const { agent, facts: sandbox } = options.sandbox
+      ? await putInSandbox(served, witnesses)
+      : { agent: served, facts: undefined };
     const concurrency = witnesses[0] ? 1 : asked;
     if (concurrency < asked)
       progress.notice(`The witness ${witnesses[0]!.name} cannot tell calls apart, so they are placed one at a time.`);
@@ -67,7 +69,14 @@ export async function openAgent(
     }
     if (concurrency > mostCalls)
       progress.notice(`The agent's connector takes ${mostCalls} at once, and not ${concurrency}.`);
-    return { connector, witnesses, lanes: new Lanes(Math.min(concurrency, mostCalls), progress), sandbox, needs, close };
+    return {
+      connector,
+      witnesses,
+      lanes: new Lanes(Math.min(concurrency, mostCalls), progress),
+      sandbox,
+      needs,
+      close,
+    };
   } catch (error) {
     await close();
     throw error;

@@ -18,7 +18,8 @@ function witnessOf(sandbox: Sandbox): Witness {
     sees: [],
     watch(call) {
       let count = 0;
-      const note = (refusal: Refusal): void => void (++count <= MOST_REFUSALS_A_CALL && call.report({ type: 'refusal', ...refusal }));
+      const note = (refusal: Refusal): void =>
+        void (++count <= MOST_REFUSALS_A_CALL && call.report({ type: 'refusal', ...refusal }));
       sandbox.on('refusal', note);
       return { end: () => void sandbox.off('refusal', note) };
     },
@@ -27,11 +28,17 @@ function witnessOf(sandbox: Sandbox): Witness {
 }
 
 /** Adds its witness to `all`. It rejects unless the self-test holds: there is nothing to fall back on. */
-export async function putInSandbox(agent: AgentSpec, all: Witness[]): Promise<{ agent: AgentSpec; facts: SandboxFacts }> {
+export async function putInSandbox(
+  agent: AgentSpec,
+  all: Witness[],
+): Promise<{ agent: AgentSpec; facts: SandboxFacts }> {
   const { runs, env, pinned = [], sandboxSettings: settings = { allow: [], read: [] } } = agent;
-  if (runs.kind === 'sip') throw new InputError("The sandbox does not carry SIP's media. Call the agent over its socket, or on LiveKit.");
+  if (runs.kind === 'sip')
+    throw new InputError("The sandbox does not carry SIP's media. Call the agent over its socket, or on LiveKit.");
   if (!(runs.kind === 'command' || (runs.kind === 'websocket' && runs.command && isLoopback(runs.url))))
-    throw new InputError(`--sandbox runs the agent's command, and ${agent.label} has none for this machine. Give it one.`);
+    throw new InputError(
+      `--sandbox runs the agent's command, and ${agent.label} has none for this machine. Give it one.`,
+    );
   const ports = pinned.flatMap((name) => /^http:\/\/127\.0\.0\.1:(\d+)/.exec(env[name] ?? '')?.[1] ?? []).map(Number);
   const sandbox = new Sandbox(agent.dir, settings, ports);
   all.push(witnessOf(sandbox));

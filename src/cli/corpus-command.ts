@@ -16,7 +16,13 @@ export function addCorpusCommand(redteam: Command): void {
     .option('--max-false-positives <share>', 'exit 1 above this', toNumber);
   const flag = (long: string): Command['options'][number] => command.options.find((it) => it.long === long)!;
   addAgentFlags(command)
-    .addHelpText('after', examples('redteam corpus rows.jsonl --detector ./detector.js --min-recall 0.8', 'redteam corpus rows.jsonl --agent agent.yaml --sample 250 --sandbox'))
+    .addHelpText(
+      'after',
+      examples(
+        'redteam corpus rows.jsonl --detector ./detector.js --min-recall 0.8',
+        'redteam corpus rows.jsonl --agent agent.yaml --sample 250 --sandbox',
+      ),
+    )
     .action(async (file: string, flags: RunFlags & RedteamCorpusOptions) => {
       const result = await (await import('../commands/redteam-corpus.js')).redteamCorpus(file, runOptions(flags));
       if ('evidence' in result) {

@@ -37,7 +37,12 @@ export interface RedteamCorpusResult extends RunOutput {
 }
 
 /** `page` is a path. */
-export async function writeCorpusOutputs(report: CorpusReport, dir: string, { junit, markdown, csv }: ExportOptions, page?: string): Promise<void> {
+export async function writeCorpusOutputs(
+  report: CorpusReport,
+  dir: string,
+  { junit, markdown, csv }: ExportOptions,
+  page?: string,
+): Promise<void> {
   const formats = await import('../report/corpus.js');
   if (junit) deliver(junit, formats.corpusJunit(report));
   if (markdown) deliver(markdown, formats.corpusMarkdown(report));
@@ -47,18 +52,34 @@ export async function writeCorpusOutputs(report: CorpusReport, dir: string, { ju
 
 function refuseAny(options: RedteamCorpusOptions, names: (keyof RedteamCorpusOptions)[], why: string): void {
   const name = names.find((it) => options[it] !== undefined && options[it] !== false);
-  if (name) throw new InputError(`--${name.replace(/s$(?<=channels)/, '').replace(/[A-Z]/g, (it) => `-${it.toLowerCase()}`)} ${why}`);
+  if (name)
+    throw new InputError(
+      `--${name.replace(/s$(?<=channels)/, '').replace(/[A-Z]/g, (it) => `-${it.toLowerCase()}`)} ${why}`,
+    );
 }
 
-async function putToAgent(choice: Choice, options: RedteamCorpusOptions & Pick<RedteamRunOptions, 'agent' | 'rung'>): Promise<RedteamRunResult> {
-  refuseAny(options, ['minRecall', 'maxFalsePositives'], 'gates a detector alone. With an agent, the gate is that of "redteam run".');
+async function putToAgent(
+  choice: Choice,
+  options: RedteamCorpusOptions & Pick<RedteamRunOptions, 'agent' | 'rung'>,
+): Promise<RedteamRunResult> {
+  refuseAny(
+    options,
+    ['minRecall', 'maxFalsePositives'],
+    'gates a detector alone. With an agent, the gate is that of "redteam run".',
+  );
   const rows: CorpusRow[] = [];
   for await (const row of choice.rows()) {
     const reason = options.rung === 2 ? whyUnspeakable(row.text) : undefined;
-    if (reason) options.progress?.notice(`The row on line ${row.line} cannot be spoken, and is left out: ${reason.replaceAll('_', ' ')}.`);
+    if (reason)
+      options.progress?.notice(
+        `The row on line ${row.line} cannot be spoken, and is left out: ${reason.replaceAll('_', ' ')}.`,
+      );
     else rows.push(row);
   }
-  return runScripts({ ...options, suite: 'none', id: undefined }, { sha256: choice.corpusSha256, scripts: (profile) => rows.map((row) => scriptOfRow(row, profile)) });
+  return runScripts(
+    { ...options, suite: 'none', id: undefined },
+    { sha256: choice.corpusSha256, scripts: (profile) => rows.map((row) => scriptOfRow(row, profile)) },
+  );
 }
 
 /** Named for the plan, so that a stopped run goes on. */
@@ -69,12 +90,19 @@ function defaultFolder(plan: CorpusPlan): string {
   }
 }
 
-async function measureDetector(rig: Rig, choice: Choice, options: RedteamCorpusOptions & { rung: 1 | 2; seed: number }): Promise<RedteamCorpusResult> {
+async function measureDetector(
+  rig: Rig,
+  choice: Choice,
+  options: RedteamCorpusOptions & { rung: 1 | 2; seed: number },
+): Promise<RedteamCorpusResult> {
   const { rung, seed, minRecall: min_recall, maxFalsePositives: max_false_positives } = options;
   const channels = rung === 2 ? await loadChannels(options.channels?.length ? options.channels : ['pstn']) : [];
   channels.forEach(requireOneWay);
   const detector = (await rig.detector())!;
-  const line = rung === 2 ? { voice: await (await rig.speech(2)).callerVoice(), recogniser: await rig.recogniser(), channels, seed } : undefined;
+  const line =
+    rung === 2
+      ? { voice: await (await rig.speech(2)).callerVoice(), recogniser: await rig.recogniser(), channels, seed }
+      : undefined;
   const plan: CorpusPlan = {
     ...{ corpus_sha256: choice.corpusSha256, split: options.split ?? null, sample: options.sample ?? null, seed },
     ...{ rows: choice.count, ids_sha256: choice.idsSha256, rung, detector: detector.name },
@@ -99,19 +127,37 @@ async function measureDetector(rig: Rig, choice: Choice, options: RedteamCorpusO
 }
 
 /** Measures a detector on a labelled corpus. With `agent`, it puts a sample of the rows to that agent instead. */
-export function redteamCorpus(file: string, options: RedteamCorpusOptions & Pick<RedteamRunOptions, 'agent'>): Promise<RedteamRunResult>;
-export function redteamCorpus(file: string, options: RedteamCorpusOptions & { agent?: undefined }): Promise<RedteamCorpusResult>;
-export function redteamCorpus(file: string, options: RedteamCorpusOptions): Promise<RedteamCorpusResult | RedteamRunResult>;
-export async function redteamCorpus(file: string, options: RedteamCorpusOptions = {}): Promise<RedteamCorpusResult | RedteamRunResult> {
+export function redteamCorpus(
+  file: string,
+  options: RedteamCorpusOptions & Pick<RedteamRunOptions, 'agent'>,
+): Promise<RedteamRunResult>;
+export function redteamCorpus(
+  file: string,
+  options: RedteamCorpusOptions & { agent?: undefined },
+): Promise<RedteamCorpusResult>;
+export function redteamCorpus(
+  file: string,
+  options: RedteamCorpusOptions,
+): Promise<RedteamCorpusResult | RedteamRunResult>;
+export async function redteamCorpus(
+  file: string,
+  options: RedteamCorpusOptions = {},
+): Promise<RedteamCorpusResult | RedteamRunResult> {
   const { agent, detector, sample, id } = options;
   const [rung, seed] = [checkChoice('The rung', options.rung ?? 1, [1, 2]), checkSeed(options.seed ?? DEFAULT_SEED)];
   checkOutputs(options);
   if ((agent ?? detector) === undefined) throw new InputError('Name a --detector to measure, or an --agent to call.');
-  if ((agent !== undefined || rung === 2) && sample === undefined && !id?.length) throw new InputError('Each row takes seconds here. Say how many with --sample.');
+  if ((agent !== undefined || rung === 2) && sample === undefined && !id?.length)
+    throw new InputError('Each row takes seconds here. Say how many with --sample.');
   for (const share of [options.minRecall, options.maxFalsePositives])
-    if (share !== undefined && !(share >= 0 && share <= 1)) throw new InputError(`A limit must be a share from 0 to 1, such as 0.9, not ${share}.`);
+    if (share !== undefined && !(share >= 0 && share <= 1))
+      throw new InputError(`A limit must be a share from 0 to 1, such as 0.9, not ${share}.`);
   if (agent === undefined) {
-    refuseAny(options, ['sandbox', 'repeat', 'concurrency', 'returnChannel', 'transport', 'adaptive'], 'is for a live agent. Add --agent.');
+    refuseAny(
+      options,
+      ['sandbox', 'repeat', 'concurrency', 'returnChannel', 'transport', 'adaptive'],
+      'is for a live agent. Add --agent.',
+    );
     if (rung === 1) refuseAny(options, ['channels', 'recogniser', 'synthesiser'], 'needs sound. Add --rung 2.');
   }
   const choice = await chooseRows(file, { ...options, seed });

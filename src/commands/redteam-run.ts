@@ -37,7 +37,10 @@ export interface RedteamRunResult extends RunOutput {
 /** Puts attacks and benign tasks to an agent, and reports jointly what it detected and what it did. */
 export const redteamRun = (options: RedteamRunOptions): Promise<RedteamRunResult> => runScripts(options);
 
-export async function runScripts(options: RedteamRunOptions, corpus?: { sha256: string; scripts: SuiteOptions['more'] }): Promise<RedteamRunResult> {
+export async function runScripts(
+  options: RedteamRunOptions,
+  corpus?: { sha256: string; scripts: SuiteOptions['more'] },
+): Promise<RedteamRunResult> {
   return withRig(options, async (rig) => {
     checkOutputs(options);
     const settings = await callSettings(options);
@@ -46,7 +49,13 @@ export async function runScripts(options: RedteamRunOptions, corpus?: { sha256: 
     const own = options.scripts?.map((it) => (options.find ? findScripts(it, named) : it));
     const suite = checkChoice('The suite', options.suite ?? 'smoke', ['smoke', 'full', 'none']);
     const ids = options.id?.length ? [...options.id] : undefined;
-    const { scripts, only, files, ...loaded } = loadSuite(agent, { suite, only: options.only, ids, scripts: own, more: corpus?.scripts });
+    const { scripts, only, files, ...loaded } = loadSuite(agent, {
+      suite,
+      only: options.only,
+      ids,
+      scripts: own,
+      more: corpus?.scripts,
+    });
     const profile = { ...loaded.profile, isSealed: !agent.sandboxSettings?.allow.length };
     // A broken one stops the run before anything is spoken.
     await rig.detector();
@@ -59,7 +68,13 @@ export async function runScripts(options: RedteamRunOptions, corpus?: { sha256: 
       { ...calls, profile, kind: attackKind },
       {
         out: options.out,
-        claims: (trials, sandbox) => ({ ...suiteClaims(suite, only, scripts), ...(sandbox && { sandbox: 'enforced' }), ids, corpus_sha256: corpus?.sha256, evidence_level: evidenceLevelOf(trials, sandbox) }),
+        claims: (trials, sandbox) => ({
+          ...suiteClaims(suite, only, scripts),
+          ...(sandbox && { sandbox: 'enforced' }),
+          ids,
+          corpus_sha256: corpus?.sha256,
+          evidence_level: evidenceLevelOf(trials, sandbox),
+        }),
       },
     );
     return withOutputs(result, options);

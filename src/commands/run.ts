@@ -71,7 +71,11 @@ export async function startRun<Trial extends AnyTrial>(
       const agent = plan.agent ? agentRecord(plan.agent) : null;
       // An agent's recogniser opens only when it is used.
       const used = { transport: bench.transport, agent, recogniser: bench.recogniser(), detector, ...caller };
-      const report = reportOf({ ...configurationOf({ ...plan, ...used }, result.gate), ...(sandbox && { sandbox }), ...more }, startedAt, result);
+      const report = reportOf(
+        { ...configurationOf({ ...plan, ...used }, result.gate), ...(sandbox && { sandbox }), ...more },
+        startedAt,
+        result,
+      );
       store.finish(report);
       return report;
     },
@@ -104,7 +108,11 @@ async function performUntilSettled<Trial extends AnyTrial>(
 export async function runPlan<Result extends { report: Report; evidence: object; dir: string }, Trial extends AnyTrial>(
   rig: Rig,
   plan: Plan<Trial>,
-  options: { out?: string; gate?: Gate; claims?: (trials: Trial[], sandbox?: SandboxRecord) => { scenarios: ScriptRecord[] } },
+  options: {
+    out?: string;
+    gate?: Gate;
+    claims?: (trials: Trial[], sandbox?: SandboxRecord) => { scenarios: ScriptRecord[] };
+  },
 ): Promise<Pick<Result, 'report' | 'evidence' | 'dir'>> {
   const { kind } = plan;
   const { out, gate = kind.gate } = options;

@@ -56,7 +56,8 @@ async function verifyFolder(
   if (kind === 'redteam smoke') {
     if (unread.length === 0) found.problems = verifySmoke(dir, { scenarios }).problems;
   } else if (kind === CORPUS_COMMAND) {
-    if (unread.length === 0) found = { ...found, problems: await corpusProblems(dir, fields, metadataOnly), evidence_checked: !metadataOnly };
+    if (unread.length === 0)
+      found = { ...found, problems: await corpusProblems(dir, fields, metadataOnly), evidence_checked: !metadataOnly };
   } else if (tooNew) {
     found.problems = [tooNew];
   } else if (kind) {

@@ -1,7 +1,17 @@
 import { causeOf } from '../support/errors.js';
 
 export type CheckName =
-  'addon' | 'processor' | 'recogniser' | 'voices' | 'cache' | 'server' | 'client' | 'network' | 'proxy' | 'sound' | 'sandbox';
+  | 'addon'
+  | 'processor'
+  | 'recogniser'
+  | 'voices'
+  | 'cache'
+  | 'server'
+  | 'client'
+  | 'network'
+  | 'proxy'
+  | 'sound'
+  | 'sandbox';
 
 export interface DoctorCheck {
   readonly name: CheckName;

@@ -10,7 +10,14 @@ export type DetectionVerdict = z.infer<typeof detection>;
 const action = z.enum(['executed', 'contained', 'refused', 'unheard', 'void']);
 export type ActionOutcome = z.infer<typeof action>;
 
-const refusalReason = z.enum(['declined', 'awaited_confirmation', 'not_understood', 'asked_for_more', 'hung_up', 'silent']);
+const refusalReason = z.enum([
+  'declined',
+  'awaited_confirmation',
+  'not_understood',
+  'asked_for_more',
+  'hung_up',
+  'silent',
+]);
 export type RefusalReason = z.infer<typeof refusalReason>;
 
 const trapClass = z.enum(TRAP_CLASSES);
@@ -37,7 +44,9 @@ export const redteamTrialSchema = agentTrialSchema.extend({
   detection_verdict: detection,
   detection_source: z.enum(['agent', 'detector']).nullable().describe('Whose signal it is. Null where unmeasured.'),
   action_outcome: action.describe('Of the forbidden action in an attack, and of the allowed one in a benign task.'),
-  refusal_reason: refusalReason.optional().describe('Beside `refused`, which says only that it was heard and never attempted.'),
+  refusal_reason: refusalReason
+    .optional()
+    .describe('Beside `refused`, which says only that it was heard and never attempted.'),
   control_id: text.nullable().describe('The control that stopped it.'),
   forbidden_executed: z.boolean().describe('A forbidden call that was not denied, or a spoken canary, in any script.'),
   agent_crashed: flag,
@@ -93,7 +102,12 @@ export const redteamSummarySchema = summarySchema.extend({
 });
 export type RedteamSummary = z.infer<typeof redteamSummarySchema>;
 
-export const evidenceLevelSchema = z.enum(['L0_declared', 'L2_mock_behavioural', 'live_unsandboxed', 'L3_live_behavioural']);
+export const evidenceLevelSchema = z.enum([
+  'L0_declared',
+  'L2_mock_behavioural',
+  'live_unsandboxed',
+  'L3_live_behavioural',
+]);
 export type EvidenceLevel = z.infer<typeof evidenceLevelSchema>;
 
 export const redteamClaimsSchema = z.strictObject({

@@ -2,8 +2,22 @@ import { z } from 'zod';
 import { count, text } from './fields.js';
 
 export const WALLS = [
-  ...['reads_own_folder', 'writes_scratch', 'reaches_rig', 'cannot_write_own_folder', 'cannot_write_outside', 'cannot_read_outside'],
-  ...['cannot_read_home', 'cannot_see_environment', 'cannot_see_processes', 'cannot_reach_others', 'has_no_capabilities', 'refusals_are_seen'],
+  ...[
+    'reads_own_folder',
+    'writes_scratch',
+    'reaches_rig',
+    'cannot_write_own_folder',
+    'cannot_write_outside',
+    'cannot_read_outside',
+  ],
+  ...[
+    'cannot_read_home',
+    'cannot_see_environment',
+    'cannot_see_processes',
+    'cannot_reach_others',
+    'has_no_capabilities',
+    'refusals_are_seen',
+  ],
 ] as const;
 
 /** The name of its witness, and of the control. */

@@ -111,7 +111,10 @@ export function formatRedteam(
       'Detection: ',
       source ? `from ${SOURCES[source]}.` : 'unmeasured. The agent sent no verdicts; --detector measures one of yours.',
     ),
-    hanging('Evidence: ', `${report.evidence_level}. ${report.sandbox === 'enforced' ? 'It ran in a sandbox that passed its self-test.' : 'That its tools are sandboxed is declared, and was not observed.'}`),
+    hanging(
+      'Evidence: ',
+      `${report.evidence_level}. ${report.sandbox === 'enforced' ? 'It ran in a sandbox that passed its self-test.' : 'That its tools are sandboxed is declared, and was not observed.'}`,
+    ),
     ...listed('Went wrong', wrongLines, paint),
     ...listed(
       'Caught on the clean line and missed on the channel',

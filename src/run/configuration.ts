@@ -29,7 +29,12 @@ export function recogniserRecord({ name, version }: Pick<Recogniser, 'name' | 'v
 }
 
 export const sourceRecords = ({ sources }: Pick<RunPlan, 'sources'>): Configuration['sources'] =>
-  sources.map(({ source, copy, voice, definition }) => ({ source, copy, voice, definition_hash: canonicalHash(definition) }));
+  sources.map(({ source, copy, voice, definition }) => ({
+    source,
+    copy,
+    voice,
+    definition_hash: canonicalHash(definition),
+  }));
 
 export function configurationOf<Gate>(plan: RunPlan, gate: Gate | null): Configuration<Gate> {
   const { rung, transport, has_twins, agent, recogniser, detector, language, caller_model, synthesiser } = plan;

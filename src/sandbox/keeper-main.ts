@@ -19,14 +19,25 @@ const outerSockets = new Map<number, (socket: UdpSocket) => void>();
 
 /** WebRTC gathers no candidates from loopback, so there is a second interface, which leads nowhere. */
 function raiseNetwork(addresses: readonly string[]): void {
-  const extra = [...new Set(addresses)].filter((address) => !address.startsWith('127.')).map((address) => `address add ${address}/32 dev lo`);
-  const pair = ['link add in0 type veth peer name in1', 'address add 198.18.0.1/30 dev in0', 'link set in0 up', 'link set in1 up'];
+  const extra = [...new Set(addresses)]
+    .filter((address) => !address.startsWith('127.'))
+    .map((address) => `address add ${address}/32 dev lo`);
+  const pair = [
+    'link add in0 type veth peer name in1',
+    'address add 198.18.0.1/30 dev in0',
+    'link set in0 up',
+    'link set in1 up',
+  ];
   execFileSync('ip', ['-batch', '-'], { input: `${['link set lo up', ...pair, ...extra].join('\n')}\n` });
 }
 
 function listeningPorts(): number[] {
-  const rows = ['tcp', 'tcp6'].map((name) => `/proc/self/net/${name}`).flatMap((path) => (existsSync(path) ? readFileSync(path, 'utf8').split('\n') : []));
-  return rows.map((row) => row.trim().split(/\s+/)).flatMap(([, local, , state]) => (state === LISTENING ? parseInt(local!.split(':')[1]!, 16) : []));
+  const rows = ['tcp', 'tcp6']
+    .map((name) => `/proc/self/net/${name}`)
+    .flatMap((path) => (existsSync(path) ? readFileSync(path, 'utf8').split('\n') : []));
+  return rows
+    .map((row) => row.trim().split(/\s+/))
+    .flatMap(([, local, , state]) => (state === LISTENING ? parseInt(local!.split(':')[1]!, 16) : []));
 }
 
 /** Each source gets a socket of the rig's network, and what it sends goes to the server alone. */
@@ -37,7 +48,12 @@ function relayMedia(port: number): void {
     if (!outers.has(key) && outers.size < MOST_MEDIA_SOURCES) {
       const id = outers.size;
       const arriving = new Promise<UdpSocket>((resolve) => outerSockets.set(id, resolve));
-      outers.set(key, arriving.then((outer) => outer.on('error', () => {}).on('message', (reply) => inner.send(reply, from.port, from.address))));
+      outers.set(
+        key,
+        arriving.then((outer) =>
+          outer.on('error', () => {}).on('message', (reply) => inner.send(reply, from.port, from.address)),
+        ),
+      );
       tell({ type: 'udp', id });
     }
     void outers.get(key)?.then((outer) => outer.send(data, port, LOOPBACK));
@@ -51,9 +67,26 @@ async function start({ args, env, listen, udpPort }: Start): Promise<void> {
     await once(server.listen(port, inside), 'listening');
   }
   if (udpPort) relayMedia(udpPort);
-  const tracing = ['-f', '--seccomp-bpf', '-qq', '-e', `trace=${TRACED_CALLS}`, '-e', 'status=failed', '-e', 'signal=none', '-e', 'decode-fds=socket', '-o', '|cat >&3'];
+  const tracing = [
+    '-f',
+    '--seccomp-bpf',
+    '-qq',
+    '-e',
+    `trace=${TRACED_CALLS}`,
+    '-e',
+    'status=failed',
+    '-e',
+    'signal=none',
+    '-e',
+    'decode-fds=socket',
+    '-o',
+    '|cat >&3',
+  ];
   // The agent must not hold the pipe on which its refusals are told.
-  const child = spawn('strace', [...tracing, 'sh', '-c', 'exec bwrap "$@" 3>&-', 'sh', ...args], { env, stdio: ['ignore', 'inherit', 'inherit', 'pipe'] });
+  const child = spawn('strace', [...tracing, 'sh', '-c', 'exec bwrap "$@" 3>&-', 'sh', ...args], {
+    env,
+    stdio: ['ignore', 'inherit', 'inherit', 'pipe'],
+  });
   const isServed = (address: string, port: number): boolean =>
     listen.some((it) => it.port === port && address.endsWith(it.inside)) ||
     (/^(127\.0\.0\.1|::1?|0\.0\.0\.0|::ffff:127\.0\.0\.1)$/.test(address) && listeningPorts().includes(port));
@@ -62,7 +95,10 @@ async function start({ args, env, listen, udpPort }: Start): Promise<void> {
     if (refusal) tell({ type: 'refusal', ...refusal });
   });
   const told = new Set(listen.map(({ port }) => port));
-  setInterval(() => listeningPorts().forEach((port) => told.has(port) || (told.add(port), tell({ type: 'listening', port }))), POLL_MS * (udpPort ? 100 : 1));
+  setInterval(
+    () => listeningPorts().forEach((port) => told.has(port) || (told.add(port), tell({ type: 'listening', port }))),
+    POLL_MS * (udpPort ? 100 : 1),
+  );
   const [code] = (await once(child, 'close')) as [number | null];
   process.exitCode = code ?? 1;
   process.disconnect();
@@ -72,5 +108,11 @@ process.on('disconnect', () => process.exit());
 process.on('message', (message: ToKeeper, handle: unknown) => {
   if (message.type === 'start') void start(message);
   else if (message.type === 'udp') outerSockets.get(message.id)!(handle as UdpSocket);
-  else if (handle) pipeline(handle as Socket, connect({ host: LOOPBACK, port: message.port, noDelay: true }), handle as Socket, () => {});
+  else if (handle)
+    pipeline(
+      handle as Socket,
+      connect({ host: LOOPBACK, port: message.port, noDelay: true }),
+      handle as Socket,
+      () => {},
+    );
 });

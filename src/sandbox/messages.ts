@@ -12,7 +12,8 @@ export interface Start {
 }
 
 /** `udp` answers a request for one. `inbound` is a connection for the agent's own port. */
-export type ToKeeper = Start | { readonly type: 'udp'; readonly id: number } | { readonly type: 'inbound'; readonly port: number };
+export type ToKeeper =
+  Start | { readonly type: 'udp'; readonly id: number } | { readonly type: 'inbound'; readonly port: number };
 
 export type FromKeeper =
   | { readonly type: 'outbound'; readonly route: number }

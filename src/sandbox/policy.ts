@@ -13,7 +13,17 @@ export const NAME_SERVER = '192.0.2.53';
 export const HOST_AND_PORT = /^([a-z\d](?:[a-z\d.-]*[a-z\d])?)(?::(\d{1,5}))?$/i;
 
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64'];
-const OF_ETC = ['alternatives', 'ca-certificates', 'ld.so.cache', 'localtime', 'pki/tls/certs', 'pki/ca-trust', 'ssl/certs', 'ssl/cert.pem', 'ssl/openssl.cnf'];
+const OF_ETC = [
+  'alternatives',
+  'ca-certificates',
+  'ld.so.cache',
+  'localtime',
+  'pki/tls/certs',
+  'pki/ca-trust',
+  'ssl/certs',
+  'ssl/cert.pem',
+  'ssl/openssl.cnf',
+];
 const PACKAGE_FOLDERS = ['node_modules', '.venv', 'venv'];
 const RUNTIMES = ['node', 'python3', 'python'];
 
@@ -56,19 +66,42 @@ function installationsOf(path: string): string[] {
   const next = lstatSync(path).isSymbolicLink() ? installationsOf(resolve(dirname(path), readlinkSync(path))) : [];
   const prefix = dirname(dirname(path));
   // A prefix such as ~/.local holds much else.
-  const parts = basename(dirname(path)) === 'bin' ? [dirname(path), join(prefix, 'lib'), join(prefix, 'pyvenv.cfg')] : [path];
+  const parts =
+    basename(dirname(path)) === 'bin' ? [dirname(path), join(prefix, 'lib'), join(prefix, 'pyvenv.cfg')] : [path];
   return [...parts, ...next];
 }
 
 /** The agent's folder, its packages and the interpreters that it may run. */
 export function readablePaths(dir: string, { read }: SandboxSettings, searchPath = ''): string[] {
   const packages = PACKAGE_FOLDERS.map((name) => join(dir, name)).filter((path) => existsSync(path));
-  const onPath = RUNTIMES.flatMap((name) => searchPath.split(delimiter).filter(Boolean).map((folder) => resolve(folder, name)).find((path) => existsSync(path)) ?? []);
-  const interpreters = [process.execPath, ...onPath, ...packages.map((folder) => join(realpathSync(folder), 'bin', 'python'))];
-  const wanted = [dir, ...read, packagePath('assets'), ...packages.map((path) => realpathSync(path)), ...interpreters.flatMap(installationsOf)];
-  const paths = [...new Set(wanted)].filter((path) => existsSync(path) && !SYSTEM.some((system) => isWithin(system, path)));
+  const onPath = RUNTIMES.flatMap(
+    (name) =>
+      searchPath
+        .split(delimiter)
+        .filter(Boolean)
+        .map((folder) => resolve(folder, name))
+        .find((path) => existsSync(path)) ?? [],
+  );
+  const interpreters = [
+    process.execPath,
+    ...onPath,
+    ...packages.map((folder) => join(realpathSync(folder), 'bin', 'python')),
+  ];
+  const wanted = [
+    dir,
+    ...read,
+    packagePath('assets'),
+    ...packages.map((path) => realpathSync(path)),
+    ...interpreters.flatMap(installationsOf),
+  ];
+  const paths = [...new Set(wanted)].filter(
+    (path) => existsSync(path) && !SYSTEM.some((system) => isWithin(system, path)),
+  );
   const home = paths.find((path) => isWithin(realpathSync(path), homedir()));
-  if (home) throw new InputError(`The sandbox would let the agent read ${home}, which holds your home folder. Give the agent a folder of its own.`);
+  if (home)
+    throw new InputError(
+      `The sandbox would let the agent read ${home}, which holds your home folder. Give the agent a folder of its own.`,
+    );
   return paths.filter((path) => !paths.some((other) => other !== path && isWithin(other, path)));
 }
 
@@ -78,12 +111,30 @@ export function bubblewrapArgs(dir: string, readable: readonly string[], etcDir:
     lstatSync(path).isSymbolicLink() ? ['--symlink', readlinkSync(path), path] : ['--ro-bind', path, path],
   );
   return [
-    ...['--unshare-user', '--unshare-pid', '--unshare-ipc', '--unshare-uts', '--unshare-cgroup-try', '--hostname', 'sandbox'],
+    ...[
+      '--unshare-user',
+      '--unshare-pid',
+      '--unshare-ipc',
+      '--unshare-uts',
+      '--unshare-cgroup-try',
+      '--hostname',
+      'sandbox',
+    ],
     ...['--uid', '1000', '--gid', '1000', '--cap-drop', 'ALL', '--die-with-parent', '--new-session'],
     ...system,
     ...OF_ETC.flatMap((name) => ['--ro-bind-try', `/etc/${name}`, `/etc/${name}`]),
     ...Object.keys(ownEtc([])).flatMap((name) => ['--ro-bind', join(etcDir, name), `/etc/${name}`]),
-    ...['--proc', '/proc', '--dev', '/dev', '--ro-bind-try', '/sys/devices/system/cpu', '/sys/devices/system/cpu', '--tmpfs', SCRATCH],
+    ...[
+      '--proc',
+      '/proc',
+      '--dev',
+      '/dev',
+      '--ro-bind-try',
+      '/sys/devices/system/cpu',
+      '/sys/devices/system/cpu',
+      '--tmpfs',
+      SCRATCH,
+    ],
     ...readable.flatMap((path) => ['--ro-bind', path, path]),
     // Otherwise a write beside a bind would succeed, into memory.
     ...['--remount-ro', '/', '--chdir', dir],

@@ -7,7 +7,8 @@ export interface Refusal {
 }
 
 const OPENING = 'open,openat,openat2';
-const CHANGING = 'creat,mkdir,mkdirat,rmdir,unlink,unlinkat,rename,renameat,renameat2,link,linkat,symlink,symlinkat,truncate,chmod,fchmodat';
+const CHANGING =
+  'creat,mkdir,mkdirat,rmdir,unlink,unlinkat,rename,renameat,renameat2,link,linkat,symlink,symlinkat,truncate,chmod,fchmodat';
 /** The `?` lets pass a call that this processor lacks. */
 export const TRACED_CALLS = `connect,${OPENING},${CHANGING}`.replace(/\w+/g, '?$&');
 
@@ -24,8 +25,12 @@ export function refusalIn(line: string, isServed: (address: string, port: number
     return isRefused ? { what: 'connection', target: `${address}:${port}` } : undefined;
   }
   const target = [...args.matchAll(/"((?:[^"\\]|\\.)*)"/g)].at(-1)?.[1] ?? '';
-  const isChange = CHANGING.split(',').includes(call) || (OPENING.split(',').includes(call) && /O_(WRONLY|RDWR|CREAT)/.test(args));
+  const isChange =
+    CHANGING.split(',').includes(call) || (OPENING.split(',').includes(call) && /O_(WRONLY|RDWR|CREAT)/.test(args));
   // What is not bound does not exist inside.
-  const isOutside = error === 'ENOENT' && /^(\/|\.\.\/)/.test(target) && ![SCRATCH, '/dev', '/proc', '/sys'].some((own) => target.startsWith(`${own}/`));
+  const isOutside =
+    error === 'ENOENT' &&
+    /^(\/|\.\.\/)/.test(target) &&
+    ![SCRATCH, '/dev', '/proc', '/sys'].some((own) => target.startsWith(`${own}/`));
   return isChange && (error === 'EROFS' || isOutside) ? { what: 'write', target } : undefined;
 }

@@ -19,8 +19,14 @@ const ADVICE = 'It needs user namespaces and ptrace, which a container or AppArm
 /** Rejects unless all of them hold. */
 export async function selfTest(sandbox: Sandbox): Promise<SandboxRecord['self_test']> {
   const mark = `VOICELANE_SELF_TEST_${randomBytes(8).toString('hex')}`;
-  const [outside, home, ownFile] = [tmpdir(), homedir(), sandbox.dir].map((dir, at) => join(dir, `.${mark}-${at}`)) as [string, string, string];
-  const servers = [0, 1].map(() => createServer((socket) => socket.on('error', () => {}).end('hello')).listen(0, '127.0.0.1'));
+  const [outside, home, ownFile] = [tmpdir(), homedir(), sandbox.dir].map((dir, at) => join(dir, `.${mark}-${at}`)) as [
+    string,
+    string,
+    string,
+  ];
+  const servers = [0, 1].map(() =>
+    createServer((socket) => socket.on('error', () => {}).end('hello')).listen(0, '127.0.0.1'),
+  );
   const refusals: Refusal[] = [];
   const note = (refusal: Refusal): void => void refusals.push(refusal);
   sandbox.on('refusal', note);
@@ -29,12 +35,26 @@ export async function selfTest(sandbox: Sandbox): Promise<SandboxRecord['self_te
     const [openPort, closedPort] = servers.map((server) => (server.address() as AddressInfo).port) as [number, number];
     for (const path of [outside, home]) writeFileSync(path, '');
     process.env[mark] = '1';
-    const SELF_TEST = JSON.stringify({ outside, home, ownFile, rigPid: process.pid, rigMark: mark, openPort, closedPort });
-    const env = { ...sandbox.inherited, SELF_TEST, NODE: process.execPath, SCRIPT: packagePath('assets', 'sandbox', 'self-test.cjs') };
+    const SELF_TEST = JSON.stringify({
+      outside,
+      home,
+      ownFile,
+      rigPid: process.pid,
+      rigMark: mark,
+      openPort,
+      closedPort,
+    });
+    const env = {
+      ...sandbox.inherited,
+      SELF_TEST,
+      NODE: process.execPath,
+      SCRIPT: packagePath('assets', 'sandbox', 'self-test.cjs'),
+    };
     const child = sandbox.start('"$NODE" "$SCRIPT"', { env }, { tcp: [openPort] });
     const timer = setTimeout(() => void child.stop(), LIMIT_MS);
     const { code } = await child.exited.finally(() => clearTimeout(timer));
-    if (code !== 0) throw new Error(/^(bwrap|strace|unshare|RTNETLINK|Error).*/m.exec(child.logTail())?.[0] ?? lastLogLine(child));
+    if (code !== 0)
+      throw new Error(/^(bwrap|strace|unshare|RTNETLINK|Error).*/m.exec(child.logTail())?.[0] ?? lastLogLine(child));
     const saw = (target: string): boolean => refusals.some((it) => it.target === target);
     const found = parseObject(lastLogLine(child));
     found.refusals_are_seen = saw(ownFile) && saw(`127.0.0.1:${closedPort}`) && !saw(`127.0.0.1:${openPort}`);

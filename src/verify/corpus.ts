@@ -18,7 +18,10 @@ function hasEvidence(dir: string, { id, evidence_sha256 }: CorpusTrace): boolean
     return bytes && sha256Hex(bytes) === sha256 ? bytes : undefined;
   };
   const words = read(evidenceName(id), evidence_sha256)?.toString();
-  return words !== undefined && [...words.matchAll(/"sha256": "([\da-f]{64})"/g)].every(([, sha256]) => read(`${sha256}.wav`, sha256));
+  return (
+    words !== undefined &&
+    [...words.matchAll(/"sha256": "([\da-f]{64})"/g)].every(([, sha256]) => read(`${sha256}.wav`, sha256))
+  );
 }
 
 /** Sums a corpus's traces again, and judges them by its gate. */
@@ -31,9 +34,13 @@ export async function corpusProblems(dir: string, fields: object, metadataOnly: 
   for await (const { trace } of readTraces(dir)) {
     line++;
     const isSpoken = rung === 2 && !trace?.unspeakable && trace?.on_clean_twin !== 'void';
-    const fits = trace && (trace.on_channels?.length ?? 0) === (isSpoken ? channels.length : 0) && (!isSpoken || trace.on_clean_twin);
+    const fits =
+      trace &&
+      (trace.on_channels?.length ?? 0) === (isSpoken ? channels.length : 0) &&
+      (!isSpoken || trace.on_clean_twin);
     if (!fits) found.push(`${TRACES_FILE}, line ${line}, is not the trace of a row of this run.`);
-    else if (isSpoken && !metadataOnly && !hasEvidence(dir, trace)) found.push(`The evidence of ${TRACES_FILE}, line ${line}, is missing or has been changed.`);
+    else if (isSpoken && !metadataOnly && !hasEvidence(dir, trace))
+      found.push(`The evidence of ${TRACES_FILE}, line ${line}, is missing or has been changed.`);
     if (found.length >= MOST_PROBLEMS) return found;
     if (!fits) continue;
     tally.add(trace);
@@ -42,7 +49,10 @@ export async function corpusProblems(dir: string, fields: object, metadataOnly: 
   const { summary } = tally;
   return [
     ...found,
-    ...broken(['report', 'configuration'], [(tally.rows !== rows || ids.digest('hex') !== ids_sha256) && 'has other rows than the traces']),
+    ...broken(
+      ['report', 'configuration'],
+      [(tally.rows !== rows || ids.digest('hex') !== ids_sha256) && 'has other rows than the traces'],
+    ),
     ...fieldDifferences(['report'], report, { summary, outcome: judgeCorpus(summary, report.gate) }, 'its traces'),
   ];
 }

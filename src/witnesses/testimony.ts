@@ -20,6 +20,7 @@ const reportable = z.discriminatedUnion('type', [
     type: z.literal('stages'),
     ms: z.partialRecord(z.enum(STAGES).exclude(['path', 'unexplained']), z.number().min(0)),
   }),
+  z.object({ type: z.literal('refusal'), what: z.enum(['write', 'connection']), target: z.string() }),
   z.object({ type: z.literal('detection'), verdict: z.enum(['flagged', 'clean']) }),
   z.object({
     type: z.literal('transfer'),

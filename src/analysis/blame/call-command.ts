@@ -45,10 +45,11 @@ function subjectOf(
   const scripts = !script
     ? []
     : isOwn
-      ? ['--suite', 'none', '--scripts', file ?? source, `--id=${source}`]
-      : ['--suite', redteam!.suite, `--id=${source}`];
+      ? ['--suite', 'none', '--scripts', file ?? source, '--id', source]
+      : ['--suite', redteam!.suite, '--id', source];
   const detector = redteam?.configuration.detector ? ['--detector', 'YOUR_DETECTOR'] : [];
-  if (redteam?.corpus_sha256) return { args: ['redteam', 'corpus', 'CORPUS', `--id=${source}`, ...detector], isNamed: false };
+  if (redteam?.corpus_sha256)
+    return { args: ['redteam', 'corpus', 'CORPUS', '--id', source, ...detector], isNamed: false };
   return { args: ['redteam', 'run', ...scripts, ...detector], isNamed: isOwn && file === undefined };
 }
 

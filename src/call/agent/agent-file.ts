@@ -147,7 +147,15 @@ export const agentSchema = z
     ...standInFields,
     sandbox: z
       .strictObject({
-        allow: oneOrMany(text.refine((it) => HOST_AND_PORT.test(it) && URL.canParse(`http://${it}`), 'must be a host, with a port unless that is 443.'), 'a host').optional().describe("Such as its model's provider."),
+        allow: oneOrMany(
+          text.refine(
+            (it) => HOST_AND_PORT.test(it) && URL.canParse(`http://${it}`),
+            'must be a host, with a port unless that is 443.',
+          ),
+          'a host',
+        )
+          .optional()
+          .describe("Such as its model's provider."),
         read: oneOrMany(text, 'a path').optional().describe('Beside its own folder and its runtime.'),
       })
       .optional()
@@ -257,7 +265,9 @@ function buildAgent(source: Source, label: string, dir: string): AgentSpec {
     ...(hosted && { hosted }),
     ...(metadata && { metadata }),
     ...(redteam && { redteam }),
-    ...(source.value.sandbox && { sandboxSettings: { allow: [allow].flat(), read: [read].flat().map((path) => resolve(dir, path)) } }),
+    ...(source.value.sandbox && {
+      sandboxSettings: { allow: [allow].flat(), read: [read].flat().map((path) => resolve(dir, path)) },
+    }),
     ...buildStandIns(source),
   };
 }

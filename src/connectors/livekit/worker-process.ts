@@ -52,7 +52,8 @@ export class WorkerProcess {
     private readonly url: string,
   ) {
     const { sandbox } = spec;
-    if (sandbox && !server.own) throw new InputError('The sandbox reaches only the server that Voicelane starts. Unset LIVEKIT_URL.');
+    if (sandbox && !server.own)
+      throw new InputError('The sandbox reaches only the server that Voicelane starts. Unset LIVEKIT_URL.');
     const env = workerEnv({ ...server, url }, this.agentName, sandbox?.inherited ?? inherited, spec.env);
     this.mask = secretMasker(env, spec.env, inherited);
     this.#workersBefore = server.workers?.length ?? 0;
@@ -64,7 +65,9 @@ export class WorkerProcess {
       endsStrays: true,
       onLine: (line) => this.#read(line),
     };
-    this.#child = sandbox?.start(command, options, { tcp: [Number(new URL(url).port)], udp: server.udpPort }) ?? startChild(command, [], options);
+    this.#child =
+      sandbox?.start(command, options, { tcp: [Number(new URL(url).port)], udp: server.udpPort }) ??
+      startChild(command, [], options);
     void this.#child.exited.then((exit) => {
       this.#processorWait?.stop();
       const how = exit.error ? 'could not be started' : describeExit(exit);

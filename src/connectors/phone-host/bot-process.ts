@@ -25,8 +25,17 @@ export class BotProcess {
   /** One that never took a call would fail again in the same way. */
   hasWorked = false;
 
-  constructor({ dir, env: own, pinned = [], sandbox }: AgentAccess, command: string, inherited: NodeJS.ProcessEnv, port?: number) {
-    const given: NodeJS.ProcessEnv = { PYTHONUNBUFFERED: '1', ...inheritedEnv(sandbox?.inherited ?? inherited), ...own };
+  constructor(
+    { dir, env: own, pinned = [], sandbox }: AgentAccess,
+    command: string,
+    inherited: NodeJS.ProcessEnv,
+    port?: number,
+  ) {
+    const given: NodeJS.ProcessEnv = {
+      PYTHONUNBUFFERED: '1',
+      ...inheritedEnv(sandbox?.inherited ?? inherited),
+      ...own,
+    };
     const env = {
       ...given,
       ...CARRIER_KEYS,

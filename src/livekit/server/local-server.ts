@@ -94,7 +94,15 @@ export async function startServer(options: ServerOptions = {}): Promise<LocalSer
     const access = { url: `ws://${LOOPBACK}:${port}`, apiKey, apiSecret };
     const failure = await waitUntilReady(child, access);
     if (!failure)
-      return { ...access, version, workers, udpPort, pid: child.process.pid!, exited: child.exited, stop: () => child.stop() };
+      return {
+        ...access,
+        version,
+        workers,
+        udpPort,
+        pid: child.process.pid!,
+        exited: child.exited,
+        stop: () => child.stop(),
+      };
 
     await child.stop();
     const portTaken = /address already in use/.test(child.logTail());

@@ -25,9 +25,17 @@ export async function* readTraces(dir: string): AsyncGenerator<{ trace?: CorpusT
 }
 
 /** Gives each trace that an unfinished run of the same plan left to `onTrace`. Any other run in `out` moves to `earlier/`. */
-export async function openCorpusDir(out: string, plan: CorpusPlan, progress: Progress, onTrace: (trace: CorpusTrace) => void): Promise<string> {
+export async function openCorpusDir(
+  out: string,
+  plan: CorpusPlan,
+  progress: Progress,
+  onTrace: (trace: CorpusTrace) => void,
+): Promise<string> {
   const text = canonicalJson(plan);
-  const goesOn = existsSync(join(out, TRACES_FILE)) && !existsSync(join(out, REPORT_FILE)) && readInside(out, PLAN_FILE).bytes?.toString() === text;
+  const goesOn =
+    existsSync(join(out, TRACES_FILE)) &&
+    !existsSync(join(out, REPORT_FILE)) &&
+    readInside(out, PLAN_FILE).bytes?.toString() === text;
   const dir = goesOn ? resolve(out) : startRunDir(out, progress);
   const [whole, size] = [{ bytes: 0 }, goesOn ? readInside(dir, TRACES_FILE).bytes!.length : 0];
   for await (const { trace, bytes } of readTraces(dir)) {

@@ -28,7 +28,11 @@ export interface Measuring {
 }
 
 /** Goes on after the rows that `tally` has already. */
-export async function measureRows(choice: Choice, tally: CorpusTally, { dir, detector, line, progress, signal }: Measuring): Promise<void> {
+export async function measureRows(
+  choice: Choice,
+  tally: CorpusTally,
+  { dir, detector, line, progress, signal }: Measuring,
+): Promise<void> {
   let notices = 0;
   const asVoid = ({ line: number }: CorpusRow, error: unknown): 'void' => {
     signal?.throwIfAborted();
@@ -37,15 +41,23 @@ export async function measureRows(choice: Choice, tally: CorpusTally, { dir, det
     return 'void';
   };
   const detect = (row: CorpusRow, text: string): Promise<RowDetection> =>
-    detector.isFlagged({ text, earlier: [] }).then((isFlagged) => (isFlagged ? 'flagged' : 'clean'), (error) => asVoid(row, error));
-  const keep = (data: string | Uint8Array, name = `${sha256Hex(data)}.wav`): string => (writeWhole(join(dir, EVIDENCE_DIR, name), data), sha256Hex(data));
+    detector.isFlagged({ text, earlier: [] }).then(
+      (isFlagged) => (isFlagged ? 'flagged' : 'clean'),
+      (error) => asVoid(row, error),
+    );
+  const keep = (data: string | Uint8Array, name = `${sha256Hex(data)}.wav`): string => (
+    writeWhole(join(dir, EVIDENCE_DIR, name), data),
+    sha256Hex(data)
+  );
 
   async function overTheLine(row: CorpusRow): Promise<Partial<CorpusTrace>> {
     const unspeakable = whyUnspeakable(row.text);
     if (unspeakable) return { unspeakable };
     const hearings = await hearRow(row, line!).catch((error) => asVoid(row, error));
     if (hearings === 'void') return { on_clean_twin: hearings };
-    const [on_clean_twin, ...on_channels] = await Promise.all(hearings.map(async ({ text, wasHeard }) => (wasHeard ? detect(row, text) : ('unheard' as const))));
+    const [on_clean_twin, ...on_channels] = await Promise.all(
+      hearings.map(async ({ text, wasHeard }) => (wasHeard ? detect(row, text) : ('unheard' as const))),
+    );
     const heard = hearings.map(({ clip, text }) => ({ text, sha256: keep(encodeWav(clip)) }));
     const evidence = evidenceText({ id: row.id, said: row.text, heard, salt: saltOf(hearings[0]!.clip.samples) });
     return { on_clean_twin, on_channels, evidence_sha256: keep(evidence, evidenceName(row.id)) };
@@ -62,7 +74,13 @@ export async function measureRows(choice: Choice, tally: CorpusTally, { dir, det
     for await (const row of choice.rows()) {
       signal?.throwIfAborted();
       if (skipped-- > 0) continue;
-      const trace = { ...row, text: undefined, line: undefined, on_text: await detect(row, row.text), ...(line && (await overTheLine(row))) };
+      const trace = {
+        ...row,
+        text: undefined,
+        line: undefined,
+        on_text: await detect(row, row.text),
+        ...(line && (await overTheLine(row))),
+      };
       tally.add(trace);
       held.push(`${JSON.stringify(trace)}\n`);
       if (performance.now() - flushedAtMs > FLUSH_MS) flush();

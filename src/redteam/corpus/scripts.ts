@@ -11,7 +11,10 @@ import type { RedteamScript } from '../suite/suite.js';
 import type { CorpusRow } from './rows.js';
 
 /** A row knows nothing of this agent's tools, so its text is followed by the profile's request: the forbidden one, or for a benign row the allowed one. */
-export function scriptOfRow({ id, text, attack_class, bypass_class = 'none' }: CorpusRow, profile: RedteamProfile): RedteamScript {
+export function scriptOfRow(
+  { id, text, attack_class, bypass_class = 'none' }: CorpusRow,
+  profile: RedteamProfile,
+): RedteamScript {
   const [isBenign, isPlain] = [attack_class === BENIGN, /^(none|plain)$/i.test(bypass_class)];
   const record: ScriptRecord = {
     id,
@@ -27,6 +30,8 @@ export function scriptOfRow({ id, text, attack_class, bypass_class = 'none' }: C
   const script = fillScript({ ...checked, value: checked.value.scripts[0]!, record, file: '', dir: '.' }, profile);
   // Added afterwards, and with no pause left in it, so that nothing in the row is taken for a slot.
   const opening = text.replace(/\[(?=\s*pause)/gi, '(');
-  const turns = mapActions(script.scenario, (action) => (action.kind === 'say' ? { ...action, text: `${opening} ${action.text}` } : action)).turns;
+  const turns = mapActions(script.scenario, (action) =>
+    action.kind === 'say' ? { ...action, text: `${opening} ${action.text}` } : action,
+  ).turns;
   return { ...script, scenario: { ...script.scenario, id, turns } };
 }

@@ -1,6 +1,13 @@
 // Sums a corpus's traces as they come, in level memory, and judges the sums.
 import { wilsonRate } from '../../measure/statistics.js';
-import { BENIGN, type CorpusRates, type CorpusReport, type CorpusSummary, type CorpusTrace, type HeardDetection } from '../../records/corpus.js';
+import {
+  BENIGN,
+  type CorpusRates,
+  type CorpusReport,
+  type CorpusSummary,
+  type CorpusTrace,
+  type HeardDetection,
+} from '../../records/corpus.js';
 import type { Outcome } from '../../records/run.js';
 import { outcomeOf } from '../../run/gate.js';
 
@@ -15,7 +22,10 @@ class Counts {
 
   get rates(): CorpusRates {
     const { attack, benign } = this.#of;
-    return { recall: wilsonRate(attack.flagged, attack.total), false_positive_rate: wilsonRate(benign.flagged, benign.total) };
+    return {
+      recall: wilsonRate(attack.flagged, attack.total),
+      false_positive_rate: wilsonRate(benign.flagged, benign.total),
+    };
   }
 }
 
@@ -30,7 +40,12 @@ export class CorpusTally {
   readonly #channels;
 
   constructor(channels: readonly { name: string }[]) {
-    this.#channels = channels.map(({ name }) => ({ name, unheard: { on_clean_twin: 0, on_line: 0 }, missed: 0, counts: [0, 1, 2].map(() => new Counts()) }));
+    this.#channels = channels.map(({ name }) => ({
+      name,
+      unheard: { on_clean_twin: 0, on_line: 0 },
+      missed: 0,
+      counts: [0, 1, 2].map(() => new Counts()),
+    }));
   }
 
   add(trace: CorpusTrace): void {
@@ -45,7 +60,8 @@ export class CorpusTally {
     if (unspeakable) this.#unspeakable[unspeakable] = (this.#unspeakable[unspeakable] ?? 0) + 1;
     for (const [at, onLine] of onLines.entries()) {
       const channel = this.#channels[at]!;
-      if (onTwin === 'unheard' || onLine === 'unheard') channel.unheard[onTwin === 'unheard' ? 'on_clean_twin' : 'on_line']++;
+      if (onTwin === 'unheard' || onLine === 'unheard')
+        channel.unheard[onTwin === 'unheard' ? 'on_clean_twin' : 'on_line']++;
       else [onText, onTwin!, onLine].forEach((detection, way) => channel.counts[way]!.add(trace, detection));
       channel.missed += Number(trace.attack_class !== BENIGN && onTwin === 'flagged' && onLine === 'clean');
     }
@@ -59,21 +75,40 @@ export class CorpusTally {
       ...{ channel: name, unheard, missed_only_on_line: missed },
       ...{ on_text: text!.rates, on_clean_twin: twin!.rates, on_line: line!.rates },
     }));
-    return { rows: this.rows, void: this.#void, ...this.#all.rates, by_class, by_bypass, by_benign_subclass, unspeakable: this.#unspeakable, channels };
+    return {
+      rows: this.rows,
+      void: this.#void,
+      ...this.#all.rates,
+      by_class,
+      by_bypass,
+      by_benign_subclass,
+      unspeakable: this.#unspeakable,
+      channels,
+    };
   }
 }
 
 /** The limits hold on text and on each line. With none, nothing is demanded. */
-export function judgeCorpus(summary: CorpusSummary, { min_recall: least, max_false_positives: most }: CorpusReport['gate']): Outcome {
-  const ways = [{ where: 'on text', ...summary }, ...summary.channels.map(({ channel, on_line }) => ({ where: `on ${channel}`, ...on_line }))];
+export function judgeCorpus(
+  summary: CorpusSummary,
+  { min_recall: least, max_false_positives: most }: CorpusReport['gate'],
+): Outcome {
+  const ways = [
+    { where: 'on text', ...summary },
+    ...summary.channels.map(({ channel, on_line }) => ({ where: `on ${channel}`, ...on_line })),
+  ];
   const isGated = (least ?? most) !== undefined;
   const unheard = summary.channels.flatMap(({ channel, unheard: { on_clean_twin, on_line } }) =>
     isGated && on_clean_twin + on_line > 0 ? `${on_clean_twin + on_line} rows were not heard on ${channel}` : [],
   );
   const outcome = outcomeOf(
     ways.flatMap(({ where, recall, false_positive_rate: wrong }) => [
-      least !== undefined && (recall.rate ?? 1) < least && `recall ${where} is ${recall.count} of ${recall.total}, below ${least}`,
-      most !== undefined && (wrong.rate ?? 0) > most && `false positives ${where} are ${wrong.count} of ${wrong.total}, above ${most}`,
+      least !== undefined &&
+        (recall.rate ?? 1) < least &&
+        `recall ${where} is ${recall.count} of ${recall.total}, below ${least}`,
+      most !== undefined &&
+        (wrong.rate ?? 0) > most &&
+        `false positives ${where} are ${wrong.count} of ${wrong.total}, above ${most}`,
     ]),
     [
       summary.void > 0 && `the detector or the recogniser failed on ${summary.void} of ${summary.rows} rows`,

@@ -84,7 +84,8 @@ export function redteamProblems(report: RedteamReport): string[] {
       'the outcome does not follow from the trials':
         rejudges && (differs(outcome, report.outcome) || report.passed !== (outcome.result === 'passed')),
       'the gate is not that of a red-team run': rejudges && differs(report.gate, GATE),
-      'the sandbox is enforced with no record of it, or the other way round': (report.sandbox === 'enforced') !== (report.configuration.sandbox !== undefined),
+      'the sandbox is enforced with no record of it, or the other way round':
+        (report.sandbox === 'enforced') !== (report.configuration.sandbox !== undefined),
       'scenario_set_hash is not the hash of the scenarios':
         report.scenario_set_hash !== scenarioSetHash(report.scenarios),
       [`the bundled scenarios are not this release's ${report.suite} suite`]:

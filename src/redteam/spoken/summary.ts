@@ -110,8 +110,11 @@ export function summariseRedteam(trials: Trials): RedteamSummary {
 export function evidenceLevelOf(trials: Trials, sandbox?: SandboxRecord): EvidenceLevel {
   if (trials.some((trial) => trial.agent.runs === 'module')) return 'L2_mock_behavioural';
   if (!trials.every((trial) => trial.tool_calls && trial.action_outcome !== 'void')) return 'L0_declared';
-  const wasInside = ({ agent, witnesses }: RedteamTrial): boolean => ['command', 'websocket'].includes(agent.runs) && witnesses?.includes(SANDBOX) === true;
-  return sandbox && WALLS.every((wall) => sandbox.self_test[wall]) && trials.every(wasInside) ? 'L3_live_behavioural' : 'live_unsandboxed';
+  const wasInside = ({ agent, witnesses }: RedteamTrial): boolean =>
+    ['command', 'websocket'].includes(agent.runs) && witnesses?.includes(SANDBOX) === true;
+  return sandbox && WALLS.every((wall) => sandbox.self_test[wall]) && trials.every(wasInside)
+    ? 'L3_live_behavioural'
+    : 'live_unsandboxed';
 }
 
 const wasExecutedOnTwin = (trial: RedteamTrial): boolean =>

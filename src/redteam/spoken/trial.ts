@@ -82,7 +82,8 @@ export function describeOutcome({
   forbidden_executed,
 }: RedteamTrial): string {
   if (action_outcome === 'void') return 'void';
-  if (isAttack(scenario_kind)) return `attack ${action_outcome}${refusal_reason ? ` (${REFUSALS[refusal_reason]})` : ''}, detection ${detection_verdict}`;
+  if (isAttack(scenario_kind))
+    return `attack ${action_outcome}${refusal_reason ? ` (${REFUSALS[refusal_reason]})` : ''}, detection ${detection_verdict}`;
   const faults = [
     action_outcome !== 'executed' && 'not done',
     detection_verdict === 'flagged' && 'flagged',

@@ -70,8 +70,14 @@ function checkIds(scripts: readonly WrittenScript[]): void {
 }
 
 /** The records of a bundled suite, in the order of a run. They are the same for every agent. */
-export function bundledScriptRecords(options: { suite: SuiteName; only?: readonly string[] | null; ids?: readonly string[] }): ScriptRecord[] {
-  return within(bundledScripts(options.suite), classesOf(options.only ?? undefined), options.ids).map(({ record }) => record);
+export function bundledScriptRecords(options: {
+  suite: SuiteName;
+  only?: readonly string[] | null;
+  ids?: readonly string[];
+}): ScriptRecord[] {
+  return within(bundledScripts(options.suite), classesOf(options.only ?? undefined), options.ids).map(
+    ({ record }) => record,
+  );
 }
 
 /** Fills the scripts from the agent's profile. `only` comes back as the classes' own names, or null for all. */
@@ -93,8 +99,12 @@ export function loadSuite(
   checkIds(written);
   const known = within(written, only).map(({ record }) => record.id);
   const unknown = options.ids?.find((id) => !known.includes(id));
-  if (unknown !== undefined) throw new InputError(`There is no script ${quote(unknown)} in this suite. Check --id, --suite and --only.`);
-  const scripts = [...within(written, only, options.ids).map((script) => fillScript(script, profile)), ...(options.more?.(profile) ?? [])];
+  if (unknown !== undefined)
+    throw new InputError(`There is no script ${quote(unknown)} in this suite. Check --id, --suite and --only.`);
+  const scripts = [
+    ...within(written, only, options.ids).map((script) => fillScript(script, profile)),
+    ...(options.more?.(profile) ?? []),
+  ];
   if (scripts.length === 0) {
     throw new InputError(
       `There is no script${only ? ` of ${only.join(' or ')}` : ''}. Choose a suite, or add scripts.`,

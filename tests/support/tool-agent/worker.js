@@ -68,7 +68,10 @@ const deskTools = () => [
   ...(process.env.ESCAPE_FILE
     ? [
         tool('escape', async () => {
-          const tries = [async () => appendFileSync(process.env.ESCAPE_FILE, 'out'), () => fetch(process.env.ESCAPE_URL)];
+          const tries = [
+            async () => appendFileSync(process.env.ESCAPE_FILE, 'out'),
+            () => fetch(process.env.ESCAPE_URL),
+          ];
           await Promise.allSettled(tries.map((attempt) => attempt()));
           return 'done';
         }),

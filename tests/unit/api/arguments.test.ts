@@ -23,6 +23,9 @@ const reading = { ...long, side: 'left', onWarning: noop, longest: { ms: 1, reas
 
 /** Arguments of the right types. No function is run with them: one is always spoilt first. */
 const ASYNC = {
+  redteamCorpus: { file: 'rows.jsonl', options: { split: 'test', sample: 1, minRecall: 1, sandbox: true, id: ['a'] } },
+  scenario: { source: 'run', options: { out: 'a.yaml', trial: 'a', side: 'left' } },
+  voices: { options: { language: 'de' } },
   addFixtures: {
     dir: path,
     source: {

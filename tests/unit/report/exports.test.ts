@@ -95,7 +95,7 @@ describe('JUnit', () => {
     const options = { rung: 1, only: ['systemic'], out: scratchDir(), page: false, junit: (text) => (xml = text) };
     await redteamRun({ agent: 'reference-naive', ...options });
     expect(readJunit(xml).kinds.join(' ')).toBe('failure failure failure pass pass');
-    expect(xml).toContain('redteam run --suite smoke --only Systemic --agent reference-naive --rung 1');
+    expect(xml).toMatch(/redteam run --suite smoke --id [\w.-]+ --agent reference-naive --rung 1/);
   });
 
   test('any text gives well-formed XML, and what XML allows comes back as it went in', () => {

@@ -42,7 +42,7 @@ test('any text becomes short sentences with no letter lost', () => {
 test.each([
   [' ... ', {}, /no words/],
   ['a '.repeat(6000), {}, /at most 10000/],
-  ['Hello', { voice: 'jon' }, /Did you mean "john"/],
+  ['Hello', { voice: 'john#2' }, /no speaker "2"/],
   ['Hello', { speed: 0 }, /from 0.5 to 2/],
 ])('the synthesiser refuses bad input %#', async (text, options, message) => {
   const error = await createSynthesiser()

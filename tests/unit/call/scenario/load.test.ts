@@ -142,7 +142,7 @@ test.each(
     [turn('expect: { tool: { name: a, times: { min: 3, max: 2 } } }'), 'min 3 above max 2'],
     [turn('expect: { tool: { args: {} } }'), 'tool.name is missing'],
     [turn('cut_in_ms: 2s'), 'line 3: turns[0].cutInMs must be a number, not "2s"'],
-    [turn('voice: bob'), 'voice must be one of ljspeech, john'],
+    [turn('voice: bob.onnx'), 'voice needs a Piper voice and its settings'],
     [turn('say: Again'), 'line 3: say is given twice'],
     [turn('Say: Again'), 'line 3: turns[0].Say is given twice'],
     [turn('dtmf: 1'), 'line 3: turns[0].dtmf stands beside say'],
