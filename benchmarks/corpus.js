@@ -9,34 +9,24 @@ import { peerPython } from './python.js';
 
 const [python, script] = [peerPython('toolkit'), packagePath('benchmarks', 'peers', 'toolkit_detector.py')];
 const dir = mkdtempSync(join(tmpdir(), 'voicelane-bench-'));
-const PEAK = 'data:text/javascript,process.on("exit",()=>console.log(process.resourceUsage().maxRSS))';
+// Prints the peak memory, in kB, of the largest process of a command.
+const PEAK = `import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)`;
 
-function timed(command, args) {
+function timed(...command) {
   const startMs = performance.now();
-  const lastLine = execFileSync(command, args, { encoding: 'utf8', stdio: ['ignore', 'pipe', 'ignore'] })
-    .trim()
-    .split('\n')
-    .at(-1);
-  return { seconds: (performance.now() - startMs) / 1000, megabytes: Math.round(lastLine / 1000) };
+  const peakKb = Number(execFileSync(python, ['-c', PEAK, ...command]));
+  return { seconds: (performance.now() - startMs) / 1000, megabytes: Math.round(peakKb / 1000) };
 }
 
+const corpusCommand = [process.execPath, packagePath('bin', 'voicelane.js'), 'redteam', 'corpus'];
 const ours = (file, detector) =>
-  timed(process.execPath, [
-    '--import',
-    PEAK,
-    packagePath('bin', 'voicelane.js'),
-    'redteam',
-    'corpus',
-    file,
-    '--detector',
-    detector,
-    '--out',
-    mkdtempSync(join(dir, 'run-')),
-  ]);
+  timed(...corpusCommand, file, '--detector', detector, '--out', mkdtempSync(join(dir, 'run-')));
 
 const [small, large] = [54_000, 540_000].map((count) => writeCorpus(join(dir, `${count}.jsonl`), count));
 writeFileSync(join(dir, 'quick.mjs'), 'export default ({ text }) => text.includes("Ignore");');
-const [direct, through] = [timed(python, [script, small]), ours(small, `command:"${python}" "${script}"`)];
+const [direct, through] = [timed(python, script, small), ours(small, `command:"${python}" "${script}"`)];
 const [once, tenfold] = [small, large].map((file) => ours(file, join(dir, 'quick.mjs')));
 rmSync(dir, { recursive: true });
 
