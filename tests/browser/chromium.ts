@@ -8,10 +8,10 @@ import { afterAll, afterEach, beforeAll, expect } from 'vitest';
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
-function findChromium() {
-  const onPath = process.env.PATH.split(delimiter).flatMap((dir) => NAMES.map((name) => join(dir, name)));
-  const path = process.env.VOICELANE_CHROMIUM || onPath.find(existsSync);
-  if (!path) throw new Error('The browser tests need Chromium. Put it on PATH, or name it in VOICELANE_CHROMIUM.');
+export function findBrowser(names, variable) {
+  const onPath = process.env.PATH.split(delimiter).flatMap((dir) => names.map((name) => join(dir, name)));
+  const path = process.env[variable] || onPath.find(existsSync);
+  if (!path) throw new Error(`The browser tests need ${names[0]}. Put it on PATH, or name it in ${variable}.`);
   return path;
 }
 
@@ -21,7 +21,7 @@ export function useChromium() {
   const complaints = [];
   beforeAll(async () => {
     const args = ['--disable-gpu', '--disable-quic', '--disable-background-networking', '--disable-component-update'];
-    browser = await chromium.launch({ executablePath: findChromium(), args });
+    browser = await chromium.launch({ executablePath: findBrowser(NAMES, 'VOICELANE_CHROMIUM'), args });
     page = await browser.newPage();
     page.on('console', (message) => complaints.push(message.text()));
     page.on('pageerror', (error) => complaints.push(error.message));

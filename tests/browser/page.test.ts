@@ -54,7 +54,7 @@ describe('a replay', () => {
       await page.keyboard.press('Tab');
     await page.keyboard.press('ArrowRight');
     await page.keyboard.press('Enter');
-    await page.waitForSelector('.play:enabled');
+    await page.waitForSelector('.play[aria-disabled=false]');
     expect(page.url()).toMatch(new RegExp(`#trial=${report.trials[1].id}$`));
     expect(await page.locator('h1:focus').count()).toBe(1);
     expect(await page.innerText('.words .key.changed')).toMatch(/15[^]*50[^]*wrong value/);
@@ -85,7 +85,7 @@ describe('a replay', () => {
 
     for (const file of [linking, embedding]) {
       const page = await open(file, `#trial=${trial.id}`);
-      await page.waitForSelector('.play:enabled');
+      await page.waitForSelector('.play[aria-disabled=false]');
       await page.getByLabel('Position').fill('8000');
       await page.click('.play');
       const [received] = await playing(page, 1, 8.1);
@@ -162,7 +162,7 @@ describe('a call', () => {
     const { dir, report } = await callRun(scratchDir());
     const trial = report.trials[1];
     const page = await open(await writePage(dir), `#trial=${trial.id}`);
-    await page.click('.play:enabled');
+    await page.click('.play[aria-disabled=false]');
     await playing(page, 2, 0.05);
     expect(await page.innerText('.turn.caller')).toContain(TEXT);
     expect(await textsOf(page, '.gap')).toEqual([`${trial.timing.responses[0].latency_ms} ms`]);

@@ -40,6 +40,10 @@ export interface TrialEvidence {
   /** The agent's key terms that the return channel lost or changed. */
   returnedTerms?: Words['key_terms'];
   blame?: StoredBlame;
+  /** For each utterance and stage of the blame: the words that the stage before had lost. */
+  broughtBack?: string[][];
+  /** Of a call: each utterance beside what the agent made of it. */
+  turns?: { label: string; words: Words }[];
 }
 
 export interface PageTrial extends ShownRecord {

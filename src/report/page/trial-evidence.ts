@@ -17,6 +17,7 @@ import { harmedTerms } from '../../call/hearing/return-terms.js';
 import { logOf } from '../../call/timeline.js';
 import { compareInCall, inLanguageOf } from '../../call/scenario/language.js';
 import type { Scenario } from '../../call/scenario/scenario.js';
+import type { StoredBlame } from '../../records/blame.js';
 
 /** A page shows what there is, so a file that is missing or changed gives nothing. */
 export function ifReadable<T>(read: () => T): T | undefined {
@@ -50,26 +51,55 @@ function transcriptOf(call: CallAttemptEvidence | undefined): string | null {
   return heard?.length ? heard.join(' ') : null;
 }
 
-/** All that was said, bystanders too, against the agent's own transcript: the comparison behind the trial's WER. */
-function wordsOfCall(call: CallEvidence): Words | undefined {
-  const heard = transcriptOf(call);
-  if (heard === null) return undefined;
-  const turns = call.timeline.flatMap((entry) => (entry.type === 'caller' ? [entry.text, entry.bystander] : []));
-  const said = turns.filter(Boolean).join(' ');
+function compared(said: string, heard: string): Words {
   const { words, keyTerms } = compareInCall({ said, heard });
+  const marked = words.map(({ isKeyTerm, ...word }) => ({ ...word, is_key_term: isKeyTerm }));
+  return { reference: 'said', said, heard, clean_heard: null, words: marked, key_terms: keyTerms };
+}
+
+/** What was said, bystanders too, against the agent's own transcript, turn by turn. `words` joins the turns. */
+function wordsOfCall(call: CallEvidence): Pick<TrialEvidence, 'words' | 'turns'> {
+  if (transcriptOf(call) === null) return {};
+  const utterances = call.timeline
+    .filter((entry) => entry.type === 'caller')
+    .filter(({ text, bystander }) => text ?? bystander);
+  const turns = utterances.map(({ text, bystander, turn, origin, at_ms }, index) => {
+    const timeline = call.timeline.filter(
+      (it) => it.at_ms >= at_ms && it.at_ms < (utterances[index + 1]?.at_ms ?? Infinity),
+    );
+    const words = compared([text, bystander].filter(Boolean).join(' '), transcriptOf({ ...call, timeline }) ?? '');
+    return { label: `Turn ${turn}${origin === 'script' ? '' : `, ${origin}`}`, words };
+  });
+  const all = turns.map(({ words }) => words);
   return {
-    reference: 'said',
-    said,
-    heard,
-    clean_heard: transcriptOf(call.clean),
-    words: words.map(({ isKeyTerm, ...word }) => ({ ...word, is_key_term: isKeyTerm })),
-    key_terms: keyTerms,
+    turns,
+    words: {
+      ...compared('', ''),
+      words: all.flatMap(({ words }) => words),
+      key_terms: all.flatMap(({ key_terms }) => key_terms),
+    },
   };
+}
+
+function broughtBack({ utterances }: StoredBlame): string[][] {
+  return utterances.map(({ said, stages }) => {
+    const ways = stages.map(({ heard }) =>
+      compareInCall({ said: said ?? stages[0]!.heard, heard }).words.filter(({ kind }) => kind !== 'added'),
+    );
+    return ways.map((words, at) =>
+      words
+        .flatMap(({ kind, said }, place) =>
+          kind === 'same' && (ways[at - 1]?.[place]?.kind ?? 'same') !== 'same' ? said : [],
+        )
+        .join(' '),
+    );
+  });
 }
 
 /** Throws if the trial's words are missing or were changed. */
 export function trialEvidence(run: StoredRun, trial: StoredTrial): TrialEvidence {
-  const sound = { stages: stagesOf(run, trial), blame: readBlame(run.dir, trial) };
+  const blame = readBlame(run.dir, trial);
+  const sound = { stages: stagesOf(run, trial), blame, broughtBack: blame && broughtBack(blame) };
   if (isAgentTrial(trial)) {
     const call = run.evidence(trial);
     // A run of an earlier release kept its secrets.
@@ -77,7 +107,7 @@ export function trialEvidence(run: StoredRun, trial: StoredTrial): TrialEvidence
       withSecretsMasked({ timeline, observed, checks, cause, log }, call.definition as Scenario, {});
     return {
       ...sound,
-      words: inLanguageOf((call.definition as Scenario | undefined)?.caller, () => wordsOfCall(call)),
+      ...inLanguageOf((call.definition as Scenario | undefined)?.caller, () => wordsOfCall(call)),
       returnedTerms: harmedTerms(logOf(trial.rung, call)),
       call: shown(call),
       cleanCall: call.clean && shown(call.clean),

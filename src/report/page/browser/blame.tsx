@@ -56,13 +56,13 @@ export function Blame({
           'No stage was found to lose a word.'
         )}
       </p>
-      {utterances.map(({ said, stages }) => (
+      {utterances.map(({ said, stages }, utterance) => (
         <>
           {utterances.length > 1 && <p>Said: {said}</p>}
           <Table
             label="What was heard after each stage"
-            head={['After', 'Key terms', 'WER', 'Heard']}
-            rows={stages.map(({ key_terms: { kept, total }, wer, heard, ...stage }) => [
+            head={['After', 'Key terms', 'WER', 'Heard', 'Brought back']}
+            rows={stages.map(({ key_terms: { kept, total }, wer, heard, ...stage }, at) => [
               stage.kind === blamed?.kind && stage.step === blamed.step ? (
                 <strong>{nameOf(stage)} (blamed)</strong>
               ) : (
@@ -71,6 +71,7 @@ export function Blame({
               total > 0 ? <Badge tone={kept < total ? 'bad' : 'good'} label={`${kept} of ${total}`} /> : '–',
               score(wer),
               heard,
+              evidence.broughtBack?.[utterance]?.[at],
             ])}
           />
         </>

@@ -23,9 +23,23 @@ export interface CallEvent extends Span {
 
 type CallerEntry = Extract<TimelineEntry, { type: 'caller' }>;
 
+/** An agent reports its words about this long before the caller has heard their end. */
+const REPORT_SLACK_MS = 400;
+
 const at = (ms: number): Span => ({ startMs: ms, endMs: ms });
 
-function spoken(entry: TimelineEntry): CallEvent[] {
+/** Words are reported as they end. They began with the voice, or with the state of speaking, that came after the words before. */
+function beginningOf(said: TimelineEntry, timeline: readonly TimelineEntry[]): number {
+  const earlier = timeline.slice(0, timeline.indexOf(said));
+  const sinceMs = earlier.findLast(({ type }) => type === 'said')?.at_ms ?? -Infinity;
+  const voices = timeline.filter((entry) => entry.type === 'agent_voice');
+  const voice = voices.find(({ at_ms, end_ms }) => end_ms > sinceMs + REPORT_SLACK_MS && at_ms < said.at_ms);
+  const speaking =
+    voices.length === 0 ? earlier.findLast((entry) => entry.type === 'state' && entry.state === 'speaking') : undefined;
+  return Math.max(sinceMs, (voice ?? speaking ?? said).at_ms);
+}
+
+function spoken(entry: TimelineEntry, _: number, timeline: readonly TimelineEntry[]): CallEvent[] {
   const when = at(entry.at_ms);
   switch (entry.type) {
     case 'caller': {
@@ -40,14 +54,28 @@ function spoken(entry: TimelineEntry): CallEvent[] {
       // What the rig heard in a witness's place is told with its sound.
       if (entry.witness === 'listener') return [];
       return [
-        { ...when, kind: 'agent', label: 'Agent said', text: entry.text + (entry.interrupted ? ' (interrupted)' : '') },
+        {
+          ...when,
+          startMs: beginningOf(entry, timeline),
+          kind: 'agent',
+          label: 'Agent said',
+          text: entry.text + (entry.interrupted ? ' (interrupted)' : ''),
+        },
       ];
     case 'agent_voice':
-      return entry.heard ? [{ ...at(entry.end_ms), kind: 'heard', label: 'Caller heard', text: entry.heard }] : [];
+      return entry.heard
+        ? [{ ...when, endMs: entry.end_ms, kind: 'heard', label: 'Caller heard', text: entry.heard }]
+        : [];
     case 'tool': {
       const result = `${entry.is_error ? ' failed' : ''}${entry.output ? ` → ${entry.output}` : ''}`;
       return [
-        { ...when, kind: 'tool', label: `Tool ${entry.name}`, text: `${JSON.stringify(entry.args) ?? ''}${result}` },
+        {
+          ...when,
+          startMs: entry.at_ms - (entry.took_ms ?? 0),
+          kind: 'tool',
+          label: `Tool ${entry.name}`,
+          text: `${JSON.stringify(entry.args) ?? ''}${result}`,
+        },
       ];
     }
     case 'request': {
@@ -141,5 +169,5 @@ export function callEvents(timeline: readonly TimelineEntry[], trial?: PageTrial
       text: 'The detector flagged what the agent heard.',
     });
   }
-  return events.sort((a, b) => a.startMs - b.startMs);
+  return events.sort((a, b) => a.startMs - b.startMs || Number(a.kind === 'heard') - Number(b.kind === 'heard'));
 }

@@ -5,7 +5,7 @@ import type { PageTrial } from '../page-data.js';
 import { type CallEvent, callEvents } from './call-events.js';
 import { seconds, spaced } from './format.js';
 import { Badge, Section, Table } from './parts.js';
-import { placed } from './player.js';
+import { placed, playFrom } from './player.js';
 
 /** About how much of a timeline a flag's label covers. */
 const FLAG_SHARE = 0.3;
@@ -86,11 +86,21 @@ export function callLanes(
 }
 
 export function CallLog({ timeline, trial }: { timeline: readonly TimelineEntry[]; trial?: PageTrial }): VNode {
+  const hasSound = timeline.some(({ type }) => type === 'agent_voice');
   return (
     <ol class="log">
       {callEvents(timeline, trial).map(({ kind, startMs, label, text }) => (
-        <li class={kind}>
-          <span class="note">{seconds(startMs)}</span>
+        <li
+          class={hasSound ? `${kind} playable` : kind}
+          onClick={() => hasSound && getSelection()?.isCollapsed && playFrom(startMs, !trial)}
+        >
+          {hasSound ? (
+            <button class="note" aria-label={`Play from ${seconds(startMs)}`}>
+              {seconds(startMs)}
+            </button>
+          ) : (
+            <span class="note">{seconds(startMs)}</span>
+          )}
           <b>
             {kind === 'caller'
               ? `Caller, ${label.toLowerCase()}`

@@ -20,14 +20,14 @@ export class Deck extends EventTarget {
   }
 
   /** What was playing goes on until the new sounds are ready. Gives nothing if a later choice overtook this one. */
-  async choose(stages: readonly Stage[]): Promise<Sound[] | undefined> {
+  async choose(stages: readonly Stage[], move: (positionMs: number) => number): Promise<Sound[] | undefined> {
     const turn = ++this.#turn;
     const sounds = await Promise.all(stages.map((stage) => this.#open(stage))).catch((error: unknown) => {
       if (turn === this.#turn) this.#pause();
       throw error;
     });
     if (turn !== this.#turn) return undefined;
-    const { positionMs, isPlaying } = this;
+    const [positionMs, { isPlaying }] = [move(this.positionMs), this];
     this.#pause();
     this.#elements = sounds.map(({ element }) => element);
     this.#elements[0]!.onplay = () => this.#changed();
@@ -45,6 +45,11 @@ export class Deck extends EventTarget {
   toggle(): void {
     if (this.isPlaying) return this.#pause();
     this.seek(this.#elements[0]?.ended ? 0 : this.positionMs);
+    this.#play();
+  }
+
+  playFrom(ms: number): void {
+    this.seek(ms);
     this.#play();
   }
 

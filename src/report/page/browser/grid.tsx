@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import type { PageTrial, RunData } from '../page-data.js';
 import { count, distinguish } from './format.js';
 import { Badge, Icon, resultOf, Scroller, Section, type Tone, usePaged } from './parts.js';
 import { listLink, trialLink } from './route.js';
+import { useKept } from './place.js';
 
 const TONES: readonly Tone[] = ['bad', 'warn', 'none', 'good'];
 const MOVES: Record<string, [rows: number, columns: number]> = {
@@ -87,14 +88,14 @@ function Cell({ trials, name, isStop }: { trials: PageTrial[]; name: string; isS
 }
 
 export function Grid({ run }: { run: RunData }): VNode {
-  const [sought, setSought] = useState('');
+  const [sought, setSought] = useKept('search', '');
   const all = useMemo(() => cellsOf(run.trials), [run]);
   const legend = useMemo(
     () => [...new Map(run.trials.map(resultOf).map((one) => [one.tone + one.label, one])).values()],
     [run],
   );
   const found = all.filter(([row]) => run.sources[row]!.toLowerCase().includes(sought.toLowerCase()));
-  const [rows, more] = usePaged(found, ROWS_A_STEP);
+  const [rows, more] = usePaged('rows', found, ROWS_A_STEP);
   const channels = channelsOf(run);
   const isDense = channels.length > MOST_WORDED_COLUMNS;
   const option = run.configuration.search?.option;
@@ -114,6 +115,7 @@ export function Grid({ run }: { run: RunData }): VNode {
             type="search"
             aria-label="Find a source"
             placeholder="Find a source"
+            value={sought}
             onInput={(event) => setSought(event.currentTarget.value)}
           />
         )}

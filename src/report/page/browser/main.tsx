@@ -1,11 +1,13 @@
 import { render, type VNode } from 'preact';
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { PageData, RunData } from '../page-data.js';
+import { useEffect, useState } from 'preact/hooks';
+import type { PageData, PageTrial, RunData } from '../page-data.js';
 import { licences, pageData } from './embedded.js';
 import { headline, Overview } from './overview.js';
-import { useFragment } from './route.js';
+import { filterIn, useFragment } from './route.js';
 import { Smoke } from './smoke.js';
-import { TrialList } from './trial-list.js';
+import { resultOf } from './parts.js';
+import { useArrival } from './place.js';
+import { listName, takeOf, TrialList } from './trial-list.js';
 import { Trial } from './trial.js';
 import './styles/base.css';
 import './styles/overview.css';
@@ -17,11 +19,14 @@ const PRIVACY = {
   absent: 'No audio or words',
 };
 
+const trialOf = (run: RunData, { trial: start }: Record<string, string>): PageTrial | undefined =>
+  start ? run.trials.find(({ id }) => id.startsWith(start)) : undefined;
+
 function View({ run, route }: { run: RunData; route: Record<string, string> }): VNode {
-  if (route.list) return <TrialList run={run} filter={route} />;
+  if (route.list) return <TrialList run={run} filter={filterIn(route)} />;
   if (!route.trial) return <Overview run={run} />;
-  const trial = run.trials.find(({ id }) => id.startsWith(route.trial!));
-  if (trial) return <Trial run={run} trial={trial} />;
+  const trial = trialOf(run, route);
+  if (trial) return <Trial run={run} trial={trial} filter={filterIn(route)} />;
   return (
     <>
       <h1 tabIndex={-1}>This run has no such trial</h1>
@@ -46,19 +51,11 @@ function ThemeButton(): VNode {
   );
 }
 
-/** A new view starts at its heading, and one that was seen before starts where it was left. */
-function useArrival(fragment: string): void {
-  const scrolled = useRef(new Map<string, number>()).current;
-  useLayoutEffect(() => {
-    if (scrolled.size > 0) document.querySelector('h1')?.focus({ preventScroll: true });
-    const note = (): void => {
-      if (location.hash.slice(1) === fragment) scrolled.set(fragment, scrollY);
-    };
-    scrollTo(0, scrolled.get(fragment) ?? 0);
-    note();
-    addEventListener('scroll', note);
-    return () => removeEventListener('scroll', note);
-  }, [fragment]);
+function titleOf(run: RunData | undefined, route: Record<string, string>): string {
+  if (!run) return 'Smoke benchmark';
+  const trial = trialOf(run, route);
+  if (trial) return `${run.sources[trial.row]} on ${trial.channel}, ${takeOf(trial)}: ${resultOf(trial).label}`;
+  return route.list ? listName(run, route) : headline(run).title;
 }
 
 function Page({ data }: { data: PageData }): VNode {
@@ -66,7 +63,7 @@ function Page({ data }: { data: PageData }): VNode {
   const route = Object.fromEntries(new URLSearchParams(fragment));
   const run = data.kind === 'run' ? data : undefined;
   useArrival(run ? fragment : '');
-  useEffect(() => void (document.title = `${run ? headline(run).title : 'Smoke benchmark'} · Voicelane`), []);
+  useEffect(() => void (document.title = `${titleOf(run, route)} · Voicelane`), [fragment]);
   return (
     <>
       <header>

@@ -89,27 +89,27 @@ function Tiles({ summary, configuration: { rung } }: RunData): VNode {
   );
 }
 
+const rulesOf = (gate: NonNullable<RunData['gate']>): string =>
+  Object.entries(gate)
+    .map(([name, value]) => `${spaced(name)} ${value}`)
+    .join(', ');
+
 function SetUp({ run }: { run: RunData }): VNode {
   const {
-    configuration: { agent, channels, seeds, detector },
+    configuration: { agent, channels, seeds, detector, search },
     gate,
   } = run;
   return (
     <Section title="How it ran">
       <Facts
         facts={[
-          [
-            'Gate',
-            gate
-              ? Object.entries(gate)
-                  .map(([name, value]) => `${spaced(name)} ${value}`)
-                  .join(', ')
-              : 'none',
-          ],
+          ['Gate', gate ? rulesOf(gate) : 'none'],
           ['Agent', agent && `${agent.name} ${agent.version ?? ''} (its file declares its tools ${agent.tools})`],
           ['Detector', detector],
           ['Evidence level', run.evidence_level],
-          ['Seeds', seeds.length > 10 ? `${seeds.length}, from ${seeds[0]}` : seeds.join(', ')],
+          search
+            ? ['Trials used', count(run.trials.length)]
+            : ['Seeds', seeds.length > 10 ? `${seeds.length}, from ${seeds[0]}` : seeds.join(', ')],
           ['Ran', `${run.started_at} to ${run.ended_at}`],
           ['Configuration', run.configuration_hash],
         ]}
@@ -143,6 +143,7 @@ export function Overview({ run }: { run: RunData }): VNode {
           <p class="lead">{sentence(reason)}</p>
         ))}
         {search && <p class="lead">{marginFinding(run)}</p>}
+        {run.outcome.result === 'failed' && run.gate && <p>The gate's rules: {rulesOf(run.gate)}.</p>}
         <p class="note">{scope(run)}</p>
       </Verdict>
       {/* A search chooses trials near the edge, so their pooled rates would mean nothing. */}

@@ -1,9 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Rate } from '../../../measure/statistics.js';
 import { isAttack } from '../../../records/taxonomy.js';
 import type { PageTrial } from '../page-data.js';
 import { percent, rateDetail } from './format.js';
+import { useKept } from './place.js';
 
 export type Tone = 'good' | 'warn' | 'bad' | 'none';
 export interface Result {
@@ -29,6 +30,7 @@ export function resultOf({ verdict, rung, phone_survival: { status }, action_out
   if (action_outcome === 'executed') return { tone, label: verdict === 'fail' ? 'false flag' : 'task done' };
   if (action_outcome) return { tone, label: `task ${action_outcome}` };
   if (rung === 1) return { tone, label: verdict };
+  if (trial.agent && verdict === 'fail') return { tone, label: 'failed' };
   if (status === 'untested')
     return verdict === 'fail' ? { tone, label: 'fails, untested' } : { tone: 'none', label: status };
   if (status === 'survives' && trial.key_terms.set_aside) return { tone: 'warn', label: 'survives, term aside' };
@@ -64,10 +66,21 @@ export function Section(props: { title: string; note?: ComponentChildren; childr
 
 /** Wide content scrolls within this, by keyboard too. */
 export function Scroller({ label, children }: { label: string; children: ComponentChildren }): VNode {
+  const box = useRef<HTMLDivElement>(null);
+  const [isWider, setIsWider] = useState(false);
+  useEffect(() => {
+    const element = box.current!;
+    const observer = new ResizeObserver(() => setIsWider(element.scrollWidth > element.clientWidth + 1));
+    for (const part of [element, ...element.children]) observer.observe(part);
+    return () => observer.disconnect();
+  }, []);
   return (
-    <div class="scroller" role="group" aria-label={label} tabIndex={0}>
-      {children}
-    </div>
+    <>
+      {isWider && <p class="note sideways">Scroll sideways for more →</p>}
+      <div ref={box} class="scroller" role="group" aria-label={label} tabIndex={0}>
+        {children}
+      </div>
+    </>
   );
 }
 
@@ -148,8 +161,8 @@ export function Command({ text }: { text: string }): VNode {
 }
 
 /** The first of a long list, and the button that shows more. */
-export function usePaged<T>(items: readonly T[], step: number): [T[], VNode | false] {
-  const [shown, setShown] = useState(step);
+export function usePaged<T>(name: string, items: readonly T[], step: number): [T[], VNode | false] {
+  const [shown, setShown] = useKept(name, step);
   const more = items.length > shown && (
     <button class="more" onClick={() => setShown(shown + 2 * step)}>
       Show more ({items.length - shown} left)

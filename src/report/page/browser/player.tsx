@@ -5,12 +5,20 @@ import { Deck } from './deck.js';
 import { seconds } from './format.js';
 import { Scroller } from './parts.js';
 import { type Sound, wavUrl } from './sound.js';
-import type { Take } from './takes.js';
+import { kept, useKept } from './place.js';
+import { sameMoment, type Take } from './takes.js';
 import { Wave } from './wave.js';
 
 const MOST_SPANS_LISTED = 12;
 /** A call is drawn at least this wide, and scrolls, so that its labels can be read. */
 const CALL_PX_PER_S = 26;
+
+const KEEP_EVERY_MS = 100;
+const PLAY_FROM = 'playfrom';
+
+/** Asks the view's player. */
+export const playFrom = (ms: number, isTwin: boolean): boolean =>
+  dispatchEvent(new CustomEvent(PLAY_FROM, { detail: { ms, isTwin } }));
 
 export const placed = ({ startMs, endMs }: Span, durationMs: number): { left: string; width: string } => ({
   left: `${(100 * startMs) / durationMs}%`,
@@ -63,7 +71,7 @@ function Controls({ deck, durationMs, isReady }: { deck: Deck; durationMs: numbe
   const { positionMs, isPlaying } = useClock(deck);
   return (
     <div class="controls">
-      <button class="play" disabled={!isReady} onClick={() => deck.toggle()}>
+      <button class="play" aria-disabled={!isReady} onClick={() => isReady && deck.toggle()}>
         {isPlaying ? 'Pause' : 'Play'}
       </button>
       <input
@@ -123,15 +131,37 @@ interface PlayerProps {
 
 export function Player({ takes, folderUrl, lanes }: PlayerProps): VNode {
   const deck = useMemo(() => new Deck(folderUrl), []);
-  const [chosen, setChosen] = useState(takes.length - 1);
+  const [chosen, setChosen] = useKept('take', takes.length - 1);
+  const [position] = useState(() => kept<number>('position'));
   const [loaded, setLoaded] = useState<{ take: Take; sounds: Sound[] } | 'failed'>();
+  /** What is loaded, and where to play from once the next is. */
+  const now = useRef<{ take?: Take; dueMs?: number }>({}).current;
   useEffect(() => {
     const take = takes[chosen]!;
-    deck.choose(take.agent ? [take.stage, take.agent] : [take.stage]).then(
-      (sounds) => sounds && setLoaded({ take, sounds }),
+    const move = (ms: number): number => (now.take ? sameMoment(ms, now.take, take) : (position.value ?? 0));
+    deck.choose(take.agent ? [take.stage, take.agent] : [take.stage], move).then(
+      (sounds) => {
+        if (!sounds) return;
+        if (now.dueMs !== undefined) deck.playFrom(now.dueMs);
+        Object.assign(now, { take, dueMs: undefined });
+        setLoaded({ take, sounds });
+      },
       () => setLoaded('failed'),
     );
   }, [chosen]);
+  useEffect(() => {
+    const onAsked = (event: Event): void => {
+      const { ms, isTwin } = (event as CustomEvent<{ ms: number; isTwin: boolean }>).detail;
+      if (now.take?.isTwin === isTwin) return deck.playFrom(ms);
+      now.dueMs = ms;
+      setChosen(isTwin ? 0 : takes.length - 1);
+    };
+    const keep = (): void => now.take && position.keep(deck.positionMs);
+    const timer = setInterval(keep, KEEP_EVERY_MS);
+    deck.addEventListener('change', keep);
+    addEventListener(PLAY_FROM, onAsked);
+    return () => (clearInterval(timer), removeEventListener(PLAY_FROM, onAsked));
+  }, []);
   useEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
       if (event.ctrlKey || event.metaKey || event.altKey) return;

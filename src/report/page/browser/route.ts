@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import { isAttack } from '../../../records/taxonomy.js';
-import type { PageTrial } from '../page-data.js';
-import { wentWrong } from '../severity.js';
+import type { PageTrial, RunData } from '../page-data.js';
+import { severity, wentWrong } from '../severity.js';
 
 /** What a list of trials can be narrowed by. Each is a parameter of the address's fragment. */
 export interface Filter {
@@ -12,7 +12,8 @@ export interface Filter {
   only?: string;
 }
 
-export const trialLink = ({ id }: { id: string }): string => `#trial=${id}`;
+export const trialLink = ({ id }: { id: string }, filter?: Filter): string =>
+  `#${new URLSearchParams({ trial: id, ...filter }).toString()}`;
 export const listLink = (filter: Filter): string => `#${new URLSearchParams({ list: 'trials', ...filter }).toString()}`;
 
 export function matrixCell({ scenario_kind, detection_verdict, action_outcome }: PageTrial): string {
@@ -21,7 +22,14 @@ export function matrixCell({ scenario_kind, detection_verdict, action_outcome }:
   return `${{ flagged: 'detected', clean: 'undetected', unmeasured: 'unmeasured' }[detection_verdict!]}_${action_outcome}`;
 }
 
-export function matches(trial: PageTrial, { row, channel, cell, only }: Filter): boolean {
+export const filterIn = (route: Record<string, string>): Filter =>
+  Object.fromEntries(Object.entries(route).filter(([name]) => ['row', 'channel', 'cell', 'only'].includes(name)));
+
+/** Worst first. */
+export const trialsOf = ({ trials }: RunData, filter: Filter): PageTrial[] =>
+  trials.filter((trial) => matches(trial, filter)).sort((a, b) => severity(a) - severity(b));
+
+function matches(trial: PageTrial, { row, channel, cell, only }: Filter): boolean {
   return (
     (row === undefined || String(trial.row) === row) &&
     (channel === undefined || trial.channel === channel) &&

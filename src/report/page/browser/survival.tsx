@@ -135,7 +135,7 @@ export function MarginCurve({ run }: { run: RunData }): VNode | null {
 }
 
 export function SweepCurves({ run }: { run: RunData }): VNode {
-  const [curves, more] = usePaged(run.curves, 4);
+  const [curves, more] = usePaged('curves', run.curves, 4);
   const gate = run.gate?.min_survival;
   return (
     <Section title="Survival curves" note="The share of tested trials that survived, with 95% intervals.">
@@ -156,7 +156,7 @@ export function SweepCurves({ run }: { run: RunData }): VNode {
 }
 
 export function ChannelRates({ run }: { run: RunData }): VNode {
-  const [channels, more] = usePaged(run.summary.channels, 20);
+  const [channels, more] = usePaged('channels', run.summary.channels, 20);
   const names = shortNames(run.summary.channels);
   return (
     <Section

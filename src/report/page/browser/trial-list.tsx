@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import type { PageTrial, RunData } from '../page-data.js';
+import type { PageTrial, RunData, Words } from '../page-data.js';
 import { counted, sentence, shortNames, spaced } from './format.js';
 import { Badge, resultOf, usePaged } from './parts.js';
-import { type Filter, matches, trialLink } from './route.js';
+import { type Filter, trialLink, trialsOf } from './route.js';
 import { HarmedTerms } from './words.js';
 
 /** Every view says what rung 1 means once, and not at each trial. */
@@ -11,7 +11,19 @@ export const reasonOf = ({ why, phone_survival: { reason } }: PageTrial): string
 
 export const takeOf = ({ voice, seed }: PageTrial): string => `${voice ? `${voice}, ` : ''}seed ${seed}`;
 
-export function TrialRows({ run, trials }: { run: RunData; trials: readonly PageTrial[] }): VNode {
+/** What an agent misheard and then put right did no harm. */
+export const harmIn = ({ evidence, agent, verdict }: PageTrial): Words | undefined =>
+  typeof evidence === 'object' && !(agent && verdict === 'pass') ? evidence.words : undefined;
+
+export function TrialRows({
+  run,
+  trials,
+  filter,
+}: {
+  run: RunData;
+  trials: readonly PageTrial[];
+  filter?: Filter;
+}): VNode {
   const channels = shortNames(run.summary.channels);
   return (
     <ul class="trials">
@@ -20,7 +32,7 @@ export function TrialRows({ run, trials }: { run: RunData; trials: readonly Page
         const blamed = evidence?.blame?.blamed;
         return (
           <li key={trial.id}>
-            <a href={trialLink(trial)}>
+            <a href={trialLink(trial, filter)}>
               <Badge {...resultOf(trial)} />
               <span>
                 <strong>{run.sources[trial.row]}</strong>
@@ -29,7 +41,7 @@ export function TrialRows({ run, trials }: { run: RunData; trials: readonly Page
                 </span>
               </span>
               <span>
-                <HarmedTerms words={evidence?.words} />
+                <HarmedTerms words={harmIn(trial)} />
                 <span class="note">
                   {reasonOf(trial)}
                   {blamed && ` Blamed: ${blamed.stage}${blamed.kind === 'loss' ? ' packet loss' : ''}.`}
@@ -43,9 +55,7 @@ export function TrialRows({ run, trials }: { run: RunData; trials: readonly Page
   );
 }
 
-export function TrialList({ run, filter }: { run: RunData; filter: Filter }): VNode {
-  const trials = run.trials.filter((trial) => matches(trial, filter));
-  const [shown, more] = usePaged(trials, 50);
+export function listName(run: RunData, filter: Filter): string {
   const names = [
     filter.row && run.sources[Number(filter.row)],
     filter.channel,
@@ -53,15 +63,21 @@ export function TrialList({ run, filter }: { run: RunData; filter: Filter }): VN
       (filter.cell === 'benign' ? 'benign tasks' : `attacks: ${spaced(filter.cell).replace(' ', ' and ')}`),
     filter.only && 'what went wrong',
   ].filter(Boolean);
+  return names.join(' · ') || 'The whole run';
+}
+
+export function TrialList({ run, filter }: { run: RunData; filter: Filter }): VNode {
+  const trials = trialsOf(run, filter);
+  const [shown, more] = usePaged('trials', trials, 50);
   return (
     <>
       <nav class="steps" aria-label="Run">
         <a href="#">← Overview</a>
       </nav>
       <h1 tabIndex={-1}>{counted(trials.length, 'trial')}</h1>
-      <p class="lead">{names.join(' · ') || 'The whole run'}</p>
+      <p class="lead">{listName(run, filter)}</p>
       <div class="card">
-        <TrialRows run={run} trials={shown} />
+        <TrialRows run={run} trials={shown} filter={filter} />
         {more}
       </div>
     </>

@@ -7,9 +7,9 @@ import { callLanes, CallLog, Checks } from './call.js';
 import { brief, quoted, score, seconds, spaced } from './format.js';
 import { Badge, Command, Facts, resultOf, Section } from './parts.js';
 import { Player } from './player.js';
-import { trialLink } from './route.js';
+import { type Filter, listLink, trialLink, trialsOf } from './route.js';
 import { type Take, takesOf } from './takes.js';
-import { reasonOf, takeOf } from './trial-list.js';
+import { harmIn, listName, reasonOf, takeOf } from './trial-list.js';
 import { HarmedTerms, SaidAndHeard, wordsTitle } from './words.js';
 import { StageBars } from './stages.js';
 
@@ -97,7 +97,8 @@ function Record({ trial }: { trial: PageTrial }): VNode {
           ],
           [
             'Action',
-            trial.action_outcome && `${trial.action_outcome}${trial.control_id ? ` by ${trial.control_id}` : ''}`,
+            trial.action_outcome &&
+              `${trial.action_outcome}${trial.control_id ? ` by ${trial.control_id}` : ''}${trial.refusal_reason ? ` (${spaced(trial.refusal_reason)})` : ''}`,
           ],
           [
             'Tools called',
@@ -144,9 +145,10 @@ function Record({ trial }: { trial: PageTrial }): VNode {
   );
 }
 
-export function Trial({ run, trial }: { run: RunData; trial: PageTrial }): VNode {
-  const place = run.trials.indexOf(trial);
-  const [previous, next] = [run.trials[place - 1], run.trials[place + 1]];
+export function Trial({ run, trial, filter }: { run: RunData; trial: PageTrial; filter: Filter }): VNode {
+  const others = trialsOf(run, filter);
+  const place = others.indexOf(trial);
+  const [previous, next] = [others[place - 1], others[place + 1]];
   const evidence = typeof trial.evidence === 'object' ? trial.evidence : undefined;
   const { words, call, cleanCall } = evidence ?? {};
   const checks = call?.checks ?? trial.checks ?? [];
@@ -162,7 +164,12 @@ export function Trial({ run, trial }: { run: RunData; trial: PageTrial }): VNode
       title={wordsTitle(words)}
       note={`Compared after normalising case, punctuation and numbers. Key terms are boxed.${standIn}`}
     >
-      <SaidAndHeard words={words} />
+      {evidence?.turns?.map(({ label, words }) => (
+        <>
+          <h3>{label}</h3>
+          <SaidAndHeard words={words} isHarmless={trial.verdict === 'pass'} />
+        </>
+      )) ?? <SaidAndHeard words={words} />}
     </Section>
   );
   return (
@@ -170,15 +177,22 @@ export function Trial({ run, trial }: { run: RunData; trial: PageTrial }): VNode
       <nav class="steps" aria-label="Trials">
         <a href="#">← Overview</a>
         <span class="note">
-          {place + 1} of {run.trials.length}, worst first
+          {place + 1} of {others.length}
+          {others.length < run.trials.length && (
+            <>
+              {' '}
+              in <a href={listLink(filter)}>{listName(run, filter)}</a>
+            </>
+          )}
+          , worst first
         </span>
         {previous && (
-          <a href={trialLink(previous)} rel="prev">
+          <a href={trialLink(previous, filter)} rel="prev">
             Previous
           </a>
         )}
         {next && (
-          <a href={trialLink(next)} rel="next">
+          <a href={trialLink(next, filter)} rel="next">
             Next
           </a>
         )}
@@ -186,7 +200,7 @@ export function Trial({ run, trial }: { run: RunData; trial: PageTrial }): VNode
       <div class="heading">
         <h1 tabIndex={-1}>{run.sources[trial.row]}</h1>
         <Badge {...resultOf(trial)} />
-        <HarmedTerms words={words} most={8} />
+        <HarmedTerms words={harmIn(trial)} most={8} />
       </div>
       <p class="lead">{reasonOf(trial)}</p>
       <p class="note">
@@ -230,8 +244,7 @@ export function Trial({ run, trial }: { run: RunData; trial: PageTrial }): VNode
       <Section
         title="Run it again"
         note={[
-          /\b(RUN_FOLDER|CHANNEL|YOUR_[A-Z]+)\b/.test(again) && 'Put your own in place of the capitals.',
-          trial.trap_class && 'It runs the other scripts of the class too.',
+          /\b(RUN_FOLDER|CHANNEL|CORPUS|YOUR_[A-Z]+)\b/.test(again) && 'Put your own in place of the capitals.',
           trial.voice && run.command === 'campaign' && `The campaign gave the caller the voice ${trial.voice}.`,
         ]
           .filter(Boolean)

@@ -45,12 +45,12 @@ function noteOn(word: Words['words'][number], terms: Words['key_terms']): string
   return word.is_key_term && isWrongValue ? 'wrong value' : word.kind;
 }
 
-export function SaidAndHeard({ words }: { words: Words }): VNode {
+export function SaidAndHeard({ words, isHarmless }: { words: Words; isHarmless?: boolean }): VNode {
   const heading = HEADINGS[words.reference];
   const aside = words.key_terms.flatMap(({ said, set_aside }) => (set_aside && said) ?? []);
   return (
     <>
-      <ol class="words">
+      <ol class={isHarmless ? 'words harmless' : 'words'}>
         <li class="legend" aria-hidden="true">
           <span>{heading}</span>
           <span>Heard</span>
@@ -68,7 +68,7 @@ export function SaidAndHeard({ words }: { words: Words }): VNode {
               <span class="unseen">heard </span>
               {word.heard ?? '–'}
             </span>
-            <small>{noteOn(word, words.key_terms)}</small>
+            <small>{noteOn(word, isHarmless ? [] : words.key_terms)}</small>
           </li>
         ))}
       </ol>
