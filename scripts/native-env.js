@@ -22,6 +22,10 @@ export const nativeEnv = {
     // The runtime never uses it.
     '-DGGML_CPU_REPACK=OFF',
     '-DGGML_NATIVE=OFF',
+    // With MSVC, cargo's cmake replaces the release flags with its own, which do not optimise.
+    ...(process.platform === 'win32'
+      ? ['C', 'CXX'].map((it) => `-DCMAKE_${it}_FLAGS_RELEASE="/O2 /Ob2 /DNDEBUG"`)
+      : []),
     ...(process.arch === 'x64' ? X64_BASELINE.map((feature) => `-DGGML_${feature}=ON`) : []),
   ].join(' '),
 };

@@ -40,7 +40,7 @@ const BLOCK_SAMPLES = 65_536;
 /** A recording of up to this length (17 minutes at 16 kHz, in 67 MB) is kept from its first pass for its second. */
 const KEPT_SAMPLES = 2 ** 24;
 
-/** By name and not by position, so that adding or dropping another step leaves this one's luck as it was. */
+/** By name and not by position, so that adding or dropping another step leaves this one's random draws as they were. @internal */
 export function randomOfStep({ steps }: Channel, index: number, streamSeed: number): StreamContext['random'] {
   const { operator, seed = streamSeed } = steps[index]!;
   const occurrence = steps.slice(0, index).filter((step) => step.operator === operator).length;

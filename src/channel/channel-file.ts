@@ -53,8 +53,23 @@ export function asText(value: unknown): unknown {
   return typeof value === 'number' || typeof value === 'boolean' ? String(value) : (value ?? '');
 }
 
+function checkEachOption(
+  { name, options }: TypedStep,
+  check: (step: TypedStep) => unknown,
+  onOption: (option: string) => void,
+): void {
+  check({ name, options: {} });
+  for (const [option, value] of Object.entries(options)) {
+    onOption(option);
+    check({ name, options: { [option]: value } });
+  }
+}
+
 /** Reads `name:` and `steps:`, or a bare list of steps. The file's own name stands in for a missing `name:`. */
-export async function readChannelFile(path: string): Promise<Required<ChannelDefinition>> {
+export async function readChannelFile(
+  path: string,
+  check?: (step: TypedStep) => unknown,
+): Promise<Required<ChannelDefinition>> {
   const [{ readYamlFile }, { z }] = await Promise.all([import('../support/yaml-file.js'), import('zod')]);
   const { value, refuse } = readYamlFile('the channel file', path, z.unknown());
   const fields = new Map<string, unknown>(isMap(value) ? [] : [['steps', value]]);
@@ -69,11 +84,17 @@ export async function readChannelFile(path: string): Promise<Required<ChannelDef
   if (typeof name !== 'string') throw refuse(['name'], 'must be text. Put it in quotes.');
   if (!listed || isMap(listed)) throw refuse([], 'has no list of steps. Add "steps:" and lines such as "- pstn".');
   const steps = [listed].flat().flatMap((step, index) => {
+    let place: string[] = [];
     try {
-      return stepOf(Array.isArray(step) ? step : asText(step), index);
+      const typed = stepOf(Array.isArray(step) ? step : asText(step), index);
+      if (check) typed.forEach((it) => checkEachOption(it, check, (option) => (place = [it.name, option])));
+      return typed;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      throw refuse(isMap(value) ? ['steps', index] : [index], `cannot be used. ${error.message}`);
+      throw refuse(
+        [...(isMap(value) ? ['steps'] : []), index, ...(isMap(step) ? place : [])],
+        `cannot be used. ${error.message}`,
+      );
     }
   });
   return {

@@ -46,6 +46,7 @@ export class Channel {
   }
 }
 
+/** @internal */
 export const allSteps = ({ steps, back = [] }: Channel): Step[] => [...steps, ...back];
 
 /** The paths of the sounds, traces and modules that a channel reads. */
@@ -158,7 +159,7 @@ export async function loadChannel(spec: ChannelSpec, { baseDir = '.' }: { baseDi
   if (typeof spec !== 'string') return build(spec.name, typedSteps(spec.steps), baseDir);
   if (!/^[^=]*\.ya?ml$/i.test(spec)) return build(undefined, parseChain(spec), baseDir);
   const path = resolve(baseDir, spec);
-  const { name, steps } = await readChannelFile(path);
+  const { name, steps } = await readChannelFile(path, (step) => step.name === RETURN || expand(step));
   try {
     return await build(name, typedSteps(steps), dirname(path));
   } catch (error) {

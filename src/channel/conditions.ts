@@ -14,6 +14,8 @@ export interface Conditions {
   /** Packets that the decoder had to do without, the late ones included. */
   loss_percent?: number;
   late_percent?: number;
+  /** Opus packets that really carried forward error correction, where that was asked for. */
+  fec_percent?: number;
   /** The mean length of a run of missing packets. */
   burst_ms?: number;
   clipped_percent?: number;
@@ -36,6 +38,7 @@ const COMBINE: Record<keyof Conditions, (a: number, b: number) => number> = {
   drr_db: sumOfPowers,
   loss_percent: eitherOf,
   late_percent: eitherOf,
+  fec_percent: Math.min,
   burst_ms: Math.max,
   clipped_percent: Math.max,
   echo_delay_ms: Math.max,

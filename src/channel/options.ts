@@ -58,7 +58,7 @@ export function fileOption(help: string): Option<string | undefined> {
 }
 
 /** For every operator that draws on chance. */
-export const seedOption = numberOption("Fixes this step's luck, whatever the run's seed and the clip", {
+export const seedOption = numberOption("Fixes this step's random draws, whatever the run's seed and the clip", {
   min: 0,
   max: 2 ** 32 - 1,
   whole: true,

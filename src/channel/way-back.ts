@@ -9,7 +9,7 @@ const LINE_HALF = ['bandpass', 'resample', ...LINE_OPERATORS.map(({ name }) => n
 /**
  * The one that was given, or else the channel's band limits and codecs: a phone line is bad both ways. A codec from
  * `wiredFrom` on is really on the wire, and is there again only to lose packets.
- */
+ @internal */
 export function wayBackOf({ steps, back }: Channel, wiredFrom = Infinity): Channel {
   const line = steps
     .filter(({ operator, asked }, index) => LINE_HALF.includes(operator) && (index < wiredFrom || asked?.loss_percent))
@@ -24,6 +24,7 @@ export function withWayBack(channel: Channel, back: Channel): Channel {
   return new Channel(channel.name, channel.steps, back.steps);
 }
 
+/** @internal */
 export function requireStreaming({ steps }: Channel): void {
   const step = steps.find(({ needsWholeClip }) => needsWholeClip);
   if (step)

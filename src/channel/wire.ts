@@ -20,6 +20,7 @@ export interface Wiring {
   readonly wire?: Wire;
 }
 
+/** @internal */
 export function requireNoPackets({ steps }: Channel): void {
   if (steps.some(({ needsPackets }) => needsPackets)) {
     throw new InputError(

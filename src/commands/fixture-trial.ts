@@ -9,6 +9,7 @@ import { TWIN_DRAFT } from '../replay/lists/rows.js';
 import { MANIFEST_NAME, readManifest } from '../replay/manifest.js';
 import type { ReplayTrial } from '../records/replay.js';
 import { suggest } from '../support/suggest.js';
+import { referenceName } from '../replay/reference-name.js';
 
 export interface TrialAudio {
   /** A run folder. */
@@ -32,11 +33,13 @@ function stagesOf({ audio_hashes: audio }: StoredTrial): Map<string, string> {
 }
 
 function replayWords(run: StoredRun, trial: ReplayTrial): Words {
-  const { definition, clean_heard: guess } = run.evidence(trial);
+  const evidence = run.evidence(trial);
+  const { definition, clean_heard: guess } = evidence;
+  const textOrigin = referenceName(trial, evidence) === 'draft' ? 'machine-made draft' : undefined;
   const bundled = readManifest(packagePath('audio-fixtures', MANIFEST_NAME));
   const isSynthetic = bundled.some(({ path }) => basename(path, '.wav') === trial.source);
   if (definition.text !== undefined || definition.key_terms)
-    return { text: definition.text, keyTerms: definition.key_terms, isSynthetic };
+    return { text: definition.text, textOrigin, keyTerms: definition.key_terms, isSynthetic };
   return guess ? { text: guess, textOrigin: TWIN_DRAFT, isSynthetic } : { isSynthetic };
 }
 

@@ -94,6 +94,7 @@ const FIGURES: [key: keyof Conditions, name: string, unit: string][] = [
   ['rt60_ms', 'RT60', ' ms'],
   ['loss_percent', 'loss', '%'],
   ['late_percent', 'late', '%'],
+  ['fec_percent', 'packets with FEC', '%'],
   ['jitter_ms', 'jitter', ' ms'],
   ['reordered_percent', 'reordered', '%'],
   ['clipped_percent', 'clipped', '%'],

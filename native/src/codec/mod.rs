@@ -24,6 +24,9 @@ struct Timing {
 
 trait FrameCodec {
     fn timing(&self) -> Timing;
+    fn fec_frames(&self) -> u32 {
+        0
+    }
     /// Gives the frame as the codec's usual file format stores it.
     fn encode(&mut self, frame: &[i16]) -> Outcome<Vec<u8>>;
     /// Gives one frame of samples. `None` is a lost frame, which the decoder conceals.
@@ -102,6 +105,12 @@ impl Codec {
     #[napi(getter)]
     pub fn delay_samples(&self) -> u32 {
         self.inner.timing().delay_samples as u32
+    }
+
+    /// How many of the frames so far carried forward error correction.
+    #[napi(getter)]
+    pub fn fec_frames(&self) -> u32 {
+        self.inner.fec_frames()
     }
 
     /// Encodes and decodes whole frames. `lost` has one flag a frame; the decoder conceals those that are set.

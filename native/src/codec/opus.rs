@@ -17,6 +17,7 @@ pub struct Opus {
     lookahead_samples: usize,
     /// `None` without forward error correction.
     held: Option<Held>,
+    fec_frames: u32,
 }
 
 impl Opus {
@@ -35,6 +36,7 @@ impl Opus {
             frame_samples: (settings.sample_rate_hz * settings.frame_ms / 1000) as usize,
             lookahead_samples: encoder.get_lookahead()?.try_into()?,
             held: settings.fec_loss_percent.map(|_| Held::Nothing),
+            fec_frames: 0,
             encoder,
         })
     }
@@ -47,7 +49,16 @@ impl FrameCodec for Opus {
     }
 
     fn encode(&mut self, frame: &[i16]) -> Outcome<Vec<u8>> {
-        Ok(self.encoder.encode_vec(frame, MAX_PACKET_BYTES)?)
+        let packet = self.encoder.encode_vec(frame, MAX_PACKET_BYTES)?;
+        // SAFETY: libopus reads no more than the length that it is given. A packet of one byte holds no frame.
+        let has_fec = packet.len() > 1
+            && unsafe { opusic_sys::opus_packet_has_lbrr(packet.as_ptr(), packet.len().try_into()?) } == 1;
+        self.fec_frames += u32::from(has_fec);
+        Ok(packet)
+    }
+
+    fn fec_frames(&self) -> u32 {
+        self.fec_frames
     }
 
     fn decode(&mut self, coded: Option<&[u8]>) -> Outcome<Vec<i16>> {

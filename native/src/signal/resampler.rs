@@ -17,7 +17,9 @@ const VECTOR: usize = 8;
 const BATCH: usize = 2 * LANES * SHARING;
 /// Output samples that are summed side by side, which is enough to keep the adders busy.
 const SHARING: usize = 6;
-/// Usual rates need under a megabyte each, and an odd one such as 191,999 Hz over 200.
+/// An odd rate such as 191,999 Hz has a phase for each hertz, and takes the nearest of this many. The error is under -70 dB.
+const MOST_PHASES: u64 = 4096;
+/// A kernel needs under 3 MB.
 const CACHED_BYTES: usize = 64 << 20;
 
 /// Aligned, so that no load of taps straddles two cache lines.
@@ -29,7 +31,9 @@ struct Kernel {
     down: u64,
     /// Input samples used on each side of an output sample.
     reach: usize,
-    /// One row of `2 * reach` taps for each of `up` phases.
+    /// `up`, unless that is too many.
+    phases: u64,
+    /// One row of `2 * reach` taps for each phase.
     taps: Vec<Taps>,
 }
 
@@ -38,10 +42,13 @@ impl Kernel {
         let nyquist = 0.5 * (up as f64 / down as f64).min(1.0);
         let filter = LowPass::new(nyquist * (1.0 + FLAT_SHARE) / 2.0, nyquist * (1.0 - FLAT_SHARE));
         let reach = (filter.half_length + 1).next_multiple_of(LANES / 2);
-        let offsets =
-            |phase: u64| (0..2 * reach).map(move |k| k as f64 + 1.0 - reach as f64 - phase as f64 / up as f64);
-        let taps: Vec<f32> = (0..up).flat_map(offsets).map(|offset| filter.at(offset) as f32).collect();
-        Self { up, down, reach, taps: taps.as_chunks().0.iter().copied().map(Taps).collect() }
+        let phases = if up <= MOST_PHASES { up } else { (MOST_PHASES * up.min(down)).div_ceil(down) };
+        let middle = if phases == up { 0.0 } else { 0.5 };
+        let offsets = |phase: u64| {
+            (0..2 * reach).map(move |k| k as f64 + 1.0 - reach as f64 - (phase as f64 + middle) / phases as f64)
+        };
+        let taps: Vec<f32> = (0..phases).flat_map(offsets).map(|offset| filter.at(offset) as f32).collect();
+        Self { up, down, reach, phases, taps: taps.as_chunks().0.iter().copied().map(Taps).collect() }
     }
 
     /// Designing a kernel can cost more than running a short clip through it.
@@ -170,7 +177,7 @@ impl Resampler {
 
     #[inline(always)]
     fn take_ready(&mut self, output: &mut [f32]) {
-        let Kernel { up, down, reach, ref taps } = *self.kernel;
+        let Kernel { up, down, reach, phases, ref taps } = *self.kernel;
         let (width, row) = (2 * reach, 2 * reach / LANES);
         let tiled = match (vector_bits(), up, down, row, self.phase) {
             (512, 1, 2, 10, 0) => octave::fill_tiles::<1, 2, 10>(&self.pending, taps, output),
@@ -199,7 +206,8 @@ impl Resampler {
                 start += (SHARING - 1) * LANES;
             } else {
                 for partial in &mut partials[..batch.len()] {
-                    *partial = partial_dot(&self.pending[start..][..width], &taps[phase as usize * row..][..row]);
+                    let nearest = if phases == up { phase } else { phase * phases / up };
+                    *partial = partial_dot(&self.pending[start..][..width], &taps[nearest as usize * row..][..row]);
                     (start, phase) = next(start, phase);
                 }
             }

@@ -51,8 +51,10 @@ function line(settings: CodecSettings, network: Network, context: StreamContext)
       return operator.process(block);
     },
     // The packets that only pushed the end of the clip out are not counted.
-    measured: () =>
-      measureLoss(fates.slice(0, Math.ceil((inputSamples * 1000) / context.sampleRateHz / packetMs)), packetMs),
+    measured: () => ({
+      ...measureLoss(fates.slice(0, Math.ceil((inputSamples * 1000) / context.sampleRateHz / packetMs)), packetMs),
+      ...(settings.fecLossPercent && { fec_percent: (100 * codec.fecFrames) / fates.length }),
+    }),
   };
 }
 
@@ -117,7 +119,10 @@ const opus = defineOperator({
   options: {
     bitrateKbps: numberOption('The bit rate', { min: 6, max: 256, default: 24 }),
     packetMs: choiceOption(PACKET_HELP, [10, 20, 40, 60], 20),
-    fec: flagOption('Rebuild a lost packet from the next, by forward error correction', false),
+    fec: flagOption(
+      'Rebuild a lost packet from the next, by forward error correction. Opus sends none at low bit rates',
+      false,
+    ),
     ...lossOptions,
   },
   excludes: lossExcludes,

@@ -17,12 +17,12 @@ export const jitter = defineOperator({
     create: () => immediate((block) => block),
     onWire: {
       open(random, packetMs) {
-        const [nextDelayMs, luck] = [queueDelaysMs(ms, packetMs, random('delay')), random('order')];
+        const [nextDelayMs, chance] = [queueDelaysMs(ms, packetMs, random('delay')), random('order')];
         let [delayMs, wasHeld] = [nextDelayMs(), false];
         return () => {
           const ownMs = delayMs;
           delayMs = nextDelayMs();
-          wasHeld = !wasHeld && luck.next() < reorderPercent / (100 - reorderPercent);
+          wasHeld = !wasHeld && chance.next() < reorderPercent / (100 - reorderPercent);
           return { delayMs: wasHeld ? delayMs + 1.5 * packetMs : ownMs };
         };
       },

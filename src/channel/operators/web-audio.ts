@@ -19,7 +19,7 @@ async function loadGraph(path: string): Promise<WebAudioGraph> {
   try {
     graph = ((await import(pathToFileURL(path).href)) as { default?: unknown }).default;
   } catch (error) {
-    throw new InputError(`webAudio: ${path} did not load (${causeOf(error)}). Mend the module.`, { cause: error });
+    throw new InputError(`webAudio: ${path} did not load (${causeOf(error)}). Fix the module.`, { cause: error });
   }
   if (typeof graph === 'function') return graph as WebAudioGraph;
   throw new InputError(`webAudio: ${path} must export a default function (context, input) => lastNode.`);
@@ -68,7 +68,7 @@ export const webAudio = defineOperator({
             try {
               return samples.length > 0 ? await render(samples) : samples;
             } catch (error) {
-              throw new InputError(`webAudio: the graph of ${module} failed (${causeOf(error)}). Mend the module.`);
+              throw new InputError(`webAudio: the graph of ${module} failed (${causeOf(error)}). Fix the module.`);
             }
           },
           measured: () => ({}),

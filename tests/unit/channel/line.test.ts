@@ -72,6 +72,24 @@ test("Opus's error correction rebuilds single lost packets", async () => {
   expect(await scoreOf(true)).toBeGreaterThan((await scoreOf(false)) + 0.03);
 });
 
+test('Opus records whether it really sent error correction', async () => {
+  const sentAt = async (kbps) => (await applyChannel(speech, `opus:bitrateKbps=${kbps}:fec=true`)).measured.fec_percent;
+  expect(await sentAt(8)).toBe(0);
+  expect(await sentAt(32)).toBeGreaterThan(30);
+});
+
+test.each([191_999, 44_101, 7_999])('a tone at the odd rate of %i Hz is resampled to the same tone', (sampleRateHz) => {
+  const [got, wanted] = [resample(tone(1000, { sampleRateHz }), 16_000), tone(1000)];
+  const error = wanted.samples.map((sample, index) => sample - got.samples[index]).subarray(1000, -1000);
+  expect(rmsDb(error) - rmsDb(wanted.samples)).toBeLessThan(-70);
+});
+
+test("an error in a channel file's option names its line", async () => {
+  const path = join(scratchDir(), 'line.yaml');
+  writeFileSync(path, 'steps:\n  - g711u\n  - opus:\n      fec: true\n      lossPercent: 300\n');
+  await expect(applyChannel(speech, path)).rejects.toThrow(/line 5\b.*lossPercent/);
+});
+
 describe('loss', () => {
   const long = silence(600, 8000);
   const measure = async (options, clip = long) => (await applyChannel(clip, `g711u:${options}`)).measured;

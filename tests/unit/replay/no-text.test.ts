@@ -1,8 +1,8 @@
-import { copyFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { concatSamples } from '../../../src/audio/clip.js';
-import { campaign, margin, replay, replayTrial, verify, writeWav } from '../../../src/index.js';
+import { addFixtures, campaign, margin, replay, replayTrial, verify, writeWav } from '../../../src/index.js';
 import { wordlessSounds } from '../../../src/measure/controls.js';
 import { TestRig } from '../../../src/vitest/rig.js';
 import { scratchDir } from '../../support/scratch.js';
@@ -60,6 +60,9 @@ test('a draft is no better than no text, also when its trial is run again, and a
   const draft = await replay(path, options);
   const again = await replayTrial(draft.dir, draft.report.trials[0].id, { ...options, out: join(dir, 'again') });
   for (const result of [draft, again]) expect(await survivalOf(result)).toEqual([expect.stringMatching(/^untested/)]);
+
+  await addFixtures(join(dir, 'kept'), { run: draft.dir, trial: draft.report.trials[0].id });
+  expect(readFileSync(join(dir, 'kept', 'manifest.csv'), 'utf8')).toContain('machine-made draft');
 
   const checked = await replay(path, { ...options, text: 'Thank you.', out: join(dir, 'checked') });
   expect(Object.values(checked.evidence)[0].clean_attempts[0].controls).toBeUndefined();
