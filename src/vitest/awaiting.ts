@@ -15,7 +15,7 @@ export function requireAllAwaited(): void {
   if (first) throw first;
 }
 
-/** Adds the mend to vitest's own error, if the test runs out of time. */
+/** Adds the fix to vitest's own error, if the test runs out of time. */
 export function explainTimeout(test: RunnerTestCase | undefined): void {
   test?.context.onTestFinished(() => {
     for (const error of test.result?.errors ?? []) {

@@ -17,8 +17,8 @@ function checkCall(received: unknown): CallResult {
   if (result?.report?.command === 'call' && result.report.trials.length > 0 && result.evidence) {
     return result as CallResult;
   }
-  const mend = received instanceof Promise ? 'This is a promise: await it first.' : 'Pass that whole result to expect.';
-  throw new InputError(`This matcher needs what voicelane.call() or call() gives. ${mend}`);
+  const fix = received instanceof Promise ? 'This is a promise: await it first.' : 'Pass that whole result to expect.';
+  throw new InputError(`This matcher needs what voicelane.call() or call() gives. ${fix}`);
 }
 
 /** Absent where the scenario, the agent or the channel exists only in code. */

@@ -18,20 +18,19 @@ export const createTest = checked(createUncheckedTest, {
   options: options<RigOptions>({ ...rig, ...callers, agent: definition, language: text }),
 });
 
-// vitest's assertions extend this global interface. Its own module would be the wrong copy where the package is linked.
+// The assertions of vitest 3, 4 and 5 extend this global interface. Its own module would be the wrong copy where the package is linked.
 declare global {
   // eslint-disable-next-line @typescript-eslint/no-namespace
-  namespace jest {
-    // eslint-disable-next-line @typescript-eslint/no-unused-vars, @typescript-eslint/no-empty-object-type
-    interface Matchers<R, T = {}> {
+  namespace Chai {
+    interface Assertion {
       /** The words of a recording, of every one in a folder, or of a `Clip` survive the channel. It must be awaited. */
       toSurvive(channel: ChannelSpec, options?: SurviveOptions): Promise<void>;
       /** The agent called the tool with these arguments, and perhaps others. They match as a scenario's do. */
-      toHaveCalledTool(name: string, args?: Readonly<Record<string, unknown>>): R;
+      toHaveCalledTool(name: string, args?: Readonly<Record<string, unknown>>): void;
       /** Every answer began within this long of the caller's last sound. Only a call on LiveKit can pass. */
-      toRespondWithin(limitMs: number, options?: TimingOptions): R;
+      toRespondWithin(limitMs: number, options?: TimingOptions): void;
       /** The agent stopped speaking within this long of every barge-in. Only a call on LiveKit can pass. */
-      toYieldWithin(limitMs: number, options?: TimingOptions): R;
+      toYieldWithin(limitMs: number, options?: TimingOptions): void;
     }
   }
 }

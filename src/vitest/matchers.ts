@@ -30,8 +30,8 @@ export function toSurvive(
   if (this.promise === undefined)
     throw new InputError('toSurvive works only as "await expect(clip).toSurvive(channel)".');
   if (typeof clip !== 'string' && !(clip instanceof URL) && !(isFields(clip) && 'samples' in clip)) {
-    const mend = clip instanceof Promise ? 'This is a promise: await it first.' : 'Pass one to expect.';
-    throw new InputError(`toSurvive needs a path, a file URL or a Clip. ${mend}`);
+    const fix = clip instanceof Promise ? 'This is a promise: await it first.' : 'Pass one to expect.';
+    throw new InputError(`toSurvive needs a path, a file URL or a Clip. ${fix}`);
   }
   if (!channel) throw new InputError("toSurvive needs a channel, as in toSurvive('mobile-nb').");
   checkOptionNames('toSurvive', options, ['text', 'keyTerms', 'allowSetAside', 'side', 'seed', 'transport']);

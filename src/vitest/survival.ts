@@ -45,11 +45,11 @@ export function showSurvival(
     const stages = { listen: ['received', trial.audio_hashes.findLast(({ stage }) => stage !== 'clean_twin')?.stage] };
     const again = commandLine(['replay', '--from', dir, '--trial', trial.id, ...recogniserArgs(trial, options)]);
     const isShort = status === 'survives' && trial.key_terms.set_aside !== undefined && !allowSetAside;
-    const mend = isShort ? '. To judge it on the rest, pass allowSetAside: true' : '';
+    const fix = isShort ? '. To judge it on the rest, pass allowSetAside: true' : '';
     return {
       holds: status === 'untested' || isShort ? undefined : status === 'survives',
       subject: printable(words.label),
-      reason: status === 'untested' || isShort ? reason + mend : `${OUTCOMES[status]}: ${reason}`,
+      reason: status === 'untested' || isShort ? reason + fix : `${OUTCOMES[status]}: ${reason}`,
       details: () => [...wordLines(trial, words), ...pointerLines({ dir, page }, trial, stages, again)],
     };
   });

@@ -75,7 +75,7 @@ test('imports only its own files and its dependencies', () => {
   const { dependencies, peerDependencies } = readJson(project.installed, 'package.json');
   const declared = Object.keys({ ...dependencies, ...peerDependencies });
   const imports = packedFiles()
-    .filter((path) => path.endsWith('.js') && !path.startsWith('dist/page/'))
+    .filter((path) => path.endsWith('.js') && !/^(dist\/page|examples)\//.test(path))
     .map((path) => join(project.installed, path))
     .flatMap((path) =>
       ts.preProcessFile(readFileSync(path, 'utf8'), true, true).importedFiles.map(({ fileName }) => [path, fileName]),
@@ -111,7 +111,7 @@ test('doctor fails a machine with only loopback', async ({ skip }) => {
   needs(skip, [...NO_NETWORK, 'ip', 'link', 'set', 'lo', 'up'], 'make a network namespace');
   const loopbackOnly = [...NO_NETWORK, 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
   const { code, stdout } = await run([...loopbackOnly, ...command('doctor')], project.dir);
-  expect([code, stdout]).toEqual([3, expect.stringMatching(/^fail +network +Only loopback[^]*Mend: Bring up/m)]);
+  expect([code, stdout]).toEqual([3, expect.stringMatching(/^fail +network +Only loopback[^]*Fix: Bring up/m)]);
 });
 
 test('the addon loads on a processor without AVX2, which doctor fails', async ({ skip }) => {
@@ -194,13 +194,21 @@ test('has types that a strict project checks, with only TypeScript and the types
   expect(await must(['node', '-e', script], project.dir, project.env)).toBe('function\n');
 });
 
-test('has matchers with types, once vitest is installed', async () => {
-  await project.add('vitest');
+test.each([3, 4, 5])('installs beside vitest %i, where its matchers run and have types', async (major) => {
+  await project.add(`vitest@${major}`, '@types/node@22');
+  expect(readJson(project.dir, 'node_modules/vitest/package.json').version).toMatch(new RegExp(`^${major}\\.`));
   const source = `
     import { expect } from 'vitest';
-    import 'voicelane/vitest';
-    await expect('call.wav').toSurvive('pstn');
+    import { createTest } from 'voicelane/vitest';
+    const test = createTest({ recogniser: { name: 'scripted', transcribe: async () => 'Yes' }, transport: 'offline' });
+    test('survives', async () => {
+      await expect('call.wav').toSurvive('pstn', { text: 'Yes' });
+      await expect(async () => await expect('call.wav').not.toSurvive('pstn', { text: 'Yes' })).rejects.toThrow('survive');
+    }, 60_000);
     // @ts-expect-error A channel is not a number.
-    await expect('call.wav').toSurvive(1);`;
-  await typeCheck('matchers.ts', source, [BUNDLER]);
+    export const wrong = () => expect('call.wav').toSurvive(1);`;
+  await typeCheck('matchers.test.ts', source, [BUNDLER]);
+  expect(await must(['npx', '--no', 'vitest', 'run'], project.dir, { ...project.env, NO_COLOR: '1' })).toMatch(
+    /Tests +1 passed/,
+  );
 });

@@ -38,7 +38,7 @@ async function withoutBuildTools(dir) {
   return { ...userEnv, PATH: dir };
 }
 
-async function pack(dir) {
+export async function pack(dir) {
   await must(['npm', 'pack', '--pack-destination', dir], packagePath());
   return join(
     dir,
@@ -62,6 +62,6 @@ export async function installProject(scratch) {
     dir,
     env,
     installed: join(dir, 'node_modules', 'voicelane'),
-    add: (name) => must([...install, '--ignore-scripts', pinned(name)], dir, env),
+    add: (...specs) => must([...install, '--ignore-scripts', ...specs], dir, env),
   };
 }
