@@ -5,7 +5,8 @@ import { functions } from './api/functions.js';
 // prettier-ignore
 export const {
   addFixtures, applyChannel, blame, call, campaign, channels, checkFixtures, compare, compareTexts,
-  createFrameProcessor, createFrameStream, createOperator, createSynthesiser, degrade, doctor, loadChannel, margin,
+  createFrameProcessor, createFrameStream, createOperator, createSynthesiser, degrade, doctor, init, loadChannel,
+  margin,
   merge, openRecogniser, play, readAudio, readReport, redteamCorpus, redteamRun,
   redteamSmoke, replay, replayTrial, report, scenario,
   server, speechLevelDbov, stoi, verify, voices, worker, writeWav,
@@ -21,6 +22,7 @@ export type { MergeOptions } from './commands/merge.js';
 export type { DegradedFile, DegradeOptions, DegradeReport } from './commands/degrade.js';
 export type { DoctorOptions, DoctorReport } from './commands/doctor.js';
 export type { AddFixturesOptions, AddFixturesResult, CheckFixturesResult, FixtureSource } from './commands/fixture.js';
+export type { InitResult } from './commands/init.js';
 export type { MarginOptions, MarginResult } from './commands/margin.js';
 export type { PlayOptions, PlayReport } from './commands/play.js';
 export type { RedteamCorpusOptions, RedteamCorpusResult } from './commands/redteam-corpus.js';

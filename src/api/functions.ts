@@ -55,6 +55,7 @@ import {
 import { scenario, type ScenarioOptions } from '../commands/scenario.js';
 import { voices, type VoicesOptions } from '../commands/voices.js';
 import { redteamCorpus, type RedteamCorpusOptions } from '../commands/redteam-corpus.js';
+import { init } from '../commands/init.js';
 
 const paths = z.union([text, texts]);
 const time = z.union([number, text]);
@@ -152,6 +153,7 @@ export const functions = {
     options: options<DegradeOptions>({ ...long, ...line, channel, side: text }, 'channel'),
   }),
   doctor: checkedAsync(doctor, { options: options<DoctorOptions>({ ...models, fetch: flag, remote: flag }) }),
+  init: checked(init, { dir: text.optional() }),
   loadChannel: checkedAsync(loadChannel, {
     channel,
     options: options<Parameters<typeof loadChannel>[1]>({ baseDir: text }),

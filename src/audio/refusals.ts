@@ -2,7 +2,7 @@ import { extname, isAbsolute } from 'node:path';
 import { InputError } from '../support/errors.js';
 
 /** Quotes an argument for a POSIX shell, where it needs that. */
-function shellWord(word: string): string {
+export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 

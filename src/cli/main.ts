@@ -25,6 +25,7 @@ import { addVerifyCommand } from './verify-command.js';
 import { addWorkerCommand } from './worker-command.js';
 import { addScenarioCommand } from './scenario-command.js';
 import { addVoicesCommand } from './voices-command.js';
+import { addInitCommand } from './init-command.js';
 
 /** Standard output holds one thing: the text for people, the JSON or an export. */
 function claimStdout(_: Command, command: Command): void {
@@ -54,6 +55,7 @@ export function createProgram(): Command {
         ),
     })
     .addHelpText('after', examples('replay call.wav --channel mobile-nb'));
+  addInitCommand(program);
   addAudioCommands(program);
   addCallCommand(program);
   addRedteamCommand(program);
@@ -94,7 +96,7 @@ export async function main(args: readonly string[]): Promise<void> {
   guardStopSignals();
   try {
     const program = createProgram();
-    // Commander's `help` neither goes into subcommands nor suggests a mend for a mistyped name.
+    // Commander's `help` neither goes into subcommands nor suggests a fix for a mistyped name.
     await program.parseAsync(args[0] === 'help' ? helpArgs(program, args.slice(1)) : args, { from: 'user' });
   } catch (error) {
     process.exitCode = reportFailure(error);

@@ -90,6 +90,7 @@ const ASYNC = {
   writeWav: { path, clip },
 };
 const SYNC = {
+  init: { dir: path },
   compare: { oldPath: path, newPath: path, options: { strict: true, junit: path, markdown: path } },
   compareTexts: { options: { said: 'a', heard: 'a', keyTerms: ['a'], language: 'en' } },
   createSynthesiser: { options: { ...long, modelDir: path } },

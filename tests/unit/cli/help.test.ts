@@ -41,7 +41,7 @@ describe.each(commands)('voicelane %s', (name, command) => {
     expect((await run(['help', ...path])).stdout).toBe(stdout);
   });
 
-  test('suggests a mend for a mistyped name, flag or choice', async () => {
+  test('suggests a fix for a mistyped name, flag or choice', async () => {
     const mistakes = [
       ...command.commands.map((each) => [[mistyped(each.name())], each.name()]),
       ...command.options.filter(({ hidden }) => !hidden).map(({ long }) => [[mistyped(long)], long]),
