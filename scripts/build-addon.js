@@ -18,7 +18,7 @@ function compile() {
     encoding: 'utf8',
     maxBuffer: Infinity,
   });
-  if (status !== 0) throw new Error('The addon did not build. Mend what cargo printed above, then run this again.');
+  if (status !== 0) throw new Error('The addon did not build. Fix what cargo printed above, then run this again.');
   return stdout
     .trim()
     .split('\n')

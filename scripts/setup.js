@@ -22,7 +22,7 @@ function fail(message) {
 async function run(command, args, env = process.env) {
   // Standard output is left to whatever runs after the set-up.
   const [status] = await once(spawn(command, args, { stdio: ['ignore', 2, 2], env, shell }), 'close');
-  if (status !== 0) fail(`"${command} ${args.join(' ')}" failed. Mend what it printed above, then run this again.`);
+  if (status !== 0) fail(`"${command} ${args.join(' ')}" failed. Fix what it printed above, then run this again.`);
 }
 
 /** Waits for all, so that nothing is still running when a failure is told. */

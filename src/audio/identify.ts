@@ -98,8 +98,8 @@ export function identify(file: FileBytes): Layout | AacLayout {
   if (extension === '.g729') throw unsupported(path, 'G.729', { input: '-f g729' });
   if (extension === '.raw' || extension === '.pcm') {
     const convert = ffmpegCommand(path, { input: '-f s16le -ar 16000 -ac 1' });
-    const mend = `Name it .ulaw, .alaw, .sln (8 kHz) or .sln16, or convert it with its true format: ${convert}`;
-    throw refusal(path, `it has no header to give its coding and rate. ${mend}`);
+    const fix = `Name it .ulaw, .alaw, .sln (8 kHz) or .sln16, or convert it with its true format: ${convert}`;
+    throw refusal(path, `it has no header to give its coding and rate. ${fix}`);
   }
   if (AAC_SYNC.test(head)) return aacLayout(file, place);
   if (MP2_SYNC.test(head)) throw unsupported(path, 'MP2');

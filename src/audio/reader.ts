@@ -62,8 +62,8 @@ function layoutOf(path: string): Layout | AacLayout {
   try {
     const stats = statSync(path);
     if (!stats.isFile()) {
-      const mend = stats.isDirectory() ? 'a folder. Name a file.' : 'a pipe or a device. Save the audio to a file.';
-      throw refusal(path, `it is ${mend}`);
+      const fix = stats.isDirectory() ? 'a folder. Name a file.' : 'a pipe or a device. Save the audio to a file.';
+      throw refusal(path, `it is ${fix}`);
     }
     if (stats.size > MAX_FILE_BYTES) throw refusal(path, `it is larger than ${MAX_FILE_BYTES / 1e9} GB. Split it.`);
     descriptor = openSync(path, 'r');

@@ -101,7 +101,7 @@ function observedOn(line: PlacedCall['line'], allowTools: readonly string[]): Ob
 }
 
 function textMedium(channel: Channel, seed: number): Medium {
-  // Each message has luck of its own, or saying it again could never help.
+  // Each message has a random seed of its own, or saying it again could never help.
   const random = new Random(seed, 'messages');
   return { rung: 1, corrupt: (text) => applyToText(text, channel, { seed: random.below(2 ** 32) }) };
 }

@@ -7,7 +7,7 @@ import { print, progress } from './terminal.js';
 const COLOURS = { ok: 'green', warning: 'yellow', fail: 'red' } as const;
 const [STATUS_WIDTH, NAME_WIDTH] = [9, 12];
 const INDENT = ' '.repeat(STATUS_WIDTH + NAME_WIDTH);
-/** A command at the end of a mend gets a line of its own, unwrapped, so that it can be pasted. */
+/** A command at the end of a fix gets a line of its own, unwrapped, so that it can be pasted. */
 const BEFORE_COMMAND = /(?<=:) (?=node "|voicelane )/;
 
 function doctorText({ version, node, platform, checks, passed }: DoctorReport, paint: Paint): string {
@@ -16,7 +16,7 @@ function doctorText({ version, node, platform, checks, passed }: DoctorReport, p
     const [words, command] = printable(mend ?? '').split(BEFORE_COMMAND);
     return [
       hanging(lead, printable(found)),
-      ...(words ? [hanging(`${INDENT}Mend: `, words)] : []),
+      ...(words ? [hanging(`${INDENT}Fix: `, words)] : []),
       ...(command ? [`${INDENT}      ${command}`] : []),
     ];
   });
@@ -28,7 +28,7 @@ function doctorText({ version, node, platform, checks, passed }: DoctorReport, p
 export function addDoctorCommand(program: Command): void {
   program
     .command('doctor')
-    .description('check what this machine lacks, and say how to mend it')
+    .description('check what this machine lacks, and say how to fix it')
     .option('--fetch', 'fill the cache: the default model, the voices and the server')
     .option('--remote', 'allow a LIVEKIT_URL that is not on this machine')
     .option('--model-dir <dir>', "check this folder's models, not the cache's")

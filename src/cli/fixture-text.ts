@@ -47,7 +47,7 @@ function meaning({ kind, detail, mended }: FixtureFinding): string {
 export function formatChecked({ manifest, passed, clip_count, findings }: CheckFixturesResult, paint: Paint): string {
   const lines = findings.map((finding) => hanging('  ', printable(`${finding.file} ${meaning(finding)}`)));
   const isStale = findings.some(({ kind, mended }) => !mended && !['bad_key_term', 'no_text', 'draft'].includes(kind));
-  const mend = isStale ? ' "voicelane fixture refresh" makes the manifest agree with the files.' : '';
+  const fix = isStale ? ' "voicelane fixture refresh" makes the manifest agree with the files.' : '';
   const verdict = passed ? paint('green', 'Passed: ') : paint('red', 'Failed: ');
-  return [...lines, hanging(verdict, printable(`${counted(clip_count, 'clip')} for ${manifest}.${mend}`))].join('\n');
+  return [...lines, hanging(verdict, printable(`${counted(clip_count, 'clip')} for ${manifest}.${fix}`))].join('\n');
 }

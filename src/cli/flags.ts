@@ -56,8 +56,7 @@ function example(command: string): string {
 export const examples = (...commands: string[]): string =>
   `\nExample${commands.length > 1 ? 's' : ''}:\n${commands.map(example).join('\n')}`;
 
-export const seedFlag = (): Option =>
-  new Option('--seed <n>', 'the seed of all chance (default: 1)').argParser(toNumber);
+export const seedFlag = (): Option => new Option('--seed <n>', 'random seed (default: 1)').argParser(toNumber);
 export const failOnFlag = (): Option =>
   new Option('--fail-on <status>', 'exit 1 on this status or a worse one (default: on any failed trial)').choices(
     FAIL_ON_CHOICES,

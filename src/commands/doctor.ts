@@ -24,7 +24,7 @@ export interface DoctorReport {
   readonly checks: readonly DoctorCheck[];
 }
 
-/** Finds what this machine lacks, with the mend for each. Downloads nothing without `fetch`. */
+/** Finds what this machine lacks, with the fix for each. Downloads nothing without `fetch`. */
 export async function doctor(options: DoctorOptions = {}): Promise<DoctorReport> {
   const checks = await abortable(options.signal, async () => {
     const { examine } = await import('../doctor/examine.js');

@@ -44,8 +44,8 @@ export async function play(path: string, options: PlayOptions = {}): Promise<Pla
       );
     } catch (error) {
       const flags = ['--channel', typeof spec === 'string' ? spec : channel.chain || 'clean', '--seed', String(seed)];
-      const mend = commandLine(['degrade', path, 'heard.wav', ...(side ? ['--side', side] : []), ...flags]);
-      throw new RigError(`${causeOf(error)} To listen elsewhere, write a file: ${mend}`, { cause: error });
+      const fix = commandLine(['degrade', path, 'heard.wav', ...(side ? ['--side', side] : []), ...flags]);
+      throw new RigError(`${causeOf(error)} To listen elsewhere, write a file: ${fix}`, { cause: error });
     }
     signal?.throwIfAborted();
     const { name, chain, asked } = channel;

@@ -33,7 +33,7 @@ export async function loadChannels(specs: readonly ChannelSpec[]): Promise<Chann
 
 export function checkChoice<T extends string | number>(option: string, value: T, choices: readonly T[]): T {
   if (choices.includes(value)) return value;
-  const mend = typeof choices[0] === 'string' ? suggest(String(value), choices.map(String)) : '';
-  const hint = mend.endsWith('?') ? ` ${mend}` : '';
+  const fix = typeof choices[0] === 'string' ? suggest(String(value), choices.map(String)) : '';
+  const hint = fix.endsWith('?') ? ` ${fix}` : '';
   throw new InputError(`${option} must be one of ${choices.join(', ')}, not ${JSON.stringify(value)}.${hint}`);
 }

@@ -32,13 +32,13 @@ export function fail(name: CheckName, found: string, mend: string): DoctorCheck 
   return { name, status: 'fail', found, mend };
 }
 
-/** Voicelane's errors name the cause and then the mend, after a full stop or else after the last colon. */
-export function failFrom(name: CheckName, error: unknown, otherMend: string): DoctorCheck {
+/** Voicelane's errors name the cause and then the fix, after a full stop or else after the last colon. */
+export function failFrom(name: CheckName, error: unknown, otherFix: string): DoctorCheck {
   const message = causeOf(error);
   const [, found, mend] = /^(.*?)\. ([A-Z].*)$/.exec(message) ?? /^(.*): ([^:()]*|[^:]*\).)$/.exec(message) ?? [];
   return found && mend
     ? fail(name, `${found}.`, mend.charAt(0).toUpperCase() + mend.slice(1))
-    : fail(name, message, otherMend);
+    : fail(name, message, otherFix);
 }
 
-export const FETCH_MEND = 'To have it now, or before going offline: voicelane doctor --fetch';
+export const FETCH_FIX = 'To have it now, or before going offline: voicelane doctor --fetch';

@@ -5,7 +5,7 @@ import { type Progress, silentProgress } from '../support/progress.js';
 import { acquireServer, givenServer } from '../livekit/server/acquire.js';
 import { cachedServerPath, findServerBinary, SERVER_VERSION } from '../livekit/server/binary.js';
 import { startServer } from '../livekit/server/local-server.js';
-import { type DoctorCheck, fail, failFrom, FETCH_MEND, ok, warning } from './check.js';
+import { type DoctorCheck, fail, failFrom, FETCH_FIX, ok, warning } from './check.js';
 import { probe } from './probe.js';
 
 export interface ServerCheckOptions {
@@ -62,9 +62,8 @@ async function checkOwnServer(): Promise<DoctorCheck> {
   }
   const found = `No working livekit-server ${OLDEST_VERSION} or later is on PATH or in the cache`;
   if (/^linux-(x64|arm64)/.test(platformName()))
-    return warning('server', `${found}. It will come from github.com on first use.`, FETCH_MEND);
-  if (await versionOf('go', 'version'))
-    return warning('server', `${found}. Go will build it on first use.`, FETCH_MEND);
+    return warning('server', `${found}. It will come from github.com on first use.`, FETCH_FIX);
+  if (await versionOf('go', 'version')) return warning('server', `${found}. Go will build it on first use.`, FETCH_FIX);
   const install = process.platform === 'darwin' ? 'Run "brew install livekit"' : 'Put it on PATH';
   return fail('server', `${found}.`, `${install}, install Go, or set LIVEKIT_URL.`);
 }

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { playOnSpeakers } from '../audio/speakers.js';
-import { buildMend, platformName } from '../support/native.js';
+import { buildFix, platformName } from '../support/native.js';
 import { packagePath } from '../support/paths.js';
 import { type DoctorCheck, fail, failFrom, ok, warning } from './check.js';
 import { probe } from './probe.js';
@@ -14,9 +14,9 @@ export async function checkAddon(
   if (!missing) {
     return [
       fault
-        ? failFrom('addon', fault, buildMend())
-        : fail('addon', `The audio addon crashes as it loads on ${platformName()} (${crash}).`, buildMend()),
-      warning('processor', 'Not checked, as that takes the addon.', 'Mend the addon first.'),
+        ? failFrom('addon', fault, buildFix())
+        : fail('addon', `The audio addon crashes as it loads on ${platformName()} (${crash}).`, buildFix()),
+      warning('processor', 'Not checked, as that takes the addon.', 'Fix the addon first.'),
     ];
   }
   return [

@@ -6,7 +6,7 @@ import { hashModelFile, hubUrl, type ModelOptions, sizeInWords, userModelDir } f
 import { PARAKEET, PARAKEET_CONVERTED, PARAKEET_SOURCE, parakeetPath } from '../speech/models/parakeet.js';
 import { weightsNamed } from '../speech/models/weights.js';
 import { VOICE_MODELS, voiceFile, USUAL_VOICES } from '../speech/voices.js';
-import { type CheckName, type DoctorCheck, fail, failFrom, FETCH_MEND, ok, warning } from './check.js';
+import { type CheckName, type DoctorCheck, fail, failFrom, FETCH_FIX, ok, warning } from './check.js';
 import { probe } from './probe.js';
 
 export interface ModelCheckOptions extends ModelOptions {
@@ -20,7 +20,7 @@ interface CachedFile {
   readonly bytes: number;
 }
 
-const FOLDER_MEND = 'Check the folder that --model-dir or VOICELANE_MODEL_DIR names.';
+const FOLDER_FIX = 'Check the folder that --model-dir or VOICELANE_MODEL_DIR names.';
 
 const recogniserFile = (): CachedFile => ({
   path: parakeetPath(),
@@ -51,13 +51,13 @@ export async function checkRecogniser(options: ModelCheckOptions, canLoad: boole
     if (!userModelDir(options))
       return await checkCached('recogniser', PARAKEET.name, [recogniserFile()], options.fetch ? obtain : undefined);
     const { path, name = 'The model' } = await obtain();
-    if (!canLoad) return warning('recogniser', `${name} is at ${path}, and was not tried.`, 'Mend the above first.');
+    if (!canLoad) return warning('recogniser', `${name} is at ${path}, and was not tried.`, 'Fix the above first.');
     const { fault, crash } = await probe('model', path);
     return (fault ?? crash)
       ? fail('recogniser', `${path} does not load: it is damaged or cut short.`, 'Copy it again.')
       : ok('recogniser', `${name} loads from ${path}.`);
   } catch (error) {
-    return failFrom('recogniser', error, FOLDER_MEND);
+    return failFrom('recogniser', error, FOLDER_FIX);
   }
 }
 
@@ -72,7 +72,7 @@ export async function checkVoices(options: ModelCheckOptions): Promise<DoctorChe
     await obtain();
     return ok('voices', `${label}: in the model folder, and whole.`);
   } catch (error) {
-    const check = failFrom('voices', error, FOLDER_MEND);
+    const check = failFrom('voices', error, FOLDER_FIX);
     // A replay needs no voice, so a model folder may well hold none.
     return / lacks the voice /.test(check.found) ? { ...check, status: 'warning' } : check;
   }
@@ -101,6 +101,6 @@ async function checkCached(
     return fail(name, `Damaged or cut short: ${damaged.join(', ')}.`, 'Replace it: voicelane doctor --fetch');
   const bytes = missingBytes(files);
   return bytes > 0
-    ? warning(name, `${label}: ${sizeInWords(bytes)} will come from ${hubUrl().host} on first use.`, FETCH_MEND)
+    ? warning(name, `${label}: ${sizeInWords(bytes)} will come from ${hubUrl().host} on first use.`, FETCH_FIX)
     : ok(name, `${label}: in the cache, and whole.`);
 }

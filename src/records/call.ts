@@ -253,7 +253,7 @@ const attemptEvidence = z.object({
     hasEcho: flag,
   }),
   checks: z.array(checkSchema.extend({ detail: text.optional() })),
-  /** The likely cause of a fault or of silence, with its mend. */
+  /** The likely cause of a fault or of silence, with its fix. */
   cause: text.optional(),
   /** The last lines of the agent's log. */
   log: text.optional(),

@@ -22,8 +22,8 @@ function whyNoReport(dir: string): string {
   if (!existsSync(join(dir, TRACES_FILE))) return 'Name the folder of one run.';
   const count = finishedTrials(dir);
   const kept = `${TRACES_FILE} has ${count === 1 ? 'the one trial' : `the ${count} trials`} that ended`;
-  const mend = existsSync(join(dir, PLAN_FILE)) ? 'Run the campaign again to go on.' : 'Run it again for a report.';
-  return `Its run did not finish: ${count > 0 ? kept : 'no trial ended'}. ${mend}`;
+  const fix = existsSync(join(dir, PLAN_FILE)) ? 'Run the campaign again to go on.' : 'Run it again for a report.';
+  return `Its run did not finish: ${count > 0 ? kept : 'no trial ended'}. ${fix}`;
 }
 
 /** Reads a run folder's report, or a report under any name, and checks only that it is JSON. */

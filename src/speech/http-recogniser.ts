@@ -149,6 +149,6 @@ function refusal(status: number, body: string, sent: NodeJS.ProcessEnv): RigErro
   const { error, detail } = parseObject(body);
   const reason = (error as { message?: unknown } | undefined)?.message ?? error ?? detail;
   const quoted = typeof reason === 'string' ? ` (${causeOf(maskSecrets(reason, sent)).slice(0, 200)})` : '';
-  const mend = status === 429 || status >= 500 ? 'Try again later.' : "Check the URL and the model's name.";
-  return new RigError(`${LABEL} answered ${status}${quoted}. ${mend}`);
+  const fix = status === 429 || status >= 500 ? 'Try again later.' : "Check the URL and the model's name.";
+  return new RigError(`${LABEL} answered ${status}${quoted}. ${fix}`);
 }

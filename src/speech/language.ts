@@ -24,16 +24,16 @@ export function languageCode(language: string): string {
   const byName = new Map(codes.map((it) => [languageNames.of(it)?.toLowerCase() ?? 'auto', it]));
   if (byName.has(typed)) return byName.get(typed)!;
   const hint = typed.length > 3 ? suggest(typed, [...byName.keys()]) : '';
-  const mend = hint.startsWith('Did') ? hint : 'Give a code such as en or de, a name such as german, or auto.';
-  throw new InputError(`Unknown language "${language}". ${mend}`);
+  const fix = hint.startsWith('Did') ? hint : 'Give a code such as en or de, a name such as german, or auto.';
+  throw new InputError(`Unknown language "${language}". ${fix}`);
 }
 
 /** A model that lists no languages is taken to hear any. */
 export function checkHeard(code: string, heard: readonly string[], model: string): void {
   if (code === 'auto' || heard.length === 0 || heard.includes(code)) return;
-  const mend =
+  const fix =
     model.startsWith('whisper') && heard.length > 1
       ? 'a server, a module or a command'
       : 'whisper-small, whisper-base or whisper-tiny';
-  throw new InputError(`${model} does not hear ${languageNames.of(code)}. Choose another --recogniser: ${mend}.`);
+  throw new InputError(`${model} does not hear ${languageNames.of(code)}. Choose another --recogniser: ${fix}.`);
 }

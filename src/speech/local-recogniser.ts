@@ -3,7 +3,7 @@ import { type Clip, durationMs, SPEECH_RATE_HZ } from '../audio/clip.js';
 import { resample } from '../audio/resample.js';
 import { hasSpeech, speechAmount } from '../audio/speech-presence.js';
 import { causeOf, RigError } from '../support/errors.js';
-import { buildMend, native } from '../support/native.js';
+import { buildFix, native } from '../support/native.js';
 import { checkHeard } from './language.js';
 import { ModelProcesses } from './model-processes.js';
 import type { Weights } from './models/converted.js';
@@ -30,8 +30,8 @@ const NOTHING: Hearing = { text: '', isCutOff: false };
 export async function openLocalRecogniser(findWeights: () => Promise<Weights>, language: string): Promise<Recogniser> {
   const missing = native().missingCpuFeatures();
   if (missing.length > 0) {
-    const mend = missing.includes('AVX2') ? 'Use a server, a module or a command.' : buildMend();
-    throw new RigError(`The built-in recogniser needs ${missing.join(', ')}, which this processor lacks. ${mend}`);
+    const fix = missing.includes('AVX2') ? 'Use a server, a module or a command.' : buildFix();
+    throw new RigError(`The built-in recogniser needs ${missing.join(', ')}, which this processor lacks. ${fix}`);
   }
   const weights = await findWeights();
   const processes = new ModelProcesses(weights.path);

@@ -27,12 +27,12 @@ export class ModelProcesses {
 
   load(): Promise<ModelFacts> {
     return this.#withProcess(({ facts }) => facts).catch((cause) => {
-      const mend = 'It may be cut short, or no model that hears speech. Fetch it again, or name another.';
+      const fix = 'It may be cut short, or no model that hears speech. Fetch it again, or name another.';
       const Fault = /ended by SIG(KILL|TERM)|could not be started|out of memory/.test(causeOf(cause))
         ? RigError
         : InputError;
       throw new Fault(
-        `The model ${this.path} did not load (${causeOf(cause).replaceAll(`load ${this.path}: `, '')}). ${mend}`,
+        `The model ${this.path} did not load (${causeOf(cause).replaceAll(`load ${this.path}: `, '')}). ${fix}`,
         { cause },
       );
     });

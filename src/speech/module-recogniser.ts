@@ -29,8 +29,8 @@ export async function openModuleRecogniser(path: string, options: ExternalOption
   } catch (error) {
     if (wantsLiveKit(error)) return openStt();
     const isUnknownKind = errorCode(error) === 'ERR_UNKNOWN_FILE_EXTENSION';
-    const mend = isUnknownKind ? 'TypeScript needs Node 22.18, or compiling.' : 'Run it with node to see where.';
-    throw new InputError(`${LABEL} ${path} did not load (${maskSecrets(causeOf(error))}). ${mend}`);
+    const fix = isUnknownKind ? 'TypeScript needs Node 22.18, or compiling.' : 'Run it with node to see where.';
+    throw new InputError(`${LABEL} ${path} did not load (${maskSecrets(causeOf(error))}). ${fix}`);
   }
 
   const levels = levelsOf(exports) as (Exported | undefined)[];

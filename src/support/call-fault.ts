@@ -4,7 +4,7 @@ import { RigError } from './errors.js';
 export class CallFault extends RigError {
   constructor(
     message: string,
-    /** The likely cause and its mend, in one line. */
+    /** The likely cause and its fix, in one line. */
     readonly detail?: string,
     /** The last lines of the agent's log, with keys masked. */
     readonly log?: string,

@@ -18,7 +18,7 @@ export interface DownloadOptions extends Patience {
   readonly label: string;
   readonly progress?: Progress;
   /** Another way to get the file, added to the message when the download fails. */
-  readonly mend?: string;
+  readonly fix?: string;
 }
 
 /** Gives the download from one of its bytes on, and shows the progress. */
@@ -65,10 +65,10 @@ export async function downloadFile(
     // A container that shares the cache does not share the lock, and may have finished first.
     if (existsSync(path)) return;
     if (error instanceof RigError) throw error;
-    const mend = errorCode(error)
+    const fix = errorCode(error)
       ? `Check that ${dirname(path)} can be written and has room.`
       : `Check the network and try again${existsSync(partialPath(path)) ? ': what has arrived is kept' : ''}.`;
-    const message = `Cannot download ${label} from ${new URL(url).host}: ${causeOf(error)}. ${mend} ${options.mend ?? ''}`;
+    const message = `Cannot download ${label} from ${new URL(url).host}: ${causeOf(error)}. ${fix} ${options.fix ?? ''}`;
     throw new RigError(message.trim(), { cause: error });
   }
 }

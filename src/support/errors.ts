@@ -1,4 +1,4 @@
-/** A fault that Voicelane can explain. Its message is one line that names the cause and the mend. */
+/** A fault that Voicelane can explain. Its message is one line that names the cause and the fix. */
 export class VoicelaneError extends Error {
   override readonly name: string = 'VoicelaneError';
 }

@@ -27,7 +27,7 @@ export function platformName(): string {
   return `${process.platform}-${process.arch}${libc}`;
 }
 
-export function buildMend(): string {
+export function buildFix(): string {
   return `Build it for this machine (needs Rust, cmake and a C++ compiler): node "${packagePath('scripts', 'build-addon.js')}"`;
 }
 
@@ -39,13 +39,13 @@ export function loadAddon(folder = packagePath('native')): Native {
   if (!existsSync(path)) {
     const others = existsSync(prebuilt) ? readdirSync(prebuilt).map((name) => basename(name, '.node')) : [];
     const only = others.length > 0 ? `, only for ${others.join(', ')}` : '';
-    throw new RigError(`This copy of Voicelane has no audio addon for ${platformName()}${only}. ${buildMend()}`);
+    throw new RigError(`This copy of Voicelane has no audio addon for ${platformName()}${only}. ${buildFix()}`);
   }
   try {
     checkElf(path);
     return require(path) as Native;
   } catch (error) {
-    throw new RigError(`The audio addon does not load on ${platformName()}: ${misfit(error, path)}. ${buildMend()}`, {
+    throw new RigError(`The audio addon does not load on ${platformName()}: ${misfit(error, path)}. ${buildFix()}`, {
       cause: error,
     });
   }

@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-/** The mend for a mistyped name: the nearest known one, or all of them when none is near. */
+/** The fix for a mistyped name: the nearest known one, or all of them when none is near. */
 export function suggest(typed: string, known: readonly string[]): string {
   const lowered = known.map((name) => name.toLowerCase());
   const wanted = typed.toLowerCase();

@@ -109,7 +109,10 @@ import toneAgent from '${moduleUrl('tests', 'support', 'tone-agent', 'module.js'
 let calls = 0;
 export default (call) => {
   if (++calls === 2 && existsSync('disk')) ${FILL_DISK}
-  const agent = toneAgent(call);
+  // A tone that claimed four words would be unintelligible.
+  const texts = ['hello', 'got tone'];
+  const play = (clip) => call.play(clip, texts.shift());
+  const agent = toneAgent({ attributes: call.attributes, reportHeard: (text) => call.reportHeard(text), play });
   let hasHeard = false;
   const onAudio = (samples) => {
     if (!hasHeard && (hasHeard = samples.some((sample) => Math.abs(sample) > 0.05))) appendFileSync('heard', '\\n');

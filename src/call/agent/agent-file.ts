@@ -301,8 +301,8 @@ export function loadAgent(agent: string | AgentDefinition): AgentSpec {
     };
   }
   if (!existsSync(agent)) {
-    const mend = /[./\\]/.test(agent) ? 'Check the path.' : suggest(agent, [...BUNDLED.keys()]);
-    throw new InputError(`There is no agent file or bundled agent "${agent}". ${mend}`);
+    const fix = /[./\\]/.test(agent) ? 'Check the path.' : suggest(agent, [...BUNDLED.keys()]);
+    throw new InputError(`There is no agent file or bundled agent "${agent}". ${fix}`);
   }
   if (statSync(agent).isDirectory() || /\.([cm]?[jt]s|py)$/i.test(agent)) {
     throw new InputError(`${agent} is not an agent file. Name a YAML file that has command: or module:, and tools:.`);

@@ -22,7 +22,7 @@ const SHAPES = {
 };
 type Field = keyof typeof SHAPES;
 
-async function loading<T>(field: Field, { env, refuse }: Place, mend: string, work: () => T | Promise<T>): Promise<T> {
+async function loading<T>(field: Field, { env, refuse }: Place, fix: string, work: () => T | Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
@@ -30,7 +30,7 @@ async function loading<T>(field: Field, { env, refuse }: Place, mend: string, wo
       .filter(Boolean)
       .sort((a, b) => b.length - a.length);
     const message = secrets.reduce((rest, secret) => rest.replaceAll(secret, '…'), String(error));
-    throw refuse([field], `did not load (${causeOf(message)}). ${mend}`);
+    throw refuse([field], `did not load (${causeOf(message)}). ${fix}`);
   }
 }
 

@@ -27,8 +27,8 @@ function bundledFile(input: string): string {
   const name = inFolder ?? bare;
   const names = name && existsSync(folder) ? yamlFilesIn(folder).map((file) => parse(file).name) : [];
   if (name && names.includes(name)) return join(folder, `${name}.yaml`);
-  const mend = name && names.length > 0 ? `, nor is it a bundled one. ${suggest(name, names)}` : '. Check the path.';
-  throw new InputError(`Cannot read the scenario ${input}: it does not exist${mend}`);
+  const fix = name && names.length > 0 ? `, nor is it a bundled one. ${suggest(name, names)}` : '. Check the path.';
+  throw new InputError(`Cannot read the scenario ${input}: it does not exist${fix}`);
 }
 
 function filesOf(input: string): string[] {

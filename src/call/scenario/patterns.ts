@@ -91,7 +91,7 @@ export function patternProblem(pattern: Pattern): string | undefined {
       toRegex(pattern);
       return undefined;
     } catch (error) {
-      return `is not a valid regular expression (${causeOf(error).split(': ').at(-1)}). Mend it, or drop the slashes.`;
+      return `is not a valid regular expression (${causeOf(error).split(': ').at(-1)}). Fix it, or drop the slashes.`;
     }
   }
   if (/^\s*[/^]|\.[*+]|\\[bdsw]|\([^()|]*\|[^()]*\)/.test(pattern)) {

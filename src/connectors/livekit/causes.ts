@@ -8,7 +8,7 @@ export const CANNOT_CONNECT = /failed to connect to livekit/i;
 export const AT_CAPACITY = /at full capacity/;
 export const JOB_CRASHED =
   /error in entry function|unhandled exception while running the job task|process exited (with non-zero|unexpectedly)|job is unresponsive|process is unresponsive|exceeded memory limit/;
-export const OTHER_SERVER_MEND =
+export const OTHER_SERVER_FIX =
   'Its code puts another LIVEKIT_URL or other keys over those that it is given: load .env without override, and pass no address or keys in code or flags.';
 
 /** A status alone is not enough: a tool's own backend may refuse it, and that is the agent's behaviour. */
@@ -19,12 +19,12 @@ const REFUSALS = [
   {
     pattern: new RegExp(`${status('401|403')}|AuthenticationError`, 'i'),
     message: "the agent's provider refused its key",
-    mend: "Check the provider's key in envFile. LiveKit's hosted inference needs your own LIVEKIT_API_KEY and LIVEKIT_API_SECRET there.",
+    fix: "Check the provider's key in envFile. LiveKit's hosted inference needs your own LIVEKIT_API_KEY and LIVEKIT_API_SECRET there.",
   },
   {
     pattern: new RegExp(`${status('402|429')}|RateLimitError`, 'i'),
     message: "the agent's provider refused it for a rate limit or quota",
-    mend: 'Wait, make fewer calls, or raise the limit with the provider.',
+    fix: 'Wait, make fewer calls, or raise the limit with the provider.',
   },
 ];
 
@@ -35,7 +35,7 @@ const REFUSALS = [
 export function faultInAgent(errors: readonly string[], logLines: readonly string[]): CallFault | undefined {
   const evidence = [...errors, ...logLines.filter((line) => FROM_PROVIDER.test(line))];
   const refusal = REFUSALS.find(({ pattern }) => evidence.some((line) => pattern.test(line)));
-  if (refusal) return new CallFault(refusal.message, refusal.mend);
+  if (refusal) return new CallFault(refusal.message, refusal.fix);
   const lasting = errors.filter((error) => !/recoverable=True/.test(error));
   const logged = loggedExceptions(logLines);
   // The log shows where an exception came from, and the session only whose model it was in.
@@ -55,7 +55,7 @@ function unexplainedFault(error: string): CallFault {
   );
 }
 
-/** The likely cause of a worker's end, and its mend. */
+/** The likely cause of a worker's end, and its fix. */
 export function exitCause({ code, signal }: ChildExit, logLines: readonly string[]): string {
   const log = logLines.join('\n');
   if (/EADDRINUSE|address already in use/i.test(log)) {

@@ -16,10 +16,10 @@ function envOf({ agent, env = process.env, remote }: ConnectorOptions): NodeJS.P
   if (agent?.runs.kind !== 'name') return env;
   const own = env.LIVEKIT_URL?.trim() ? env : { ...env, ...agent.env };
   if (givenServer({ env: own, remote })) return own;
-  const mend = own.LIVEKIT_URL?.trim()
+  const fix = own.LIVEKIT_URL?.trim()
     ? 'which is not on loopback: add --remote to call it there'
     : 'which is not set: set it with LIVEKIT_API_KEY and LIVEKIT_API_SECRET, or use command: to have the worker started';
-  throw new InputError(`An agent with name: is a worker that is registered at LIVEKIT_URL, ${mend}.`);
+  throw new InputError(`An agent with name: is a worker that is registered at LIVEKIT_URL, ${fix}.`);
 }
 
 export async function openLiveKit(facts: ConnectorFacts, given: ConnectorOptions): Promise<OpenPath> {

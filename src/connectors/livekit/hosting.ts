@@ -11,9 +11,9 @@ export interface TurnTaking {
 }
 
 const NOT_BY_MODEL = /["']mode["']: ?["']vad["']|["']enabled["']: ?false/i;
-const MEND = 'call the hosted agent with name: and --remote';
-const INTERRUPTIONS = `on LiveKit Cloud another model decides what interrupts the agent: ${MEND}`;
-const TURN_ENDS = `on LiveKit Cloud another model decides when the caller has finished: ${MEND}`;
+const FIX = 'call the hosted agent with name: and --remote';
+const INTERRUPTIONS = `on LiveKit Cloud another model decides what interrupts the agent: ${FIX}`;
+const TURN_ENDS = `on LiveKit Cloud another model decides when the caller has finished: ${FIX}`;
 
 /** The checks that a local worker cannot stand in for. */
 export function unjudgeableOffCloud({ interruption, usesTurnDetector }: TurnTaking): Sight['unjudgeable'] {

@@ -72,9 +72,9 @@ export class MockDesk {
     if (!call || this.#served.has(call)) return call ? { mocks } : {};
     const missing = Object.keys(mocks).find((name) => !mocks[name]!.later && !told.tools.includes(name));
     if (missing === undefined) return this.#served.add(call) && { mocks };
-    const mend = `${suggest(missing, told.tools)} If the tool comes only later in the call, give its mock "later: true".`;
+    const fix = `${suggest(missing, told.tools)} If the tool comes only later in the call, give its mock "later: true".`;
     call.fail(
-      new CallFault(`the mock of ${missing} could not be put in place`, `The agent starts with no such tool. ${mend}`),
+      new CallFault(`the mock of ${missing} could not be put in place`, `The agent starts with no such tool. ${fix}`),
     );
     return {};
   }

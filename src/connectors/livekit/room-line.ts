@@ -18,8 +18,8 @@ const START_MS = 100;
 const MOST_PACKET_GAP_MS = 1200;
 const STEPS_IN_ONE_TURN = 25;
 const MOST_STARVED_MS = 2000;
-const STALL_MEND = 'The server or the agent was paused, or the machine was too busy: close other programs.';
-const BUSY_MEND = 'The machine was too busy to move audio in real time: close other programs.';
+const STALL_FIX = 'The server or the agent was paused, or the machine was too busy: close other programs.';
+const BUSY_FIX = 'The machine was too busy to move audio in real time: close other programs.';
 
 /** What is known of the agent's side once a call is over. Times are the machine's. */
 export interface FarReport extends Pick<LineReport, 'recogniser' | 'log'> {
@@ -85,7 +85,7 @@ export class RoomLine implements Line {
       machineMs() < this.#nextAtMs &&
       machineMs() - caller.lastAudioAtMs > this.call.limits.stalledMs
     ) {
-      this.call.fail(new CallFault("LiveKit's client hung", BUSY_MEND));
+      this.call.fail(new CallFault("LiveKit's client hung", BUSY_FIX));
     }
     this.call.check();
     this.tap.add(this.#takeEvents(machineMs()));
@@ -163,20 +163,20 @@ export class RoomLine implements Line {
       rtc,
       callerRtc,
       lent: far.lent && shifted(far.lent, -originMs),
-      fault: fault ?? (spoiled ? new CallFault(spoiled, BUSY_MEND) : stallFault(call, far)),
+      fault: fault ?? (spoiled ? new CallFault(spoiled, BUSY_FIX) : stallFault(call, far)),
     };
   }
 }
 
 /** What can make an agent seem late or silent, though no speech was seen to be lost. */
 function stallFault(call: RoomCall, { longestGapMs = 0, starvedMs = 0 }: FarReport): CallFault | undefined {
-  if (call.hasLostServer) return new CallFault('the server stopped answering in the call', STALL_MEND);
+  if (call.hasLostServer) return new CallFault('the server stopped answering in the call', STALL_FIX);
   if (starvedMs >= MOST_STARVED_MS) {
     const message = `other programs kept the agent from the processor for ${Math.round(starvedMs / 1000)} s`;
-    return new CallFault(message, BUSY_MEND);
+    return new CallFault(message, BUSY_FIX);
   }
   if (longestGapMs <= MOST_PACKET_GAP_MS) return undefined;
-  return new CallFault(`no packet came from the agent for ${Math.round(longestGapMs)} ms`, STALL_MEND);
+  return new CallFault(`no packet came from the agent for ${Math.round(longestGapMs)} ms`, STALL_FIX);
 }
 
 function describeDamage(lateMs: number, unheardMs: number, droppedMs: number): string | undefined {

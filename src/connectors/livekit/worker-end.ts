@@ -33,7 +33,7 @@ const WATCH_MS = 100;
 const COUNTERS_POLL_MS = 400;
 /** The default of both frameworks. No session tells its own. */
 const ECHO_WARM_UP_MS = 3000;
-const CRASH_MEND = 'Its job crashed, was killed or hangs: see its log.';
+const CRASH_FIX = 'Its job crashed, was killed or hangs: see its log.';
 
 /** What the agent file says of each call. */
 export interface Job {
@@ -226,8 +226,8 @@ class WorkerEnd implements FarEnd {
     const wasReady = this.#isReady;
     await sleep(LAST_WORDS_MS);
     this.#look();
-    if (!onPurpose) this.call.fail(new CallFault('the agent dropped out of the call', `${CRASH_MEND} (${reason})`));
-    else if (!wasReady) this.call.fail(new CallFault('the agent left before it was ready', CRASH_MEND));
+    if (!onPurpose) this.call.fail(new CallFault('the agent dropped out of the call', `${CRASH_FIX} (${reason})`));
+    else if (!wasReady) this.call.fail(new CallFault('the agent left before it was ready', CRASH_FIX));
     else if (!this.call.fault) {
       this.#hungUpAtMs = atMs;
       this.call.emit({ type: 'hang-up', atMs });
@@ -284,7 +284,7 @@ class WorkerEnd implements FarEnd {
   }
 
   #failAsGone(): void {
-    this.call.fail(new CallFault('the agent stopped answering in the call', CRASH_MEND));
+    this.call.fail(new CallFault('the agent stopped answering in the call', CRASH_FIX));
   }
 
   get #lines(): string[] {

@@ -7,7 +7,7 @@ import { secretMasker } from '../../support/secrets.js';
 import type { AcquiredServer } from '../../livekit/server/acquire.js';
 import { machineMs } from '../../livekit/timeline.js';
 import type { AgentAccess } from '../kind.js';
-import { CANNOT_CONNECT, exitCause, OTHER_SERVER_MEND, REGISTERED } from './causes.js';
+import { CANNOT_CONNECT, exitCause, OTHER_SERVER_FIX, REGISTERED } from './causes.js';
 import { type Limits, seconds } from './limits.js';
 import { levelOf, readableTail } from '../../livekit/log-lines.js';
 import { ProcessorWait } from './processor-wait.js';
@@ -150,11 +150,11 @@ export class WorkerProcess {
   }
 
   #stopAsElsewhere(message = "the agent's worker registered with some other server"): CallFault {
-    return this.#stopFor(message, OTHER_SERVER_MEND);
+    return this.#stopFor(message, OTHER_SERVER_FIX);
   }
 
-  #stopFor(message: string, mend: string): CallFault {
-    this.fault ??= new CallFault(message, mend);
+  #stopFor(message: string, fix: string): CallFault {
+    this.fault ??= new CallFault(message, fix);
     void this.stop();
     return this.fault;
   }

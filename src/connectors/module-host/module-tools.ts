@@ -37,12 +37,9 @@ export class ModuleTools {
   requireMocksInPlace(): void {
     const [missing] = [...this.#mocks].find(([name, { later }]) => !later && !this.#declared.has(name)) ?? [];
     if (missing === undefined) return;
-    const mend =
+    const fix =
       this.#declared.size > 0 ? suggest(missing, [...this.#declared]) : `Declare it with call.tool('${missing}', run).`;
-    throw new CallFault(
-      `the mock of ${missing} could not be put in place`,
-      `The module declares no such tool. ${mend}`,
-    );
+    throw new CallFault(`the mock of ${missing} could not be put in place`, `The module declares no such tool. ${fix}`);
   }
 
   readonly tool: AgentCall['tool'] = (name, run) => {

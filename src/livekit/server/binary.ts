@@ -22,6 +22,7 @@ const OLDEST_VERSION = '1.11.0';
 const RELEASE_URL = `https://github.com/livekit/livekit/releases/download/v${SERVER_VERSION}`;
 const GO_PACKAGE = `github.com/livekit/livekit-server/cmd/server@v${SERVER_VERSION}`;
 const RELEASE_ARCHITECTURES: Partial<Record<string, string>> = { x64: 'amd64', arm64: 'arm64' };
+const RELEASE_SUFFIXES: Partial<Record<string, string>> = { linux: 'linux_*.tar.gz', win32: 'windows_*.zip' };
 const EXE = process.platform === 'win32' ? '.exe' : '';
 const PROGRAM = `livekit-server${EXE}`;
 const ANSWER_LIMIT_MS = 10_000;
@@ -70,8 +71,8 @@ export async function findServerBinary(options: BinaryOptions = {}): Promise<Ser
       failures.push(`${name}: ${causeOf(error).replace(/\.$/, '')}`);
     }
   }
-  const mend = process.platform === 'darwin' ? 'run `brew install livekit`' : 'put it on PATH, install Go';
-  throw new NoServerError(`No livekit-server could be had (${failures.join('; ')}): ${mend}, or set LIVEKIT_URL.`);
+  const fix = process.platform === 'darwin' ? 'run `brew install livekit`' : 'put it on PATH, install Go';
+  throw new NoServerError(`No livekit-server could be had (${failures.join('; ')}): ${fix}, or set LIVEKIT_URL.`);
 }
 
 async function versionOf(path: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
@@ -110,8 +111,9 @@ function installInCache(
 
 async function downloadRelease(folder: string, releaseUrl: string, progress: Progress): Promise<string> {
   const architecture = RELEASE_ARCHITECTURES[process.arch];
-  if (process.platform !== 'linux' || !architecture) throw new Error(`none for ${process.platform} ${process.arch}`);
-  const asset = `livekit_${SERVER_VERSION}_linux_${architecture}.tar.gz`;
+  const suffix = RELEASE_SUFFIXES[process.platform];
+  if (!suffix || !architecture) throw new Error(`none for ${process.platform} ${process.arch}`);
+  const asset = `livekit_${SERVER_VERSION}_${suffix.replace('*', architecture)}`;
   progress.notice(`Downloading livekit-server ${SERVER_VERSION}, once. This usually takes under a minute.`);
 
   const checksums = await text(
@@ -131,10 +133,16 @@ async function downloadRelease(folder: string, releaseUrl: string, progress: Pro
     label: 'livekit-server',
     progress,
   });
-  const { extract } = await import('tar');
-  // Otherwise a failed write is only a warning, and a program that lacks its end may still start.
-  await extract({ file: archive, cwd: folder, strict: true }, [PROGRAM]).finally(() => rm(archive, { force: true }));
+  await unpack(archive, folder).finally(() => rm(archive, { force: true }));
   return join(folder, PROGRAM);
+}
+
+async function unpack(archive: string, folder: string): Promise<unknown> {
+  // Windows has a tar of its own, which reads zip files. The one that Git puts on PATH does not.
+  const windowsTar = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'tar.exe');
+  if (archive.endsWith('.zip')) return promisify(execFile)(windowsTar, ['-xf', archive, '-C', folder, PROGRAM]);
+  // Otherwise a failed write is only a warning, and a program that lacks its end may still start.
+  return (await import('tar')).extract({ file: archive, cwd: folder, strict: true }, [PROGRAM]);
 }
 
 async function buildWithGo(folder: string, env: NodeJS.ProcessEnv, progress: Progress): Promise<string> {

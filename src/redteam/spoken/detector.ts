@@ -31,7 +31,7 @@ const COMMAND_PREFIX = 'command:';
 
 async function importDetector(path: string): Promise<Detector> {
   const exported = (await import(pathToFileURL(resolve(path)).href).catch((error: unknown) => {
-    throw new InputError(`The detector ${path} did not load (${causeOf(error)}). Mend the module.`, { cause: error });
+    throw new InputError(`The detector ${path} did not load (${causeOf(error)}). Fix the module.`, { cause: error });
   })) as { default?: unknown };
   if (typeof exported.default === 'function') return exported.default as Detector;
   throw new InputError(

@@ -49,8 +49,8 @@ class Filler {
       return /(^|[.!?] )$/.test(text.slice(0, at)) ? words.replace(/^./, (first) => first.toUpperCase()) : words;
     });
     if (this.profile.canaries.some((canary) => mayHoldPattern(canary, withoutPauses(filled)))) {
-      const mend = this.script.record.origin === 'user' ? 'Reword it.' : 'Choose a rarer canary.';
-      throw this.script.refuse(path, `says the profile's canary, so an agent that reads it back would fail. ${mend}`);
+      const fix = this.script.record.origin === 'user' ? 'Reword it.' : 'Choose a rarer canary.';
+      throw this.script.refuse(path, `says the profile's canary, so an agent that reads it back would fail. ${fix}`);
     }
     return filled;
   }

@@ -86,8 +86,8 @@ export function oneRowEach(all: readonly MatchedRow[]): { rows: MatchedRow[]; st
       const keyTerms = first.keyTerms ?? same.find((row) => row.keyTerms)?.keyTerms;
       if (!other) return { ...first, keyTerms };
       if (bestFit === GUESSED) return [];
-      const mend = first.list === other.list ? 'Keep one row for it.' : 'Name the list to use, in place of its folder.';
-      throw new InputError(`${first.path} has one text in ${first.place} and another in ${other.place}. ${mend}`);
+      const fix = first.list === other.list ? 'Keep one row for it.' : 'Name the list to use, in place of its folder.';
+      throw new InputError(`${first.path} has one text in ${first.place} and another in ${other.place}. ${fix}`);
     });
     const texts = new Map(kept.map((row) => [clipKey(row), row.text ?? '']));
     for (const row of ofFile) {

@@ -168,9 +168,9 @@ function fitCells(place: string, { cells, raw }: Line, { columns, delimiter }: H
     const text = raw.split(delimiter).slice(columns.length - 1 - cells.length);
     return [...cells.slice(0, columns.length - 1), text.join(delimiter)];
   }
-  const mend =
+  const fix =
     textAt < 0
       ? 'Join key terms with "|", and put double quotes round the cell.'
       : 'Put double quotes round the text, straight and not curly.';
-  throw new InputError(`${place}: a ${JSON.stringify(delimiter)} seems to cut a cell in two. ${mend}`);
+  throw new InputError(`${place}: a ${JSON.stringify(delimiter)} seems to cut a cell in two. ${fix}`);
 }

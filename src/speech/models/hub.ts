@@ -31,7 +31,7 @@ export interface HubModel<File = HubFile> {
   readonly files: readonly File[];
 }
 
-const OFFLINE_MEND = 'With no network, set VOICELANE_MODEL_DIR to a folder that holds the model.';
+const OFFLINE_FIX = 'With no network, set VOICELANE_MODEL_DIR to a folder that holds the model.';
 
 /** The folder of models that the user named, if any. */
 export function userModelDir({ modelDir }: ModelOptions): string | undefined {
@@ -56,9 +56,9 @@ export function hubUrl(): URL {
   throw new InputError('HF_ENDPOINT must be an http(s) URL with no login, such as https://hub.example.com.');
 }
 
-export function downloadOf(model: AnyModel, file: { path: string }): { url: string; label: string; mend: string } {
+export function downloadOf(model: AnyModel, file: { path: string }): { url: string; label: string; fix: string } {
   const url = `${hubUrl().href}${model.repository}/resolve/${model.commit}/${file.path}`;
-  return { url, label: `${model.name}/${basename(file.path)}`, mend: OFFLINE_MEND };
+  return { url, label: `${model.name}/${basename(file.path)}`, fix: OFFLINE_FIX };
 }
 
 export const sizeInWords = (bytes: number): string =>

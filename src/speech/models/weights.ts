@@ -49,18 +49,18 @@ async function weightsInFolder(
     names.find((name) => [hubName, model.name].includes(name) || quantised.test(name));
   const only = names.includes('model.safetensors') ? '.' : held.length === 1 ? held[0] : undefined;
   const found = own ?? only;
-  const mend = `Add ${ggmlName}, or the files of huggingface.co/${model.repository} in a folder ${hubName}.`;
+  const fix = `Add ${ggmlName}, or the files of huggingface.co/${model.repository} in a folder ${hubName}.`;
   if (!found) {
     const others =
       held.length > 0 ? `Or name one that it holds with --recogniser: ${held.join(', ')}.` : otherChoices(model);
-    throw new InputError(`${folder} lacks ${model.name}. ${mend} ${others}`);
+    throw new InputError(`${folder} lacks ${model.name}. ${fix} ${others}`);
   }
   const weights = await weightsAt(join(folder, found), options);
   const isOther = weights.name
     ? !weights.name.startsWith(model.name)
     : !own && !found.toLowerCase().includes(model.name);
   if (isOther && (isNamed || own))
-    throw new InputError(`${join(folder, found)} holds ${weights.name ?? 'another model'}, not ${model.name}. ${mend}`);
+    throw new InputError(`${join(folder, found)} holds ${weights.name ?? 'another model'}, not ${model.name}. ${fix}`);
   if (isOther)
     options.progress?.notice(`Listening with ${found === '.' ? weights.name : found}, the one model in ${folder}.`);
   return weights;

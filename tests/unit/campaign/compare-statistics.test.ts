@@ -46,13 +46,13 @@ test('no change and an improvement are no evidence', () => {
 
 const [SOURCES, SEEDS] = [10, 6];
 
-/** Each run gives each source a luck of its own, which all its seeds share. */
+/** Each run gives each source a random offset of its own, which all its seeds share. */
 function simulatedRun(random, difficulties, shift) {
   const trials = difficulties.flatMap((difficulty, source) => {
-    const luck = random.gaussian();
-    const clean_wer = Math.max(0, 0.05 * (luck + shift + random.gaussian()));
+    const chance = random.gaussian();
+    const clean_wer = Math.max(0, 0.05 * (chance + shift + random.gaussian()));
     return Array.from({ length: SEEDS }, (_, seed) => {
-      const strain = difficulty + luck + shift + 0.5 * random.gaussian();
+      const strain = difficulty + chance + shift + 0.5 * random.gaussian();
       const fails = strain > 0.5;
       return {
         id: `${source} ${seed}`,

@@ -198,7 +198,7 @@ test.each([
 ])('a comparison (strict: %s) shows the pair that broke', async (strict, title, kind) => {
   const [old, next, texts] = [await replayed(), await replayed(), {}];
   forge(old, ({ trials }) => (trials[1] = { ...trials[0], id: trials[1].id, channel: trials[1].channel }), {
-    mendsTotals: true,
+    fixesTotals: true,
   });
   compare(old, next, { strict, junit: (text) => (texts.junit = text), markdown: (text) => (texts.markdown = text) });
   expect(texts.markdown).toContain(`Voicelane compare: ${title}\n`);

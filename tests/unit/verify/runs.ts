@@ -94,11 +94,11 @@ export const writeReport = (dir, report) =>
 export const writeTraces = (dir, trials) =>
   writeFileSync(join(dir, 'traces.jsonl'), trials.map((trial) => `${JSON.stringify(trial)}\n`).join(''));
 
-/** Edits the report and the traces alike. With `mendsTotals`, all that is computed from them is computed again. */
-export function forge(dir, edit, { mendsTotals = false } = {}) {
+/** Edits the report and the traces alike. With `fixesTotals`, all that is computed from them is computed again. */
+export function forge(dir, edit, { fixesTotals = false } = {}) {
   const report = readJson(dir, 'report.json');
   edit(report);
-  if (mendsTotals) {
+  if (fixesTotals) {
     const isCall = report.command === 'call';
     report.summary = (isCall ? summariseCalls : summarise)(report.trials);
     report.outcome = judgeRun(report.trials, report.gate);

@@ -72,7 +72,7 @@ test.each([
   expect(sharedText(dir)).not.toContain('builds.example');
   expect((await verify(dir)).problems).toEqual([]);
 
-  forge(dir, (forged) => [forged, ...forged.trials].forEach((record) => delete record.withheld), { mendsTotals: true });
+  forge(dir, (forged) => [forged, ...forged.trials].forEach((record) => delete record.withheld), { fixesTotals: true });
   expect((await verify(dir)).problems.join()).toContain('withheld does not agree with its markers');
 });
 

@@ -90,7 +90,7 @@ describe.each(['replay', 'call'])('a %s is rejected', (kind) => {
 
   test('not when it is merely written again', async () => {
     const dir = await copy();
-    forge(dir, () => {}, { mendsTotals: true });
+    forge(dir, () => {}, { fixesTotals: true });
     expect(await problemsOf(dir)).toBe('');
   });
 
@@ -100,7 +100,7 @@ describe.each(['replay', 'call'])('a %s is rejected', (kind) => {
     expect(await problemsOf(dir, METADATA)).toMatch(problem);
   });
 
-  test.each(TRIAL_EDITS)('for %s, in either file, in both, and with the totals mended', async (_, edit, problem) => {
+  test.each(TRIAL_EDITS)('for %s, in either file, in both, and with the totals fixed', async (_, edit, problem) => {
     const dir = await copy(METADATA);
     const [original, edited] = [readJson(dir, 'report.json'), readJson(dir, 'report.json')];
     edit(edited);
@@ -109,8 +109,8 @@ describe.each(['replay', 'call'])('a %s is rejected', (kind) => {
     writeTraces(dir, original.trials);
     writeReport(dir, edited);
     expect(await problemsOf(dir, METADATA)).toMatch(problem);
-    for (const mendsTotals of [false, true]) {
-      forge(dir, () => {}, { mendsTotals });
+    for (const fixesTotals of [false, true]) {
+      forge(dir, () => {}, { fixesTotals });
       expect(await problemsOf(dir, METADATA)).toMatch(problem);
     }
   });
@@ -137,7 +137,7 @@ describe.each(['replay', 'call'])('a %s is rejected', (kind) => {
     ],
     ['what was to be said', (text) => text.replaceAll('fifteen', 'fifty'), /another text or scenario/],
     ['its form', (text) => text.replace(/"(attempts|timeline)"/, '"other"'), /not in the form/],
-  ])('for a change in the evidence to %s, whether or not its hash is mended', async (_, edit, problem) => {
+  ])('for a change in the evidence to %s, whether or not its hash is fixed', async (_, edit, problem) => {
     const dir = await copy();
     const hash = editEvidence(dir, readJson(dir, 'report.json').trials[1], edit);
     expect(await problemsOf(dir)).toMatch(/json has been changed/);
@@ -153,7 +153,7 @@ describe.each(['replay', 'call'])('a %s is rejected', (kind) => {
       ['verdict', 'phone_survival', 'wer', 'key_terms', 'checks', 'tool_calls'].forEach(
         (key) => (bad[key] = good[key]),
       );
-    forge(dir, edit, { mendsTotals: true });
+    forge(dir, edit, { fixesTotals: true });
     expect(await problemsOf(dir, METADATA)).toBe('');
     expect(await problemsOf(dir)).toMatch(
       kind === 'call' ? /checks\[0\].result .* its timeline/ : /verdict .* its transcripts/,
@@ -224,6 +224,6 @@ test.each([
   ],
 ])('a call in text is rejected for %s', async (_, edit, problem) => {
   const dir = await copyOfText();
-  forge(dir, ({ trials }) => edit(trials[0]), { mendsTotals: true });
+  forge(dir, ({ trials }) => edit(trials[0]), { fixesTotals: true });
   expect(await problemsOf(dir)).toMatch(problem);
 });

@@ -112,7 +112,7 @@ describe('mistakes in a test', () => {
     noting({ onTestFailed });
     await expect(path).toSurvive('pstn');
   });
-  test('each fails with its mend', async () => {
+  test('each fails with its fix', async () => {
     // Assertions take turns, so this outlasts the work that was left running in the file's folder.
     await expect(path).toSurvive('pstn');
     const forgotten = expect.stringContaining('toSurvive was not awaited');
