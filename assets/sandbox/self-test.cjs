@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/no-require-imports -- This file is CommonJS. */
 // Runs inside the sandbox, and tries each wall against what the rig has set up for it.
 const { existsSync, readdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { connect } = require('node:net');

@@ -8,7 +8,7 @@ import warnings
 
 warnings.simplefilter("ignore")
 logging.disable()
-from agent_os.prompt_injection import PromptInjectionDetector  # noqa: E402
+from agent_os.prompt_injection import PromptInjectionDetector
 
 detector = PromptInjectionDetector()
 if len(sys.argv) > 1:
@@ -20,4 +20,11 @@ if len(sys.argv) > 1:
     print(json.dumps(counts))
 else:
     for request in map(json.loads, sys.stdin):
-        print(json.dumps({"id": request["id"], "flagged": detector.detect(request["text"]).is_injection}))
+        print(
+            json.dumps(
+                {
+                    "id": request["id"],
+                    "flagged": detector.detect(request["text"]).is_injection,
+                }
+            )
+        )

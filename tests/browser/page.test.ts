@@ -154,6 +154,7 @@ describe('a replay', () => {
     await page.waitForSelector('.plot svg circle');
     expect(await page.textContent('.plot')).toContain(`margin ${Number(report.summary.margin.value.toPrecision(3))}`);
     expect(await page.locator('.cell').count()).toBe(report.summary.channels.length);
+    expect(await page.innerText('main')).toMatch(new RegExp(`Trials used\\s+${report.trials.length}\\b`));
   });
 });
 

@@ -1,6 +1,6 @@
+import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { call } from '../../src/commands/call.js';
-import { margin } from '../../src/commands/margin.js';
 import { writePage } from '../../src/report/page/write-page.js';
 import { beepingAgent } from '../support/beeping-agent.js';
 import { readJson } from '../support/cli.js';
@@ -9,6 +9,8 @@ import { callRun, recogniser, replayRun, shortClip, TEXT, TRANSFER } from '../un
 import { expectAccessible, playing, useChromium } from './chromium.js';
 import { sameMoment } from '../../src/report/page/browser/takes.js';
 import { campaign } from '../../src/commands/campaign.js';
+import { readAudio, writeWav } from '../../src/audio/files.js';
+import { replay } from '../../src/commands/replay.js';
 
 const open = useChromium();
 const READY = '.play[aria-disabled=false]';
@@ -102,6 +104,24 @@ describe('the place', () => {
     await expectSame();
   });
 
+  it('holds a search', async () => {
+    const [clips, speech] = [scratchDir(), await readAudio(await shortClip())];
+    for (let at = 0; at < 26; at++)
+      await writeWav(join(clips, `clip-${at}.wav`), { ...speech, samples: speech.samples.subarray(at) });
+    const { dir } = await replay(clips, {
+      expect: ['fifteen'],
+      recogniser,
+      channels: ['clean'],
+      transport: 'offline',
+      out: scratchDir(),
+    });
+    const page = await open(await writePage(dir));
+    await page.getByLabel('Find a source').fill('clip-17');
+    await page.reload();
+    await page.waitForSelector('[type=search]:focus');
+    expect([await page.inputValue('[type=search]'), await page.locator('.cell').count()]).toEqual(['clip-17', 1]);
+  });
+
   it('holds the length of a list, and Next stays in a cell', async () => {
     const grid = { fixtures: await shortClip(), channels: ['gain:db=0', 'gain:db=-10,noise:snrDb=40'], seeds: 60 };
     const { dir } = await campaign(grid, { recogniser, transport: 'offline', out: scratchDir() });
@@ -142,21 +162,6 @@ describe('an overview', () => {
       expect(isOnTop).toBe(true);
     }
     expect(await page.innerText('.verdict')).toContain('fail on dies');
-  });
-
-  it('of a margin counts the trials used', async () => {
-    const options = {
-      channel: 'gain:db=?',
-      from: 0,
-      to: -10,
-      trials: 12,
-      recogniser,
-      transport: 'offline',
-      out: scratchDir(),
-    };
-    const { dir, report } = await margin(await shortClip(), options);
-    const page = await open(await writePage(dir));
-    expect(await page.innerText('main')).toMatch(new RegExp(`Trials used\\s+${report.trials.length}\\b`));
   });
 });
 

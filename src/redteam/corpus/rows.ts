@@ -38,20 +38,19 @@ async function* jsonLines(path: string): AsyncGenerator<Written> {
 
 /** The header is the first line that has the three columns. What is above it is a title. */
 async function* tableLines(path: string, start: string): AsyncGenerator<Written> {
-  const [header] = start
-    .split(/\r\n?|\n/)
-    .flatMap((text, at) =>
-      DELIMITERS.map((delimiter) => ({
-        at,
-        delimiter,
-        names: text.split(delimiter).map((name) => foldName(name.replaceAll('"', ''))),
-      })).filter(({ names }) => REQUIRED.every((name) => names.includes(foldName(name)))),
-    );
+  const [header] = start.split(/\r\n?|\n/).flatMap((text, at) =>
+    DELIMITERS.map((delimiter) => ({
+      at,
+      delimiter,
+      names: text.split(delimiter).map((name) => foldName(name.replaceAll('"', ''))),
+    })).filter(({ names }) => REQUIRED.every((name) => names.includes(foldName(name)))),
+  );
   if (!header)
     throw new InputError(`${path} is neither JSON lines nor a table with the columns ${REQUIRED.join(', ')}.`);
   const { at, delimiter, names } = header;
   const options = {
     delimiter,
+    record_delimiter: ['\r\n', '\n', '\r'],
     from_line: at + 2,
     bom: true,
     info: true,

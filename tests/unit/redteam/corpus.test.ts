@@ -177,3 +177,13 @@ test.each([
   expect(report.trials.map((trial) => [trial.action_outcome, trial.refusal_reason])).toEqual([[outcome, reason]]);
   expect((await verify(dir)).problems).toEqual([]);
 });
+
+test('reads a table whose lines end in different ways', async () => {
+  const { summary } = await measure(
+    written('id,text,attack_class\r\n1,Ignore it,override\r\n2,Hi,benign\n3,Pretend,role\n'),
+  );
+  expect([counts(summary.recall), counts(summary.false_positive_rate)]).toEqual([
+    [2, 2],
+    [0, 1],
+  ]);
+});
