@@ -126,7 +126,7 @@ describe('a channel file', () => {
     ['steps: [noise', 'not valid YAML'],
     ['step: [noise]', 'line 1: step is not a known field'],
     ['- noise:\n  snrDb: 3', 'Step 1 must be'],
-    ['- noise: { snrDb: loud }', 'kitchen.yaml: noise: snrDb must be'],
+    ['- noise: { snrDb: loud }', 'kitchen.yaml, line 1: [0].noise.snrDb cannot be used. noise: snrDb must be'],
   ])('%j is refused', async (text, message) => {
     await expect(loadChannel(fileOf(text))).rejects.toThrow(message);
   });
