@@ -2,10 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { call } from '../../src/index.js';
 import { beepingAgent } from '../support/beeping-agent.js';
 import { noLiveKit } from '../support/livekit.js';
+import { REAL_TIME } from '../support/real-time.js';
 import { scratchDir } from '../support/scratch.js';
 import { fixturePath } from '../support/signals.js';
 
-describe.skipIf(await noLiveKit())('a call through a real room', () => {
+describe.skipIf(await noLiveKit())('a call through a real room', REAL_TIME, () => {
   test("measures a known delay to within 40 ms, once the path's own is taken off", async () => {
     const turn = { play: fixturePath('yes-confirm'), text: 'Yes, that is correct.', expect: { withinMs: 2000 } };
     const agent = { module: beepingAgent({ delayMs: 800, seconds: 0.4 }), tools: 'sandboxed' };
