@@ -68,7 +68,14 @@ const CLASSES = {
   BandMeter: [[rate, number(300), number(3400)], { push: [samples], share: [] }],
   Codec: [
     [codec],
-    { frameSamples: [], delaySamples: [], transmit: [samples, flags], encode: [samples], decode: [flags] },
+    {
+      frameSamples: [],
+      delaySamples: [],
+      fecFrames: [],
+      transmit: [samples, flags],
+      encode: [samples],
+      decode: [flags],
+    },
   ],
   Convolver: [[samples, number(64, 256)], { process: [samples] }],
   Noise: [
