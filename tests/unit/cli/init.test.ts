@@ -1,23 +1,14 @@
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { copyFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { init } from '../../../src/commands/init.js';
 import { packagePath } from '../../../src/support/paths.js';
-import { scratchDir } from '../../support/scratch.js';
+import { folderOf } from '../../support/scratch.js';
 import { fixturePath } from '../../support/signals.js';
 
 const example = (path) => readFileSync(packagePath('examples', path), 'utf8');
 const read = (dir, name) => parse(readFileSync(join(dir, name), 'utf8'));
-
-function folderOf(files) {
-  const dir = scratchDir();
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(dir, name)), { recursive: true });
-    writeFileSync(join(dir, name), text);
-  }
-  return dir;
-}
 
 test.each([
   ['livekit-node', { 'agent.js': example('livekit-agent/agent.js') }, { command: 'node agent.js start' }],

@@ -1,31 +1,21 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { checkAddon } from '../../../src/doctor/machine.js';
 import { RigError } from '../../../src/support/errors.js';
 import { loadAddon, platformName } from '../../../src/support/native.js';
 import { packagePath } from '../../../src/support/paths.js';
-import { scratchDir } from '../../support/scratch.js';
+import { folderOf } from '../../support/scratch.js';
 
 const realAddon = () => readFileSync(packagePath('native', 'voicelane.node'));
 const PACKED = `prebuilt/${platformName()}.node`;
 
-function folderWith(files) {
-  const folder = scratchDir();
-  for (const [name, bytes] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), bytes);
-  }
-  return folder;
-}
-
 test('takes the packed addon of this platform, and a local build before it', () => {
-  expect(loadAddon(folderWith({ [PACKED]: realAddon(), 'prebuilt/aix-ppc64.node': '' })).opusVersion()).toMatch(/opus/);
-  expect(loadAddon(folderWith({ [PACKED]: '', 'voicelane.node': realAddon() })).opusVersion()).toMatch(/opus/);
+  expect(loadAddon(folderOf({ [PACKED]: realAddon(), 'prebuilt/aix-ppc64.node': '' })).opusVersion()).toMatch(/opus/);
+  expect(loadAddon(folderOf({ [PACKED]: '', 'voicelane.node': realAddon() })).opusVersion()).toMatch(/opus/);
 });
 
 test('names this platform, those that the package has, and how to build', () => {
-  const load = () => loadAddon(folderWith({ 'prebuilt/aix-ppc64.node': '' }));
+  const load = () => loadAddon(folderOf({ 'prebuilt/aix-ppc64.node': '' }));
   expect(load).toThrow(RigError);
   expect(load).toThrow(new RegExp(`no audio addon for ${platformName()}, only for aix-ppc64\\. .*build-addon\\.js"$`));
 });
@@ -46,7 +36,7 @@ describe.runIf(platformName() === 'linux-x64-gnu')('an addon that does not fit',
     ['for another processor', changed((bytes) => bytes.writeUInt16LE(0xb7, 18)), /built for an arm64 processor/],
     ['for a later glibc', changed(askForGlibc9), /needs glibc 9\.14, and this machine has 2\.\d+/],
   ])('is explained when it is %s', (_, bytes, cause) => {
-    const load = () => loadAddon(folderWith({ [PACKED]: bytes() }));
+    const load = () => loadAddon(folderOf({ [PACKED]: bytes() }));
     expect(load).toThrow(cause);
     expect(load).toThrow(/^The audio addon does not load on linux-x64-gnu: .*build-addon\.js"$/);
   });
@@ -58,7 +48,7 @@ describe.runIf(platformName() === 'linux-x64-gnu')('an addon that does not fit',
     const code = segments.find((at) => bytes.readUInt32LE(at) === 1 && bytes.readUInt32LE(at + 4) & 1);
     const start = bytes.readUInt32LE(code + 8);
     bytes.fill(0xff, start, start + bytes.readUInt32LE(code + 32));
-    const [addon, processor] = await checkAddon(folderWith({ [PACKED]: bytes }));
+    const [addon, processor] = await checkAddon(folderOf({ [PACKED]: bytes }));
     expect(addon).toMatchObject({ status: 'fail', found: expect.stringMatching(/crashes .*\(SIG/) });
     expect(addon.mend).toContain('build-addon.js');
     expect(processor.status).toBe('warning');

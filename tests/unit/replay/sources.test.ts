@@ -1,22 +1,13 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { InputError } from '../../../src/support/errors.js';
 import { packagePath } from '../../../src/support/paths.js';
 import { findSources } from '../../../src/replay/sources.js';
-import { scratchDir } from '../../support/scratch.js';
+import { folderOf, scratchDir } from '../../support/scratch.js';
 
 // FIPS 180's example: the SHA-256 of "abc".
 const ABC_SHA256 = 'ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad';
-
-function folderOf(files) {
-  const dir = scratchDir();
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(dir, name)), { recursive: true });
-    writeFileSync(join(dir, name), content);
-  }
-  return dir;
-}
 
 const listed = () =>
   folderOf({
